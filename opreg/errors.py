@@ -1,0 +1,85 @@
+"""Every error that opreg raises, and the helpers that word them."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
+
+__all__ = [
+    "ArgumentError",
+    "ArgumentTypeError",
+    "CheckError",
+    "DTypeError",
+    "KernelError",
+    "NonFiniteError",
+    "OpError",
+    "ShapeError",
+    "SpecError",
+    "UnknownOpError",
+]
+
+
+class OpError(Exception):
+    """The base of every error that opreg raises."""
+
+    def __str__(self) -> str:
+        # KeyError would otherwise put the message in quotes.
+        return str(self.args[0]) if self.args else ""
+
+
+class ArgumentError(OpError, ValueError):
+    """An argument, input or supplied output has a value that the op cannot use."""
+
+
+class ArgumentTypeError(ArgumentError, TypeError):
+    """An argument is missing, surplus, unknown or of the wrong type."""
+
+
+class ShapeError(OpError, ValueError):
+    """A shape breaks one of the op's rules."""
+
+
+class DTypeError(OpError, TypeError):
+    """A dtype breaks one of the op's rules."""
+
+
+class UnknownOpError(OpError, KeyError):
+    """No op is registered under a name."""
+
+
+class SpecError(OpError, ValueError):
+    """A spec is malformed, or cannot be registered or used as asked."""
+
+
+class KernelError(OpError, RuntimeError):
+    """A kernel cannot be built or loaded, or it reported a fault in the data."""
+
+
+class NonFiniteError(OpError, FloatingPointError):
+    """An executor that watches for NaN or infinity found one."""
+
+
+class CheckError(OpError, AssertionError):
+    """An op failed one of the checks in `opreg.testing`."""
+
+
+def did_you_mean(word: object, choices: Iterable[str]) -> str:
+    """Return a clause that offers the nearest choices, or "" if none is near."""
+    by_lower_case = {choice.lower(): choice for choice in choices}
+    near = get_close_matches(str(word)[:100].lower(), by_lower_case)
+    offers = " or ".join(repr(by_lower_case[match]) for match in near)
+    return f"; did you mean {offers}?" if near else ""
+
+
+def reword(error: OpError, subject: str, *details: str) -> None:
+    """Open the error's message with its subject, and follow it with lines of detail."""
+    error.args = ("\n  ".join([f"{subject}: {error}", *details]),)
+
+
+@contextmanager
+def about(subject: str) -> Iterator[None]:
+    """Name the subject in any OpError that the block raises."""
+    try:
+        yield
+    except OpError as error:
+        reword(error, subject)
+        raise

@@ -1,0 +1,181 @@
+"""The mapping from op names to specs."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
+from pathlib import Path
+from threading import RLock
+from typing import Any
+
+from opreg.errors import SpecError, UnknownOpError, did_you_mean
+from opreg.paths import kernel_library, specs_folder
+from opreg.spec.kernel import Kernel
+from opreg.spec.loader import read_spec, spec_files
+from opreg.spec.model import OpSpec
+
+
+class Registry(Mapping[str, OpSpec]):
+    """Specs by name or alias. Iteration gives the names, sorted, without aliases.
+
+    A new registry is empty; `default_registry.copy()` starts with the built-in ops.
+
+    >>> import opreg
+    >>> opreg.default_registry["Mul"].name
+    'multiply'
+    >>> "multiply" in Registry()
+    False
+    """
+
+    def __init__(self) -> None:
+        self._specs: dict[str, OpSpec] = {}
+        # Built-in spec files, by op name, that nothing has asked for yet.
+        self._unread: dict[str, Path] = {}
+        self._on_change: list[Callable[[], None]] = []
+
+    def __getitem__(self, name: str) -> OpSpec:
+        spec = self._find(name)
+        if spec is None:
+            raise UnknownOpError(f"unknown op {name!r}{did_you_mean(name, self)}")
+        return spec
+
+    def __contains__(self, name: object) -> bool:
+        return self._find(name) is not None
+
+    def __iter__(self) -> Iterator[str]:
+        with _lock:
+            return iter(sorted({*self._unread, *(spec.name for spec in self._specs.values())}))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def __repr__(self) -> str:
+        return f"<Registry of {len(self)} ops>"
+
+    def copy(self) -> "Registry":
+        """Return a registry with the same ops, which can be changed without touching this one."""
+        twin = Registry()
+        with _lock:
+            twin._specs, twin._unread = dict(self._specs), dict(self._unread)
+        return twin
+
+    def register(self, *specs: OpSpec, replace: bool = False) -> None:
+        """Add all the specs, or none. A name in use is an error unless `replace` is set."""
+        with _lock:
+            self._check_names_are_free(specs, replace)
+            replaced = {spec.name for spec in specs}
+            kept = {name: spec for name, spec in self._specs.items() if spec.name not in replaced}
+            self._specs = kept | {n: spec for spec in specs for n in (spec.name, *spec.aliases)}
+            self._notify()
+
+    def _restore(self, earlier: "Registry") -> None:
+        with _lock:
+            self._specs, self._unread = dict(earlier._specs), dict(earlier._unread)
+            self._notify()
+
+    def _notify(self) -> None:
+        for notify in self._on_change:
+            notify()
+
+    def _check_names_are_free(self, specs: Iterable[OpSpec], replace: bool) -> None:
+        new: dict[str, OpSpec] = {}
+        for spec in specs:
+            if not isinstance(spec, OpSpec):
+                raise SpecError(f"expected an OpSpec, not {spec!r:.80}; opreg.load reads a file")
+            for name in (spec.name, *spec.aliases):
+                if name in new:
+                    raise SpecError(f"{spec.name}: two of the specs are named {name!r}")
+                new[name] = spec
+                owner = self._find(name)
+                if owner and owner.name != spec.name:
+                    raise SpecError(f"{spec.name}: {name!r} already names the op {owner.name}")
+                if owner and not replace:
+                    raise SpecError(
+                        f"{name} is already registered; pass replace=True to replace it"
+                    )
+
+    def _find(self, name: object) -> OpSpec | None:
+        if not isinstance(name, str):
+            return None
+        if name in self._specs:
+            return self._specs[name]
+        with _lock:
+            # An alias can only be in a file whose text has it, and searching beats parsing.
+            quoted = f'"{name}"'.encode(errors="replace")
+            candidates = (
+                [name]
+                if name in self._unread
+                else [op for op, file in self._unread.items() if quoted in file.read_bytes()]
+            )
+            for op in candidates:
+                spec = _read_built_in(self._unread[op])
+                self._specs.update(dict.fromkeys((spec.name, *spec.aliases), spec))
+                del self._unread[op]
+            return self._specs.get(name)
+
+
+@cache
+def _read_built_in(file: Path) -> OpSpec:
+    """Every registry gets the same spec, and so shares its plans."""
+    return read_spec(file, kernel_library())
+
+
+_lock = RLock()
+# A child must not inherit the lock from a thread that it does not have.
+os.register_at_fork(
+    before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
+)
+
+default_registry = Registry()
+default_registry._unread = {file.stem: file for file in specs_folder().glob("*/*.toml")}
+
+
+def chosen(registry: Registry | None) -> Registry:
+    """Return the registry that a `registry=` argument means."""
+    return default_registry if registry is None else registry
+
+
+def register(spec: OpSpec, *, registry: Registry | None = None, replace: bool = False) -> OpSpec:
+    """Add an op that was declared in Python, and return its spec.
+
+    >>> spec = OpSpec(
+    ...     name="transposed",
+    ...     inputs=[{"name": "x", "type": "float32", "shape": "[M, N]"}],
+    ...     outputs=[{"name": "y", "type": "float32", "shape": lambda M, N: (N, M)}],
+    ... )
+    >>> register(spec, registry=Registry())
+    <OpSpec transposed>
+    """
+    chosen(registry).register(spec, replace=replace)
+    return spec
+
+
+def load(
+    path: str | os.PathLike[str],
+    *,
+    registry: Registry | None = None,
+    replace: bool = False,
+    library: str | os.PathLike[str] | None = None,
+) -> tuple[OpSpec, ...]:
+    """Add the op in a spec file, or all those in a folder, and return their specs.
+
+    A C kernel is compiled on its first call, unless `library` holds it ready built. A spec's Python
+    files and its kernel are code that runs in your process: load only what you trust.
+    """
+    prebuilt = None if library is None else Path(library).absolute()
+    specs = tuple(read_spec(file, prebuilt) for file in spec_files(Path(path)))
+    chosen(registry).register(*specs, replace=replace)
+    return specs
+
+
+def register_kernel(name: str, kernel: Kernel | Any, *, registry: Registry | None = None) -> OpSpec:
+    """Give an op another kernel, which runs in place of the others whenever its `when` holds.
+
+    >>> registry = default_registry.copy()
+    >>> kernel = Kernel(python=lambda x: abs(x), when="x.size < 10")
+    >>> len(register_kernel("abs", kernel, registry=registry).platform_kernels)
+    1
+    """
+    with _lock:
+        spec = chosen(registry)[name]
+        extended = spec.replace(platform_kernels=(kernel, *spec.platform_kernels))
+        return register(extended, registry=registry, replace=True)

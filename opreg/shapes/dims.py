@@ -1,0 +1,109 @@
+"""Conditions on dims, which are true, false or not yet known. Unknown is never false."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, TypeAlias
+
+from opreg.errors import ShapeError
+from opreg.shapes.symbolic import Symbolic, Undecided
+
+Dim: TypeAlias = int | Symbolic
+Shape: TypeAlias = tuple[Dim, ...]
+Condition: TypeAlias = bool | Undecided
+
+_constraints: ContextVar[list[Undecided]] = ContextVar("constraints")
+
+
+@contextmanager
+def collecting_constraints() -> Iterator[list[Undecided]]:
+    """Gather the requirements that the block could not decide."""
+    constraints: list[Undecided] = []
+    token = _constraints.set(constraints)
+    try:
+        yield constraints
+    finally:
+        _constraints.reset(token)
+
+
+def require(condition: Condition, message: str) -> None:
+    """Refuse the call if the condition is false; if it is undecided, keep it as a constraint.
+
+    >>> require(7 % 2 == 0, "the height must be even")
+    Traceback (most recent call last):
+    opreg.errors.ShapeError: the height must be even
+    """
+    if isinstance(condition, Undecided):
+        _constraints.get().append(condition)
+    elif not condition:
+        raise ShapeError(message)
+
+
+def all_of(conditions: Iterable[Any]) -> Condition:
+    """Return `all(conditions)`, which may be undecided.
+
+    >>> all_of([2 > 1, 2 > 3])
+    False
+    """
+    result: Condition = True
+    for condition in conditions:
+        if isinstance(condition, Undecided):
+            result = condition & result
+        elif not condition:
+            return False
+    return result
+
+
+def any_of(conditions: Iterable[Any]) -> Condition:
+    """Return `any(conditions)`, which may be undecided.
+
+    >>> any_of([2 > 1, 2 > 3])
+    True
+    """
+    return negate(all_of(map(negate, conditions)))
+
+
+def negate(condition: Any) -> Condition:
+    """Return `not condition`, which may be undecided."""
+    return ~condition if isinstance(condition, Undecided) else not condition  # type: ignore[no-any-return]
+
+
+def equal(left: Any, right: Any) -> Condition:
+    """Return `left == right` for dims, shapes and argument values; it may be undecided."""
+    if isinstance(left, tuple) and isinstance(right, tuple):
+        return len(left) == len(right) and all_of(map(equal, left, right))
+    return left == right  # type: ignore[no-any-return]
+
+
+def choose(condition: Condition, if_true: Dim, if_false: Dim) -> Dim:
+    """Return `if_true if condition else if_false`, even if the condition is undecided.
+
+    >>> choose(3 == 1, 5, 3)
+    3
+    """
+    if isinstance(condition, Undecided):
+        return condition.choose(if_true, if_false)  # type: ignore[no-any-return]
+    return if_true if condition else if_false
+
+
+def maximum(a: Dim, b: Dim) -> Dim:
+    """Return the larger dim.
+
+    >>> maximum(-1, 0)
+    0
+    """
+    return choose(a >= b, a, b)
+
+
+def minimum(a: Dim, b: Dim) -> Dim:
+    """Return the smaller dim.
+
+    >>> minimum(4, 9)
+    4
+    """
+    return choose(a <= b, a, b)
+
+
+def show_shape(shape: Sequence[Any]) -> str:
+    """Return a shape as messages write it: `[N, 3]`."""
+    return f"[{', '.join(map(str, shape))}]"

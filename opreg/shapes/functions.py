@@ -1,0 +1,124 @@
+"""The functions that any spec's expressions may call."""
+
+import math
+from collections.abc import Callable, Sequence
+from itertools import zip_longest
+from typing import Any
+
+from opreg.dtypes import BY_NAME, INT64_MAX, DType
+from opreg.shapes.dims import (
+    Condition,
+    Dim,
+    Shape,
+    all_of,
+    any_of,
+    choose,
+    maximum,
+    minimum,
+    require,
+    show_shape,
+)
+
+
+def broadcast(a: Shape, b: Shape) -> Shape:
+    """Return the shape that both broadcast to, by NumPy's rule.
+
+    >>> broadcast((4, 1), (3,))
+    (4, 3)
+    """
+    message = f"shapes {show_shape(a)} and {show_shape(b)} do not broadcast together"
+    dims = []
+    for m, n in zip_longest(reversed(a), reversed(b), fillvalue=1):
+        require(any_of([m == n, m == 1, n == 1]), message)
+        # If n is known not to be 1, it is the answer whatever m turns out to be.
+        dims.append(n if (n != 1) is True or (m == n) is True else choose(m == 1, n, m))
+    return tuple(reversed(dims))
+
+
+def broadcasts_to(shape: Shape, target: Shape) -> Condition:
+    """Return whether the shape can be stretched to the target, aligned on the right."""
+    aligned = zip(reversed(shape), reversed(target), strict=False)
+    return len(shape) <= len(target) and all_of(any_of([m == n, m == 1]) for m, n in aligned)
+
+
+def reduce(shape: Shape, axes: Sequence[int], keep_dims: bool) -> Shape:
+    """Return the shape without the axes (counted from 0), or with 1 in their places.
+
+    >>> reduce((2, 3, 4), [1], False), reduce((2, 3, 4), [1], True)
+    ((2, 4), (2, 1, 4))
+    """
+    if keep_dims:
+        return tuple(1 if axis in axes else dim for axis, dim in enumerate(shape))
+    return tuple(dim for axis, dim in enumerate(shape) if axis not in axes)
+
+
+def windows(
+    sizes: Shape, kernel_size: Shape, stride: Shape, padding: Shape, dilation: Shape, mode: str
+) -> Shape:
+    """Return how many windows fit along each axis, in mode "VALID", "SAME" or "CAUSAL".
+
+    >>> windows((7, 7), (3, 3), (2, 2), (0, 1), (1, 1), "VALID")
+    (3, 4)
+    """
+    counts = []
+    for n, k, s, p, d in zip(sizes, kernel_size, stride, padding, dilation, strict=True):
+        extent = (k - 1) * d + 1
+        padded = n + 2 * p if mode == "VALID" else n + extent
+        if isinstance(padded, int):
+            require(padded <= INT64_MAX, f"the padded size {padded} overflows int64")
+        if mode == "VALID":
+            require(
+                padded >= extent,
+                f"the kernel must fit in the padded image, but it spans {extent} cells"
+                f" along an axis of {n} with padding {p}",
+            )
+            counts.append((padded - extent) // s + 1)
+        else:
+            counts.append((n + s - 1) // s)
+    return tuple(counts)
+
+
+def padding_before(
+    sizes: Shape, kernel_size: Shape, stride: Shape, padding: Shape, dilation: Shape, mode: str
+) -> Shape:
+    """Return the padding ahead of each axis. SAME puts an odd cell at the far end."""
+    if mode == "VALID":
+        return padding
+    reach = tuple((k - 1) * d for k, d in zip(kernel_size, dilation, strict=True))
+    if mode == "CAUSAL":
+        return reach
+    counts = windows(sizes, kernel_size, stride, padding, dilation, mode)
+    axes = zip(sizes, counts, stride, reach, strict=True)
+    return tuple(maximum((count - 1) * s + r + 1 - n, 0) // 2 for n, count, s, r in axes)
+
+
+def floating(dtype: DType) -> DType:
+    """Return a float dtype as it is, and float32 for any other."""
+    return dtype if dtype.kind == "f" else BY_NAME["float32"]
+
+
+def _length(items: Sequence[Any]) -> int:
+    return len(items)
+
+
+def _product(dims: Shape) -> Dim:
+    return math.prod(dims)
+
+
+def _total(dims: Shape) -> Dim:
+    return sum(dims)
+
+
+FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "broadcast": broadcast,
+    "broadcasts_to": broadcasts_to,
+    "floating": floating,
+    "len": _length,
+    "max": maximum,
+    "min": minimum,
+    "padding_before": padding_before,
+    "prod": _product,
+    "reduce": reduce,
+    "sum": _total,
+    "windows": windows,
+}

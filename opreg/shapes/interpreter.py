@@ -1,0 +1,127 @@
+"""Evaluates a checked expression over ints, symbolic dims or tensors alike."""
+
+import ast
+import operator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, TypeAlias
+
+from opreg.dtypes import INT64_MAX, INT64_MIN
+from opreg.errors import ShapeError
+from opreg.shapes.dims import all_of, any_of, choose, equal, negate
+from opreg.shapes.symbolic import Undecided
+
+Scope: TypeAlias = Mapping[str, Any]
+Functions: TypeAlias = Mapping[str, Callable[..., Any]]
+
+MAX_EXPONENT = 64
+MAX_ITEMS = 1024
+
+BINARY: dict[type, Callable[[Any, Any], Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv,
+    ast.Mod: operator.mod,
+    ast.Pow: operator.pow,
+}
+COMPARISONS: dict[type, Callable[[Any, Any], Any]] = {
+    ast.Eq: equal,
+    ast.NotEq: lambda a, b: negate(equal(a, b)),
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+    ast.Is: operator.is_,
+    ast.IsNot: operator.is_not,
+    ast.In: lambda a, items: any_of(equal(a, item) for item in items),
+    ast.NotIn: lambda a, items: all_of(negate(equal(a, item)) for item in items),
+}
+
+
+class Interpreter:
+    """Gives the nodes of an expression their values in one scope."""
+
+    def __init__(self, scope: Scope, functions: Functions) -> None:
+        self._scope = scope
+        self._functions = functions
+
+    def value(self, node: ast.expr | None) -> Any:
+        """Return the node's value, or None for a bound that a slice leaves out."""
+        match node:
+            case ast.Name(id=name):
+                return self._scope[name]
+            case ast.Constant(value=constant):
+                return constant
+            case ast.Attribute(value=owner, attr=attribute):
+                return getattr(self.value(owner), attribute)
+            case ast.List(elts=items) | ast.Tuple(elts=items):
+                return self.items(items)
+            case ast.BinOp():
+                return self._arithmetic(node)
+            case ast.Call(func=ast.Name(id=name), args=items, keywords=keywords):
+                named = {str(keyword.arg): self.value(keyword.value) for keyword in keywords}
+                return self._functions[name](*self.items(items), **named)
+            case ast.Subscript(value=items_node, slice=index):
+                return self.value(items_node)[self.value(index)]
+            case ast.Slice(lower=lower, upper=upper, step=step):
+                return slice(self.value(lower), self.value(upper), self.value(step))
+            case ast.UnaryOp(op=ast.USub(), operand=operand):
+                return -self.value(operand)
+            case ast.UnaryOp(operand=operand):
+                return negate(self.value(operand))
+            case ast.BoolOp(op=op, values=parts):
+                return (all_of if isinstance(op, ast.And) else any_of)(map(self.value, parts))
+            case ast.Compare():
+                results = self._comparisons(node)
+                return next(results) if len(node.ops) == 1 else all_of(results)
+            case ast.IfExp(test=test, body=if_true, orelse=if_false):
+                condition = self.value(test)
+                if isinstance(condition, Undecided):
+                    return _choose(condition, self.value(if_true), self.value(if_false))
+                return self.value(if_true if condition else if_false)
+        return None
+
+    def items(self, nodes: Iterable[ast.expr]) -> tuple[Any, ...]:
+        """Return the values of a list's items, with each `*starred` one spread out."""
+        values: list[Any] = []
+        for node in nodes:
+            values += (
+                self.value(node.value) if isinstance(node, ast.Starred) else [self.value(node)]
+            )
+            if len(values) > MAX_ITEMS:
+                raise ShapeError(f"a list in an expression may have {MAX_ITEMS} items at most")
+        return tuple(values)
+
+    def _arithmetic(self, node: ast.BinOp) -> Any:
+        left, right = self.value(node.left), self.value(node.right)
+        if isinstance(left, tuple | str) or isinstance(right, tuple | str):
+            raise TypeError(f"{ast.unparse(node)} needs numbers; join lists as [*a, *b]")
+        runs_away = (
+            isinstance(node.op, ast.Pow)
+            and isinstance(right, int)
+            and right > MAX_EXPONENT
+            and isinstance(left, int)
+            and abs(left) > 1
+        )
+        try:
+            result = None if runs_away else BINARY[type(node.op)](left, right)
+        except ZeroDivisionError:
+            raise ShapeError(f"{ast.unparse(node)} divides by zero") from None
+        if runs_away or (isinstance(result, int) and not INT64_MIN <= result <= INT64_MAX):
+            raise ShapeError(f"{ast.unparse(node)} overflows int64")
+        return result
+
+    def _comparisons(self, node: ast.Compare) -> Iterator[Any]:
+        left = self.value(node.left)
+        for op, right in zip(node.ops, map(self.value, node.comparators), strict=True):
+            yield COMPARISONS[type(op)](left, right)
+            left = right
+
+
+def _choose(condition: Undecided, if_true: Any, if_false: Any) -> Any:
+    if not isinstance(if_true, tuple):
+        return choose(condition, if_true, if_false)
+    if len(if_true) != len(if_false):
+        raise ShapeError(f"the rank depends on whether {condition}, which is not yet known")
+    return tuple(choose(condition, a, b) for a, b in zip(if_true, if_false, strict=True))

@@ -1,0 +1,132 @@
+"""Dims that are symbols. SymPy is imported only once one appears.
+
+SymPy answers `h % 2 == 0` with a silent False. Rules therefore get a `Symbolic`, whose
+comparisons are True, False or `Undecided`, and an `Undecided` refuses to be used as a bool.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from functools import cache
+from types import ModuleType
+from typing import Any
+
+from opreg.errors import ShapeError
+
+
+@cache
+def sympy() -> ModuleType:
+    """Return SymPy, whose import takes longer than all the rest of opreg's."""
+    import sympy
+
+    return sympy  # type: ignore[no-any-return]
+
+
+def wrap(expression: Any) -> Any:
+    """Return a SymPy expression as rules see it: an int or a bool wherever it is known."""
+    if expression.is_Integer:
+        return int(expression)
+    if expression in (sympy().true, sympy().false):
+        return bool(expression)
+    return Symbolic(expression) if isinstance(expression, sympy().Expr) else Undecided(expression)
+
+
+def unwrap(value: Any) -> Any:
+    """Return the SymPy expression behind a value; ints and bools are returned as they are."""
+    return value.expression if isinstance(value, Symbolic | Undecided) else value
+
+
+class Undecided:
+    """A condition on symbols that is not known to be true or false."""
+
+    def __init__(self, expression: Any) -> None:
+        self.expression = expression
+
+    def __bool__(self) -> bool:
+        raise ShapeError(
+            f"cannot decide whether {self} before the sizes are known; a rule states such a"
+            " condition with require() or branches on it with choose()"
+        )
+
+    def __and__(self, other: Any) -> Any:
+        return wrap(sympy().And(self.expression, unwrap(other)))
+
+    def __or__(self, other: Any) -> Any:
+        return wrap(sympy().Or(self.expression, unwrap(other)))
+
+    def __invert__(self) -> Any:
+        return wrap(sympy().Not(self.expression))
+
+    def __repr__(self) -> str:
+        return str(self.expression)
+
+    def choose(self, if_true: Any, if_false: Any) -> Any:
+        """Return the dim that is one or the other, as this condition turns out."""
+        return wrap(sympy().Piecewise((unwrap(if_true), self.expression), (unwrap(if_false), True)))
+
+    __rand__, __ror__ = __and__, __or__
+
+
+def _method(apply: Callable[[Any, Any], Any]) -> Callable[[Symbolic, Any], Any]:
+    return lambda self, other: wrap(apply(self.expression, unwrap(other)))
+
+
+def _reflected(apply: Callable[[Any, Any], Any]) -> Callable[[Symbolic, Any], Any]:
+    return _method(lambda own, other: apply(other, own))
+
+
+def _comparison(relation: str) -> Callable[[Symbolic, Any], Any]:
+    def compare(left: Any, right: Any) -> Any:
+        decided = sympy().Rel(sympy().expand(left - right), 0, relation)
+        return sympy().Rel(left, right, relation) if decided.is_Relational else decided
+
+    return _method(compare)
+
+
+class Symbolic:
+    """A dim that is an integer expression in symbols."""
+
+    def __init__(self, expression: Any) -> None:
+        self.expression = expression
+
+    __add__, __radd__ = _method(operator.add), _reflected(operator.add)
+    __sub__, __rsub__ = _method(operator.sub), _reflected(operator.sub)
+    __mul__, __rmul__ = _method(operator.mul), _reflected(operator.mul)
+    __mod__, __rmod__ = _method(operator.mod), _reflected(operator.mod)
+    __pow__, __rpow__ = _method(operator.pow), _reflected(operator.pow)
+    __floordiv__, __rfloordiv__ = _method(operator.floordiv), _reflected(operator.floordiv)
+    __truediv__, __rtruediv__ = _method(operator.truediv), _reflected(operator.truediv)
+    __lt__, __le__ = _comparison("<"), _comparison("<=")
+    __gt__, __ge__ = _comparison(">"), _comparison(">=")
+    __eq__, __ne__ = _comparison("=="), _comparison("!=")  # type: ignore[assignment]
+
+    def __neg__(self) -> Any:
+        return wrap(-self.expression)
+
+    def __bool__(self) -> bool:
+        return bool(self != 0)
+
+    def __repr__(self) -> str:
+        return str(self.expression)
+
+
+class Symbols:
+    """Swaps a caller's symbols for non-negative integers while rules run, and back after."""
+
+    def __init__(self) -> None:
+        self._originals: dict[Any, Any] = {}
+
+    def enter(self, dim: Any) -> Any:
+        """Return a caller's dim as rules see it."""
+        if isinstance(dim, int):
+            return dim
+        sizes = {}
+        for symbol in dim.free_symbols:
+            sizes[symbol] = sympy().Symbol(symbol.name, integer=True, nonnegative=True)
+            self._originals[sizes[symbol]] = symbol
+        return wrap(dim.xreplace(sizes))
+
+    def leave(self, value: Any) -> Any:
+        """Return a rule's dim or condition in the caller's own symbols."""
+        return value if isinstance(value, int) else value.expression.xreplace(self._originals)

@@ -1,0 +1,171 @@
+"""An op's named, typed arguments, and the values that each accepts."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, Self, TypeAlias
+
+import numpy as np
+from pydantic import StrictStr, model_validator
+
+from opreg.dtypes import BY_CODE, INT64_MAX, INT64_MIN, NAMES, as_dtype
+from opreg.errors import ArgumentError, ArgumentTypeError, SpecError, about, did_you_mean
+from opreg.spec.fields import Name, Rule
+from opreg.spec.validation import Model
+
+Kind: TypeAlias = Literal["int", "real", "flag", "enum", "dtype", "pair", "axis", "axes", "ints"]
+
+LISTS = ("axes", "ints")
+
+
+class Argument(Model):
+    """One argument. A value is kept in plain form: a number, a bool, a str or a tuple of ints.
+
+    >>> Argument(name="stride", kind="pair", min=1).accept(2)
+    (2, 2)
+    """
+
+    name: Name
+    kind: Kind = "int"
+    doc: StrictStr = ""
+    min: Any = None
+    max: Any = None
+    enum: tuple[Name, ...] = ()
+    default: Any = None
+    otherwise: Rule | None = None
+    of: Name | None = None
+    type: Name | None = None
+
+    def __init__(self, /, **data: Any) -> None:
+        super().__init__(**({"kind": "enum"} if data.get("enum") else {}) | data)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        kinds_with: dict[str, tuple[Kind, ...]] = {
+            "min": ("int", "real", "pair", "ints"),
+            "max": ("int", "real", "pair", "ints"),
+            "enum": ("enum",),
+            "of": ("axis", "axes"),
+            "type": ("real",),
+        }
+        for field, kinds in kinds_with.items():
+            if getattr(self, field) not in (None, ()) and self.kind not in kinds:
+                raise SpecError(f"{field} is for kind {' or '.join(kinds)}, not {self.kind}")
+        if any(type(bound) not in (int, float, type(None)) for bound in (self.min, self.max)):
+            raise SpecError(f"min and max must be numbers, not {self.min!r} and {self.max!r}")
+        if None not in (self.min, self.max) and self.min > self.max:
+            raise SpecError(f"min = {self.min} is above max = {self.max}")
+        if self.kind == "enum" and not 0 < len(self.enum) == len({n.upper() for n in self.enum}):
+            raise SpecError("enum must list names that differ by more than their case")
+        if self.default is not None:
+            if self.otherwise:
+                raise SpecError("give default or otherwise, not both")
+            with about("default"):
+                object.__setattr__(self, "default", self.accept(self.default))
+        return self
+
+    @property
+    def required(self) -> bool:
+        """Whether a call must give a value. No axes means all axes, so those never are."""
+        return self.default is None and self.otherwise is None and self.kind != "axes"
+
+    @property
+    def width(self) -> int:
+        """How many of ND4J's positions it takes; a list takes at least that many."""
+        return 2 if self.kind == "pair" else 1
+
+    def accept(self, value: Any) -> Any:
+        """Return the value in plain form, or refuse it. None stands for leaving it out."""
+        if value is None and not self.required:
+            return self.default
+        match self.kind:
+            case "int" | "axis":
+                return self._integer(value)
+            case "real":
+                return self._real(value)
+            case "flag":
+                if not isinstance(value, bool | np.bool_):
+                    raise self._wrong_type("True or False", value)
+                return bool(value)
+            case "enum":
+                return self._choice(value)
+            case "dtype":
+                return self._dtype(value)
+            case "pair":
+                pair = self._integers(value) if _is_list(value) else (self._integer(value),) * 2
+                if len(pair) != 2:
+                    raise self._wrong_type("one integer or two", value)
+                return pair
+            case "axes":
+                return self._integers(value) or self.default
+            case "ints":
+                return self._integers(value)
+
+    def _integer(self, value: Any) -> int:
+        number = _plain(value)
+        if not isinstance(number, int) or isinstance(number, bool):
+            single = self.kind in ("int", "axis")
+            raise self._wrong_type("an integer" if single else "made of integers", value)
+        if not INT64_MIN <= number <= INT64_MAX:
+            raise ArgumentError(f"{self.name} must fit in int64, but it is {_brief(number)}")
+        self._check_range(number)
+        return int(number)
+
+    def _integers(self, value: Any) -> tuple[int, ...]:
+        return tuple(map(self._integer, value if _is_list(value) else [value]))
+
+    def _real(self, value: Any) -> float:
+        number = _plain(value)
+        if not isinstance(number, int | float) or (isinstance(number, bool) and not self.type):
+            raise self._wrong_type("a real number", value)
+        if isinstance(number, int) and number.bit_length() > 1023:
+            raise ArgumentError(f"{self.name} must fit in float64, but it is {_brief(number)}")
+        self._check_range(number)
+        # A value for an int64 tensor must not lose its low bits to a float.
+        return int(number) if self.type and isinstance(number, int) else float(number)
+
+    def _choice(self, value: Any) -> str:
+        choice = _plain(value)
+        if isinstance(choice, str) and choice in self.enum:
+            return self.enum[self.enum.index(choice)]
+        if type(choice) is int and 0 <= choice < len(self.enum):
+            return self.enum[choice]
+        choices = " or ".join(f"{name!r} ({code})" for code, name in enumerate(self.enum))
+        hint = did_you_mean(choice, self.enum) if isinstance(choice, str) else ""
+        raise ArgumentError(f"{self.name} must be {choices}, but it is {_brief(value)}{hint}")
+
+    def _dtype(self, value: Any) -> str:
+        code = _plain(value)
+        if isinstance(code, bool | float):
+            raise self._wrong_type("a dtype or its code", value)
+        if isinstance(code, int) and code not in BY_CODE:
+            codes = ", ".join(f"{known} ({dtype})" for known, dtype in BY_CODE.items())
+            raise ArgumentError(f"{self.name} must be one of {codes}, but it is {_brief(code)}")
+        with about(self.name):
+            return NAMES[BY_CODE[code] if isinstance(code, int) else as_dtype(value)]
+
+    def _check_range(self, number: float) -> None:
+        # Written so that NaN is outside every range.
+        if self.min is not None and not number >= self.min:
+            raise ArgumentError(f"{self.name} must be at least {self.min}, but it is {number}")
+        if self.max is not None and not number <= self.max:
+            raise ArgumentError(f"{self.name} must be at most {self.max}, but it is {number}")
+
+    def _wrong_type(self, wanted: str, value: Any) -> ArgumentTypeError:
+        return ArgumentTypeError(f"{self.name} must be {wanted}, but got {_brief(value)}")
+
+
+def _plain(value: Any) -> Any:
+    """Return a NumPy scalar as the Python one; anything else as it is."""
+    is_scalar = isinstance(value, np.generic | np.ndarray) and not value.ndim
+    return value.item() if is_scalar and value.dtype.kind in "biufU" else value
+
+
+def _is_list(value: Any) -> bool:
+    if isinstance(value, np.ndarray):
+        return value.ndim > 0
+    return isinstance(value, Sequence) and not isinstance(value, str | bytes)
+
+
+def _brief(value: Any) -> str:
+    if isinstance(value, int) and value.bit_length() > 256:
+        return f"a number of {value.bit_length()} bits"
+    return f"{value!r:.80}"

@@ -1,0 +1,118 @@
+"""Turns ND4J's positional lists into named arguments, and back. Nothing later sees positions."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
+
+from opreg.dtypes import BY_NAME, CODES
+from opreg.errors import ArgumentTypeError, did_you_mean
+from opreg.spec.arguments import LISTS, Argument
+from opreg.spec.model import OpSpec
+from opreg.spec.raw_call import RawCall
+from opreg.spec.tensors import Input
+
+# Every argument of an op in the spec's order and in plain form; None where inference fills it in.
+Arguments: TypeAlias = dict[str, Any]
+
+
+def bind(spec: OpSpec, call: RawCall) -> tuple[tuple[Any, ...], Arguments]:
+    """Return the inputs, with None for each optional one left out, and the checked arguments."""
+    if spec.positional:
+        rewrite = spec.rules.functions.get(spec.positional) if spec.rules else None
+        call = (rewrite or spec.positional)(call)
+    named = dict(call.named)
+    lists = (("IArg", spec.iargs, call.iargs), ("TArg", spec.targs, call.targs))
+    for label, declared, values in (*lists, ("BArg", spec.bargs, call.bargs)):
+        if values:
+            least = spec.min_iargs if label == "IArg" else 0
+            _name_positions(label, declared, values, least, named)
+    return check_input_count(spec, call.inputs), accept_arguments(spec, named)
+
+
+def accept_arguments(spec: OpSpec, named: Mapping[str, Any]) -> Arguments:
+    """Return every argument in plain form, with defaults filled in."""
+    declared = spec.arguments
+    for name in named:
+        if name not in declared:
+            takes = f"; it takes {', '.join(declared) or 'none'}"
+            raise ArgumentTypeError(
+                f"unknown argument {name!r}{did_you_mean(name, declared) or takes}"
+            )
+    missing = [name for name, a in declared.items() if name not in named and a.required]
+    if missing:
+        raise ArgumentTypeError(f"missing {' and '.join(missing)}")
+    return {name: argument.accept(named.get(name)) for name, argument in declared.items()}
+
+
+def check_input_count(spec: OpSpec, inputs: Sequence[Any]) -> tuple[Any, ...]:
+    """Return the inputs, with None for each optional one left out."""
+    if len(inputs) > len(spec.inputs) and not spec.inputs[-1].variadic:
+        names = ", ".join(declared.name for declared in spec.inputs)
+        raise ArgumentTypeError(f"too many inputs: it takes {names}, but got {len(inputs)}")
+    padded = (*inputs, *[None] * (len(spec.inputs) - len(inputs)))
+    for index, value in enumerate(padded):
+        if value is None and not input_at(spec, index).optional:
+            raise ArgumentTypeError(f"missing input {index}, {input_name(spec, index)}")
+    return padded
+
+
+def input_at(spec: OpSpec, index: int) -> Input:
+    """Return the declaration of the input at this position of a call."""
+    return spec.inputs[min(index, len(spec.inputs) - 1)]
+
+
+def input_name(spec: OpSpec, index: int) -> str:
+    """Return what messages call the input at this position."""
+    declared = input_at(spec, index)
+    if declared.variadic:
+        return f"{declared.name}[{index - len(spec.inputs) + 1}]"
+    return declared.name
+
+
+def name_inputs(spec: OpSpec, inputs: Sequence[Any]) -> dict[str, Any]:
+    """Return a call's inputs by name; a variadic input is a tuple."""
+    return {
+        declared.name: tuple(inputs[index:]) if declared.variadic else inputs[index]
+        for index, declared in enumerate(spec.inputs)
+    }
+
+
+def _name_positions(
+    label: str, declared: Sequence[Argument], values: Sequence[Any], least: int, named: Arguments
+) -> None:
+    position = 0
+    for argument in declared:
+        width = argument.width
+        taken = values[position:] if argument.kind in LISTS else values[position : position + width]
+        if len(taken) < width:
+            if taken or (position < least and argument.name not in named):
+                raise ArgumentTypeError(
+                    f"too few {label}s: got {len(values)}, which leaves {argument.name}"
+                    f" ({label[0]}{position}) {'incomplete' if taken else 'out'}"
+                )
+        elif argument.name in named:
+            raise ArgumentTypeError(f"{argument.name} is given both by position and by name")
+        elif any(value is None for value in taken):
+            raise ArgumentTypeError(f"{argument.name} ({label[0]}{position}) is None")
+        elif argument.kind in (*LISTS, "pair"):
+            named[argument.name] = taken
+        else:
+            named[argument.name] = _from_iarg(argument, taken[0]) if label == "IArg" else taken[0]
+        position += max(width, len(taken))
+    if len(values) > position:
+        names = ", ".join(argument.name for argument in declared) or "none"
+        raise ArgumentTypeError(f"too many {label}s: it takes {names}, but got {list(values)}")
+
+
+def _from_iarg(argument: Argument, value: Any) -> Any:
+    if argument.kind != "flag":
+        return value
+    return bool(Argument(name=argument.name, min=0, max=1).accept(value))
+
+
+def as_integers(argument: Argument, value: Any) -> tuple[int, ...]:
+    """Return the IArgs that stand for a plain value."""
+    if argument.kind == "enum":
+        return (argument.enum.index(value),)
+    if argument.kind == "dtype":
+        return (CODES[BY_NAME.get(value, value)],)
+    return value if isinstance(value, tuple) else (int(value),)

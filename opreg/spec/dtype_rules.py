@@ -1,0 +1,51 @@
+"""Applies a spec's dtype rules to one call. They need no shapes."""
+
+from collections.abc import Sequence
+
+from opreg.dtypes import NAMES, DType, as_dtype, converts
+from opreg.errors import DTypeError
+from opreg.spec.binding import input_at, input_name
+from opreg.spec.model import OpSpec
+from opreg.spec.scope import Scope
+from opreg.spec.tensors import Input, allowed_dtypes
+
+
+def input_dtypes(spec: OpSpec, declared: Input) -> tuple[DType, ...]:
+    """Return the dtypes that an input accepts."""
+    return allowed_dtypes(spec.types.get(declared.type, declared.type))  # type: ignore[arg-type]
+
+
+def resolve_dtypes(scope: Scope, dtypes: Sequence[DType | None]) -> tuple[DType | None, ...]:
+    """Check the inputs' dtypes, and return the outputs'. None is a tensor that is not there."""
+    spec = scope.spec
+    present = [(index, dtype) for index, dtype in enumerate(dtypes) if dtype is not None]
+    set_by: dict[str, str] = {}
+    for index, dtype in present:
+        declared, name = input_at(spec, index), input_name(spec, index)
+        allowed = input_dtypes(spec, declared)
+        if dtype not in allowed:
+            choices = ", ".join(NAMES[choice] for choice in allowed)
+            wanted = f"one of {choices}" if len(allowed) > 1 else choices
+            raise DTypeError(f"{name} must be {wanted}, but it is {dtype}")
+        if isinstance(variable := declared.type, str) and variable in spec.types:
+            first = set_by.setdefault(variable, name)
+            if scope.values_so_far.setdefault(variable, dtype) != dtype:
+                raise DTypeError(
+                    f"{name} must have the dtype of {first}, {scope[variable]}, but it is {dtype}"
+                )
+    for index, dtype in present:
+        target = input_at(spec, index).convert
+        if target and not converts(dtype, scope[target]):
+            raise DTypeError(
+                f"{input_name(spec, index)} is {dtype}, which does not convert safely to"
+                f" {scope[target]}, the dtype of {set_by[target]}; cast one of them"
+            )
+    given = {input_at(spec, index).name for index, _ in present}
+    return tuple(
+        as_dtype(scope.evaluate(output.type))
+        if not output.when
+        or output.when in given
+        or (output.when in spec.arguments and scope[output.when])
+        else None
+        for output in spec.outputs
+    )

@@ -1,0 +1,89 @@
+"""The types of a spec's fields: names, rules and files."""
+
+import inspect
+import keyword
+import os
+import re
+from collections.abc import Callable
+from contextvars import ContextVar
+from pathlib import Path
+from typing import Annotated, Any, TypeAlias
+
+from pydantic import AfterValidator, PlainValidator, StrictStr
+
+from opreg.errors import SpecError
+from opreg.shapes.expression import Expression
+from opreg.shapes.interpreter import Functions, Scope
+from opreg.spec.python_file import PythonFile
+
+# Where a relative path starts: at the spec file being read, or else the working directory.
+spec_folder: ContextVar[Path] = ContextVar("spec_folder", default=Path())
+
+
+class PythonRule:
+    """A rule given as a function. Its parameters name the values that it wants."""
+
+    functions: tuple[str, ...] = ()
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function = function
+        parameters = inspect.signature(function).parameters.values()
+        named = [p for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)]
+        self.names = tuple(p.name for p in named if p.default is p.empty)
+        self._optional = tuple(p.name for p in named if p.default is not p.empty)
+
+    def call(self, scope: Scope) -> Any:
+        """Return what the function gives."""
+        wanted = (*self.names, *(name for name in self._optional if name in scope))
+        return self.function(**{name: scope[name] for name in wanted})
+
+    def evaluate(self, scope: Scope, functions: Functions) -> Any:
+        """Return the value, with a list as a tuple."""
+        result = self.call(scope)
+        return tuple(result) if isinstance(result, list) else result
+
+    def __repr__(self) -> str:
+        return f"{getattr(self.function, '__name__', 'rule')}({', '.join(self.names)})"
+
+
+def _check_name(name: str) -> str:
+    """Names are written into C and Python, so nothing but a plain identifier may pass."""
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,62}", name):
+        raise SpecError(
+            f"{name!r:.80} is not a name: use a letter, then up to 62 letters, digits or _"
+        )
+    if keyword.iskeyword(name):
+        raise SpecError(f"{name!r} is a Python keyword; choose another name")
+    return name
+
+
+def as_rule(value: Any) -> Expression | PythonRule:
+    """Return the rule for an expression's text or for a function."""
+    if isinstance(value, Expression | PythonRule):
+        return value
+    if callable(value):
+        return PythonRule(value)
+    if not isinstance(value, str):
+        raise SpecError(f'expected an expression in quotes, such as "[N, C]", not {value!r:.80}')
+    return Expression(value)
+
+
+def _as_path(value: Any) -> Path:
+    if not isinstance(value, str | Path) or "\0" in str(value):
+        raise SpecError(f"expected a file name, not {value!r:.80}")
+    return Path(os.path.abspath(spec_folder.get() / value))
+
+
+def _as_python_file(value: Any) -> PythonFile:
+    return value if isinstance(value, PythonFile) else PythonFile(_as_path(value))
+
+
+def _as_python(value: Any) -> PythonFile | Callable[..., Any]:
+    return value if callable(value) else _as_python_file(value)
+
+
+Name: TypeAlias = Annotated[StrictStr, AfterValidator(_check_name)]
+Rule: TypeAlias = Annotated[Expression | PythonRule, PlainValidator(as_rule)]
+File: TypeAlias = Annotated[Path, PlainValidator(_as_path)]
+Module: TypeAlias = Annotated[PythonFile, PlainValidator(_as_python_file)]
+Python: TypeAlias = Annotated[PythonFile | Callable[..., Any], PlainValidator(_as_python)]

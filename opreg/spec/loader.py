@@ -1,0 +1,72 @@
+"""Reads spec files."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from opreg.errors import SpecError, about
+from opreg.spec.fields import spec_folder
+from opreg.spec.kernel import Kernel, as_kernel
+from opreg.spec.model import OpSpec
+
+FORMAT = 1
+MAX_BYTES = 256 * 1024
+
+
+def spec_files(path: Path) -> list[Path]:
+    """Return the file itself, or the spec files in a folder and the folders below it."""
+    if not path.is_dir():
+        return [path]
+    files = sorted(
+        file
+        for file in path.rglob("*.toml")
+        if file.name != "pyproject.toml"
+        and not any(part.startswith(".") for part in file.relative_to(path).parts)
+    )
+    if not files:
+        raise SpecError(f"{path}: this folder has no .toml spec")
+    return files
+
+
+def read_spec(path: Path, library: Path | None = None) -> OpSpec:
+    """Return the spec in a file. If given, `library` holds its C kernel ready built."""
+    with about(str(path)):
+        fields = _read_toml(path)
+        if "format" not in fields:
+            raise SpecError(
+                f"format: this field is required; start the file with format = {FORMAT}"
+            )
+        if type(fields["format"]) is not int or fields["format"] != FORMAT:
+            raise SpecError(f"format: this opreg reads format {FORMAT}, not {fields['format']!r}")
+        token = spec_folder.set(path.parent)
+        try:
+            if library and "kernel" in fields:
+                with about("kernel"):
+                    fields["kernel"] = _prebuilt(fields["kernel"], library)
+            return OpSpec(**fields)
+        finally:
+            spec_folder.reset(token)
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:
+            raise SpecError(f"a spec may have {MAX_BYTES} bytes, but this file has more")
+        return tomllib.loads(content.decode("utf-8-sig"))
+    except SpecError:
+        raise
+    except OSError as error:
+        raise SpecError(f"cannot read the file: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        raise SpecError(f"save the file as UTF-8: {error}") from None
+    except ValueError as error:
+        raise SpecError(f"not valid TOML: {error}") from None
+    except RecursionError:
+        raise SpecError("not valid TOML: it nests too deeply") from None
+
+
+def _prebuilt(declared: Any, library: Path) -> Kernel:
+    kernel: Kernel = Kernel(**declared) if isinstance(declared, dict) else as_kernel(declared)
+    return kernel.model_copy(update={"library": library}) if kernel.source else kernel

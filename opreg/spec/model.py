@@ -1,0 +1,123 @@
+"""The declaration of an op."""
+
+from functools import cached_property
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, StrictBool, StrictInt, StrictStr, model_validator
+
+from opreg.errors import SpecError
+from opreg.spec.arguments import Argument, Kind
+from opreg.spec.fields import Module, Name, Python, Rule
+from opreg.spec.kernel import Kernel, as_kernel
+from opreg.spec.names import Names
+from opreg.spec.structure import check_structure
+from opreg.spec.tensors import Input, Output, TypeRule
+from opreg.spec.validation import Model
+
+
+class Requirement(Model):
+    """A condition that every call must meet, and what to say if one does not.
+
+    >>> Requirement(that="H % 2 == 0", message="the height must be even").that
+    H % 2 == 0
+    """
+
+    that: Rule
+    message: StrictStr = Field(alias="else")
+
+
+class Example(Model):
+    """A call, with the types that inference must give or words that its error must have.
+
+    >>> Example(inputs=["float32[2, 3]"], outputs=["float32[2]"], arguments={"axes": [1]}).error
+    """
+
+    inputs: tuple[StrictStr, ...]
+    arguments: dict[str, Any] = {}
+    outputs: tuple[StrictStr, ...] = ()
+    error: StrictStr | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if bool(self.outputs) == (self.error is not None):
+            raise SpecError("give either outputs or error")
+        return self
+
+
+def _of_kind(kind: Kind) -> BeforeValidator:
+    return BeforeValidator(lambda data: {"kind": kind} | data if isinstance(data, dict) else data)
+
+
+class OpSpec(Model):
+    """Everything that is known about an op. docs/specs.md describes each field.
+
+    >>> spec = OpSpec(
+    ...     name="first_row",
+    ...     inputs=[{"name": "x", "type": "float32", "shape": "[M, N]"}],
+    ...     outputs=[{"name": "y", "type": "float32", "shape": "[N]"}],
+    ... )
+    >>> spec.outputs[0].shape
+    [N]
+    """
+
+    format: Literal[1] = 1
+    name: Name
+    aliases: tuple[Name, ...] = ()
+    doc: StrictStr = ""
+    types: dict[Name, TypeRule] = {}
+    iargs: tuple[Argument, ...] = ()
+    targs: tuple[Annotated[Argument, _of_kind("real")], ...] = ()
+    bargs: tuple[Annotated[Argument, _of_kind("flag")], ...] = ()
+    args: tuple[Argument, ...] = ()
+    min_iargs: StrictInt = 0
+    switch: Name | None = None
+    inputs: tuple[Input, ...]
+    let: dict[Name, Rule] = {}
+    require: tuple[Requirement, ...] = ()
+    outputs: tuple[Output, ...]
+    in_place: StrictBool = False
+    gradient: dict[Name, Rule] = {}
+    rules: Module | None = None
+    positional: Any = None
+    kernel: Annotated[Kernel | None, BeforeValidator(as_kernel)] = None
+    platform_kernels: tuple[Annotated[Kernel, BeforeValidator(as_kernel)], ...] = ()
+    twin: Python | None = None
+    examples: tuple[Example, ...] = ()
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        check_structure(self)
+        self.names.check_rules()
+        return self
+
+    @cached_property
+    def arguments(self) -> dict[str, Argument]:
+        """Every argument by name: the IArgs, TArgs and BArgs, then those that have no position."""
+        return {a.name: a for a in (*self.iargs, *self.targs, *self.bargs, *self.args)}
+
+    @cached_property
+    def names(self) -> Names:
+        """The symbol table that the rules are evaluated with."""
+        return Names(self)
+
+    def replace(self, **changes: Any) -> "OpSpec":
+        """Return a new spec with some fields changed, validated like any other."""
+        return OpSpec(**self._fields() | changes)
+
+    def _fields(self) -> dict[str, Any]:
+        return {field: getattr(self, field) for field in type(self).model_fields}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restore, (self._fields(),)
+
+    def __repr__(self) -> str:
+        return f"<OpSpec {self.name}>"
+
+    __str__ = __repr__
+    # Plans are cached per spec, on every call, so a spec is compared by identity.
+    __hash__ = object.__hash__
+    __eq__ = object.__eq__
+
+
+def _restore(fields: dict[str, Any]) -> OpSpec:
+    return OpSpec(**fields)

@@ -1,0 +1,49 @@
+"""A Python file beside a spec, run the first time that something in it is needed."""
+
+import sys
+from collections.abc import Callable
+from functools import cached_property
+from importlib.util import module_from_spec, spec_from_loader
+from pathlib import Path
+from typing import Any
+
+from opreg.errors import SpecError, did_you_mean
+
+
+class PythonFile:
+    """The functions in a file. Each spec reads it afresh, so an edit shows on the next load."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    @cached_property
+    def functions(self) -> dict[str, Callable[..., Any]]:
+        """The file's public callables, by name."""
+        module_spec = spec_from_loader(f"opreg_spec_file:{self.path}", loader=None)
+        assert module_spec is not None
+        module = sys.modules[module_spec.name] = module_from_spec(module_spec)
+        module.__file__ = str(self.path)
+        try:
+            # An import would trust cached bytecode, which misses an edit within the same second.
+            exec(compile(self.path.read_bytes(), self.path, "exec"), vars(module))
+        except Exception as error:
+            raise SpecError(f"cannot run {self.path}: {type(error).__name__}: {error}") from error
+        return {name: v for name, v in vars(module).items() if callable(v) and name[0] != "_"}
+
+    def function(self, name: str) -> Callable[..., Any]:
+        """Return the function with this name."""
+        if name not in self.functions:
+            hint = did_you_mean(name, self.functions)
+            raise SpecError(f"{self.path} has no function {name!r}{hint}")
+        return self.functions[name]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return PythonFile, (self.path,)
+
+    def __repr__(self) -> str:
+        return f"PythonFile({str(self.path)!r})"
+
+
+def function_in(source: PythonFile | Callable[..., Any], name: str) -> Callable[..., Any]:
+    """Return the function that a spec gave directly, or else the one in its file."""
+    return source.function(name) if isinstance(source, PythonFile) else source

@@ -1,0 +1,143 @@
+"""Applies a spec's rules to one call: every check, and the type of every output."""
+
+import math
+import operator
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from opreg.dtypes import INT64_MAX, DType
+from opreg.errors import OpError, ShapeError, SpecError, reword
+from opreg.shapes.dims import Dim, collecting_constraints, equal, require, show_shape
+from opreg.shapes.symbolic import Symbolic, Undecided
+from opreg.shapes.tensor_type import Tensor
+from opreg.spec.binding import Arguments, input_at, input_name, name_inputs
+from opreg.spec.dtype_rules import resolve_dtypes
+from opreg.spec.model import OpSpec, Requirement
+from opreg.spec.scope import Scope
+from opreg.spec.tensors import Input, Output
+
+MAX_RANK = 8
+
+
+@dataclass(frozen=True)
+class Resolved:
+    """A call that passed its checks. None is a tensor that is not there."""
+
+    scope: Scope
+    inputs: tuple[Tensor | None, ...]
+    outputs: tuple[Tensor | None, ...]
+    constraints: tuple[Undecided, ...]
+
+    @property
+    def spec(self) -> OpSpec:
+        """The op that was called."""
+        return self.scope.spec
+
+
+def resolve(spec: OpSpec, inputs: Sequence[Tensor | None], arguments: Arguments) -> Resolved:
+    """Check a call and infer its outputs. An error names the op and describes the inputs."""
+    scope = Scope(spec, arguments)
+    scope.values_so_far.update(name_inputs(spec, inputs))
+    present = [(index, tensor) for index, tensor in enumerate(inputs) if tensor]
+    try:
+        dtypes = resolve_dtypes(scope, [tensor and tensor.dtype for tensor in inputs])
+        with collecting_constraints() as constraints:
+            _check_shapes(scope, present)
+            outputs = tuple(
+                None if dtype is None else _output(scope, declared, dtype)
+                for declared, dtype in zip(spec.outputs, dtypes, strict=True)
+            )
+    except OpError as error:
+        reword(error, spec.name, *(_describe(scope, *given) for given in present[:8]))
+        raise
+    return Resolved(scope, tuple(inputs), outputs, tuple(constraints))
+
+
+def _check_shapes(scope: Scope, present: list[tuple[int, Tensor]]) -> None:
+    spec = scope.spec
+    for index, tensor in present:
+        _check_limits(input_name(spec, index), tensor)
+        _name_dims(scope, input_at(spec, index), tensor)
+    for requirement in spec.require:
+        _check_requirement(scope, requirement)
+    # Anything that could refuse the call does so now, not when a kernel asks for it.
+    for name in (*spec.arguments, *spec.let):
+        scope[name]
+    for index, tensor in present:
+        declared = input_at(spec, index)
+        if declared.shape:
+            expected = scope.evaluate(scope.case(declared.shape)[1])
+            require(
+                equal(tensor.shape, expected),
+                f"{declared.name} must have shape {show_shape(expected)},"
+                f" but it has {show_shape(tensor.shape)}",
+            )
+
+
+def _name_dims(scope: Scope, declared: Input, tensor: Tensor) -> None:
+    if not declared.shape:
+        return
+    pattern = scope.spec.names.patterns[declared.name, scope.case(declared.shape)[0]]
+    if not pattern.admits(tensor.rank):
+        wanted = f"{pattern.least_rank}{' or more' if pattern.any_longer else ''}"
+        raise ShapeError(f"{declared.name} must have rank {wanted}, but it has rank {tensor.rank}")
+    for name, place in pattern.places.items():
+        scope.values_so_far.setdefault(name, tensor.shape[place])
+
+
+def _check_requirement(scope: Scope, requirement: Requirement) -> None:
+    holds = scope.evaluate(requirement.that)
+    if isinstance(holds, Undecided) or holds:
+        require(holds, requirement.message)
+        return
+    known = scope.values_so_far
+    values = [
+        f"{name} = {_show(known[name])}"
+        for name in requirement.that.names
+        if name in known and (name in scope.spec.arguments or name in scope.spec.names.derived)
+    ]
+    raise ShapeError(requirement.message + (f", but {' and '.join(values)}" if values else ""))
+
+
+def _output(scope: Scope, declared: Output, dtype: DType) -> Tensor:
+    _, rule = scope.case(declared.shape)
+    shape = scope.evaluate(rule)
+    if not isinstance(shape, tuple):
+        raise SpecError(f"the shape of {declared.name}, {rule}, must be a list, not {shape!r}")
+    tensor = Tensor(tuple(_as_dim(declared, dim) for dim in shape), dtype)
+    for dim in tensor.shape:
+        require(dim >= 0, f"{declared.name} would have a negative size: {show_shape(shape)}")
+    _check_limits(declared.name, tensor)
+    return tensor
+
+
+def _as_dim(declared: Output, dim: Any) -> Dim:
+    try:
+        return dim if isinstance(dim, Symbolic) else int(operator.index(dim))
+    except TypeError:
+        raise SpecError(f"the dims of {declared.name} must be integers, not {dim!r}") from None
+
+
+def _check_limits(name: str, tensor: Tensor) -> None:
+    if tensor.rank > MAX_RANK:
+        raise ShapeError(f"the highest rank is {MAX_RANK}, but {name} has rank {tensor.rank}")
+    # Empty axes are passed over, because the strides of the others must fit all the same.
+    sizes = [dim for dim in tensor.shape if isinstance(dim, int) and dim]
+    if math.prod(sizes) * tensor.dtype.itemsize > INT64_MAX:
+        raise ShapeError(f"the size of {name}, {tensor}, overflows int64")
+
+
+def _describe(scope: Scope, index: int, tensor: Tensor) -> str:
+    line = f"{input_name(scope.spec, index)} is {tensor}"
+    rules = input_at(scope.spec, index).shape
+    if not rules:
+        return line
+    case, rule = scope.case(rules)
+    if scope.spec.names.patterns[input_at(scope.spec, index).name, case].places:
+        line += f", read as {rule}"
+    return line + (f' because {scope.spec.switch} = "{case}"' if case else "")
+
+
+def _show(value: Any) -> str:
+    return show_shape(value) if isinstance(value, tuple) else repr(value)

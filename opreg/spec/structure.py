@@ -1,0 +1,113 @@
+"""Checks that the parts of a spec fit together. `names` checks what its rules refer to."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+from opreg.errors import SpecError, about, did_you_mean
+from opreg.shapes.tensor_type import parse_tensor_type
+from opreg.spec.arguments import LISTS
+from opreg.spec.tensors import Input, Output, allowed_dtypes
+
+if TYPE_CHECKING:
+    from opreg.spec.model import OpSpec
+
+
+def check_structure(spec: OpSpec) -> None:
+    """Raise SpecError for the first part that does not fit, naming its field."""
+    if not spec.inputs or not spec.outputs:
+        raise SpecError("an op needs at least one of inputs and one of outputs")
+    if len({spec.name, *spec.aliases}) <= len(spec.aliases):
+        raise SpecError("aliases: each must differ from the name and from the others")
+    _check_arguments(spec)
+    _check_inputs(spec)
+    _check_outputs(spec)
+    with about("gradient"):
+        for name in spec.gradient:
+            _one_of(name, [declared.name for declared in spec.inputs], "an input")
+    if spec.positional is not None and not callable(spec.positional):
+        with about("positional"):
+            _one_of(
+                spec.positional, spec.rules.functions if spec.rules else (), "in the rules file"
+            )
+    if spec.kernel and spec.kernel.when:
+        raise SpecError("kernel.when: only platform_kernels may be conditional")
+    for index, example in enumerate(spec.examples):
+        with about(f"examples[{index}].inputs"):
+            for text in example.inputs:
+                parse_tensor_type(text)
+
+
+def _one_of(name: object, choices: Collection[str], what: str) -> None:
+    if not isinstance(name, str) or name not in choices:
+        raise SpecError(f"{name!r} is not {what}{did_you_mean(name, choices)}")
+
+
+def _check_arguments(spec: OpSpec) -> None:
+    for index, argument in enumerate(spec.iargs):
+        if argument.kind == "real":
+            raise SpecError(f"iargs[{index}]: a real number belongs in targs")
+        if argument.kind in LISTS and argument is not spec.iargs[-1]:
+            raise SpecError(f"iargs[{index}]: a list takes all the IArgs left, so it must be last")
+    for field, kind in (("targs", "real"), ("bargs", "flag")):
+        if any(argument.kind != kind for argument in getattr(spec, field)):
+            raise SpecError(f"{field}: every one must be of kind {kind}")
+    for argument in spec.arguments.values():
+        with about(argument.name):
+            if argument.of:
+                _one_of(
+                    argument.of, [i.name for i in spec.inputs if not i.optional], "a required input"
+                )
+            if argument.type:
+                _one_of(argument.type, spec.types, "declared in types")
+    if spec.switch:
+        with about("switch"):
+            _one_of(spec.switch, [a.name for a in spec.arguments.values() if a.enum], "an enum")
+
+
+def _check_inputs(spec: OpSpec) -> None:
+    for variable, rule in spec.types.items():
+        with about(f"types.{variable}"):
+            allowed_dtypes(rule)
+            if not any(i.type == variable and not i.optional for i in spec.inputs):
+                raise SpecError("no required input has this type")
+    for index, declared in enumerate(spec.inputs):
+        with about(f"inputs[{index}]"):
+            if declared.type not in spec.types:
+                with about("type"):
+                    allowed_dtypes(declared.type, spec.types)
+            elif declared.convert:
+                raise SpecError('an input that converts takes a group as its type, such as "any"')
+            if declared.convert:
+                with about("convert"):
+                    _one_of(declared.convert, spec.types, "declared in types")
+            if declared.variadic and declared is not spec.inputs[-1]:
+                raise SpecError("only the last input may be variadic")
+            if not declared.optional and any(i.optional for i in spec.inputs[:index]):
+                raise SpecError("an input after an optional one must be optional")
+            _check_cases(spec, declared)
+    if spec.inputs[0].optional:
+        raise SpecError("inputs[0]: the first input cannot be optional")
+
+
+def _check_outputs(spec: OpSpec) -> None:
+    conditions = [declared.name for declared in spec.inputs if declared.optional]
+    conditions += [a.name for a in spec.arguments.values() if a.kind == "flag"]
+    for index, declared in enumerate(spec.outputs):
+        with about(f"outputs[{index}]"):
+            if declared.when:
+                _one_of(declared.when, conditions if index else (), "an optional input or a flag")
+            _check_cases(spec, declared)
+
+
+def _check_cases(spec: OpSpec, declared: Input | Output) -> None:
+    if not isinstance(declared.shape, dict):
+        return
+    if not spec.switch:
+        raise SpecError("shape: a shape per case needs switch to name an enum argument")
+    cases = spec.arguments[spec.switch].enum
+    if set(declared.shape) != set(cases):
+        raise SpecError(
+            f"shape: give one for each of {', '.join(cases)}, not for {', '.join(declared.shape)}"
+        )

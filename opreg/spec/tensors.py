@@ -1,0 +1,83 @@
+"""An op's inputs and outputs, with the rules for their dtypes and shapes."""
+
+from typing import Annotated, Any, Self, TypeAlias
+
+from pydantic import PlainValidator, StrictBool, StrictStr, model_validator
+
+from opreg.dtypes import BY_NAME, GROUPS, DType
+from opreg.errors import SpecError, about, did_you_mean
+from opreg.spec.fields import Name, Rule, as_rule
+from opreg.spec.validation import Model
+
+
+def _as_type_rule(value: Any) -> str | tuple[str, ...]:
+    if isinstance(value, str):
+        return value
+    if not isinstance(value, list | tuple) or not value or not all(type(v) is str for v in value):
+        raise SpecError(f'expected a name such as "floats", or a list of names, not {value!r:.80}')
+    return tuple(value)
+
+
+def _as_shape_rule(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return as_rule(value)
+    rules = {}
+    for case, rule in value.items():
+        with about(case):
+            rules[case] = as_rule(rule)
+    return rules
+
+
+# A type variable, a group such as "floats", a dtype, or a list of groups and dtypes.
+TypeRule: TypeAlias = Annotated[str | tuple[str, ...], PlainValidator(_as_type_rule)]
+# One rule, or one for each value of the spec's `switch` argument.
+ShapeRule: TypeAlias = Annotated[Rule | dict[str, Rule], PlainValidator(_as_shape_rule)]
+
+
+def allowed_dtypes(rule: str | tuple[str, ...], variables: Any = ()) -> tuple[DType, ...]:
+    """Return the dtypes that a rule names. The type variables are only offered as a hint."""
+    allowed: list[DType] = []
+    for name in [rule] if isinstance(rule, str) else rule:
+        if name not in GROUPS and name not in BY_NAME:
+            choices = [*variables, *GROUPS, *BY_NAME]
+            hint = did_you_mean(name, choices) or f"; use one of {', '.join(choices)}"
+            raise SpecError(f"unknown dtype or group {name!r}{hint}")
+        allowed += GROUPS[name] if name in GROUPS else [BY_NAME[name]]
+    return tuple(dict.fromkeys(allowed))
+
+
+class Input(Model):
+    """One input. Without a `shape`, any shape will do.
+
+    >>> Input(name="x", type="floats", shape="[N, *rest]").shape
+    [N, *rest]
+    """
+
+    name: Name
+    type: TypeRule
+    shape: ShapeRule | None = None
+    doc: StrictStr = ""
+    optional: StrictBool = False
+    variadic: StrictBool = False
+    convert: Name | None = None
+    shape_only: StrictBool = False
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.variadic and (self.optional or self.shape):
+            raise SpecError("a variadic input cannot be optional or have a shape; use require")
+        return self
+
+
+class Output(Model):
+    """One output. With `when`, it exists only if that optional input or flag is given.
+
+    >>> Output(name="y", type="T", shape=lambda x: x.shape[1:]).shape
+    <lambda>(x)
+    """
+
+    name: Name
+    type: Rule
+    shape: ShapeRule
+    doc: StrictStr = ""
+    when: Name | None = None

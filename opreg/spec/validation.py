@@ -1,0 +1,41 @@
+"""The base of opreg's pydantic models, which report a mistake as an OpError naming the field."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from opreg.errors import OpError, SpecError, did_you_mean
+
+
+class Model(BaseModel):
+    """A frozen model that refuses unknown fields with a suggestion."""
+
+    model_config = ConfigDict(
+        frozen=True, arbitrary_types_allowed=True, populate_by_name=True, defer_build=True
+    )
+    _error: ClassVar[type[OpError]] = SpecError
+
+    def __init__(self, /, **data: Any) -> None:
+        fields = type(self).model_fields
+        known = [*fields, *(field.alias for field in fields.values() if field.alias)]
+        for key in data:
+            if key not in known:
+                hint = did_you_mean(key, known) or f"; the fields are {', '.join(known)}"
+                raise self._error(f"{key}: unknown field{hint}")
+        try:
+            super().__init__(**data)
+        except ValidationError as error:
+            raise self._error(_describe(error.errors()[0])) from None
+
+
+def _describe(problem: Mapping[str, Any]) -> str:
+    steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in problem["loc"])
+    field = "".join(steps).lstrip(".").removesuffix(".[key]")
+    if problem["type"] == "value_error":
+        message = str(problem["ctx"]["error"])
+    elif problem["type"] == "missing":
+        message = "this field is required"
+    else:
+        message = f"{problem['msg'].replace('Input', 'it', 1)}, but it is {problem['input']!r:.80}"
+    return f"{field}: {message}" if field else message
