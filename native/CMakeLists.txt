@@ -1,0 +1,43 @@
+cmake_minimum_required(VERSION 3.26)
+project(opreg LANGUAGES C)
+
+find_package(Python REQUIRED COMPONENTS Interpreter Development.Module NumPy)
+find_package(Threads REQUIRED)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+add_compile_options(-Wall -Wextra)
+include_directories(include)
+
+set(isas baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  list(APPEND isas avx2 avx512)
+endif()
+set(OPREG_ISAS "${isas}" CACHE STRING "The instruction sets to build kernels for")
+
+cmake_path(GET PROJECT_SOURCE_DIR PARENT_PATH root)
+set(generated "${PROJECT_BINARY_DIR}/generated")
+execute_process(
+  COMMAND "${Python_EXECUTABLE}" -B -m native.generate "${generated}" ${OPREG_ISAS}
+  WORKING_DIRECTORY "${root}"
+  COMMAND_ERROR_IS_FATAL ANY)
+
+Python_add_library(_native MODULE WITH_SOABI
+  "${generated}/extension.c" runtime/bridge.c runtime/host.c runtime/pool.c)
+target_include_directories(_native PRIVATE runtime)
+target_link_libraries(_native PRIVATE Python::NumPy Threads::Threads ${CMAKE_DL_LIBS})
+
+# The built-in kernels are a library like any user's, opened by the same code.
+add_library(opreg_kernels MODULE
+  "${generated}/table.c" kernels/common/view.c kernels/reduce/slices.c)
+set_target_properties(opreg_kernels PROPERTIES PREFIX "" SUFFIX ".so")
+target_include_directories(opreg_kernels PRIVATE kernels)
+target_link_libraries(opreg_kernels PRIVATE m)
+# Strict aliasing would forbid moving floats as integers of their width.
+target_compile_options(opreg_kernels PRIVATE -fno-strict-aliasing -fopenmp-simd
+  $<$<C_COMPILER_ID:Clang,AppleClang>:-Wno-pass-failed>)
+include("${generated}/kernels.cmake")
+
+install(TARGETS _native DESTINATION opreg)
+install(TARGETS opreg_kernels DESTINATION opreg/lib)
+install(FILES include/opreg.h DESTINATION opreg/include)

@@ -1,0 +1,108 @@
+"""Writes the C that the build compiles: the cffi extension, and every variant of every kernel.
+
+CMake runs this from the repository root as `python -m native.generate FOLDER ISA...`.
+"""
+
+import sys
+from pathlib import Path
+
+from cffi import FFI
+
+from opreg.codegen.units import FLAGS, ISA_FLAGS, Unit, helper_unit, kernel_units, table_source
+from opreg.dtypes import CODES, arithmetic, unsigned
+from opreg.paths import specs_folder
+from opreg.spec.loader import read_spec, spec_files
+
+KERNELS = Path(__file__).parent / "kernels"
+
+# Sources that are no op's kernel, but that kernels call; and the element types to build them for.
+HELPERS = {
+    "common/move.c": unsigned,
+    "common/tile.c": arithmetic,
+    "common/map.c": arithmetic,
+    "reduce/fold.c": arithmetic,
+    "reduce/extreme.c": arithmetic,
+}
+
+# The compiler checks these against the headers, and fills in each `...`.
+CDEF = """
+    #define OPREG_ABI_VERSION ...
+    #define OPREG_CPU ...
+    #define OPREG_MAX_THREADS ...
+    #define OPREG_NO_MEMORY ...
+    #define OPREG_UNFIT ...
+
+    typedef struct {
+        const int64_t *shape, *strides;
+        int64_t size;
+        int32_t rank, dtype, device;
+        ...;
+    } opreg_tensor;
+    typedef struct {
+        const opreg_tensor *inputs, *outputs;
+        int64_t input_count, output_count;
+        const int64_t *integers;
+        const double *reals;
+        ...;
+    } opreg_call;
+    typedef struct { const char *layout; int (*kernel)(const opreg_call *); ...; } opreg_entry;
+    typedef struct { int32_t abi_version; ...; } opreg_library;
+    typedef struct {
+        int (*kernel)(const opreg_call *);
+        opreg_call call;
+        bool in_place;
+        uintptr_t ndarray;
+    } opreg_plan;
+
+    int opreg_launch(const opreg_plan *, uintptr_t inputs, uintptr_t outputs);
+    const opreg_library *opreg_open(const char *path, const char **reason);
+    const opreg_entry *opreg_find(const opreg_library *, const char *op, int dtype, int isa);
+    const char *opreg_last_error(void);
+    int opreg_best_isa(void);
+    void opreg_pool_set_threads(int);
+    int opreg_pool_threads(void);
+    void opreg_pool_split_everything(bool);
+"""
+
+
+def write_if_changed(path: Path, text: str) -> None:
+    """Write the file, but leave its date alone if that spares a compilation."""
+    if not path.exists() or path.read_text() != text:
+        path.write_text(text)
+
+
+def cmake_lines(unit: Unit) -> str:
+    """Return the CMake that adds one generated file to the kernel library."""
+    path = f"${{CMAKE_CURRENT_LIST_DIR}}/{unit.name}"
+    flags = ";".join([*FLAGS, *ISA_FLAGS[unit.isa]])
+    folder = f"${{PROJECT_SOURCE_DIR}}/kernels/{unit.source.parent.name}"
+    return (
+        f'target_sources(opreg_kernels PRIVATE "{path}")\n'
+        f'set_source_files_properties("{path}" PROPERTIES COMPILE_OPTIONS "{flags}"'
+        f' INCLUDE_DIRECTORIES "{folder}")\n'
+    )
+
+
+def main(folder: Path, isas: list[str]) -> None:
+    """Fill the folder."""
+    folder.mkdir(parents=True, exist_ok=True)
+    ffi = FFI()
+    ffi.cdef(CDEF)
+    ffi.set_source("opreg._native", '#include "bridge.h"')
+    ffi.emit_c_code(str(folder / "extension.c"))
+
+    units = kernel_units([read_spec(file) for file in spec_files(specs_folder())], isas)
+    units += [
+        helper_unit(KERNELS / source, dtype, isa)
+        for source, variant in HELPERS.items()
+        for dtype in dict.fromkeys(map(variant, CODES))
+        for isa in isas
+    ]
+    for unit in units:
+        write_if_changed(folder / unit.name, unit.text)
+    write_if_changed(folder / "table.c", table_source(units))
+    write_if_changed(folder / "kernels.cmake", "".join(map(cmake_lines, units)))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), sys.argv[2:])

@@ -1,0 +1,145 @@
+#include "move.h"
+
+#include <string.h>
+
+/* From this length a row is worth a call to the C library's own loops. */
+enum { LONG_ROW_BYTES = 1024 };
+
+/* Copies n elements that lie `step` apart, where both are constants. */
+SPECIALISED void copy_block(elem *restrict to, const elem *restrict from, int step, int n) {
+    if (step == 1) {
+        memcpy(to, from, n * ELEM_BYTES);
+    } else if (step == 0) {
+        for (int i = 0; i < n; i++)
+            to[i] = *from;
+    } else {
+        /* Two loads that overlap by one element hold all that is wanted, and nothing beyond it. */
+        elem halves[2 * 32];
+        memcpy(halves, from, n * ELEM_BYTES);
+        memcpy(halves + n, from + n - 1, n * ELEM_BYTES);
+        for (int i = 0; i < n; i++)
+            to[i] = halves[2 * i + (2 * i >= n)];
+    }
+}
+
+/* A row's last block overlaps the one before it, so short rows need no loop over leftovers. */
+SPECIALISED void copy_blocks(box b, int step, int n) {
+    int64_t last = b.columns - n;
+    for (int64_t plane = 0; plane < b.planes; plane++) {
+        for (int64_t row = 0; row < b.rows; row++) {
+            elem *to = (elem *)b.to + plane * b.to_plane + row * b.to_row;
+            const elem *from = (const elem *)b.from + plane * b.from_plane + row * b.from_row;
+            for (int64_t i = 0; i < last; i += n)
+                copy_block(to + i, from + i * step, step, n);
+            copy_block(to + last, from + last * step, step, n);
+        }
+    }
+}
+
+SPECIALISED void copy_with_step(box b, int step) {
+    int64_t bytes = b.columns * ELEM_BYTES;
+    if (bytes >= 32)
+        copy_blocks(b, step, 32 / ELEM_BYTES);
+    else if (bytes >= 16)
+        copy_blocks(b, step, 16 / ELEM_BYTES);
+    else if (bytes >= 8 && ELEM_BYTES < 8)
+        copy_blocks(b, step, 8 / ELEM_BYTES);
+    else if (bytes >= 4 && ELEM_BYTES < 4)
+        copy_blocks(b, step, 4 / ELEM_BYTES);
+    else
+        copy_blocks(b, step, 1);
+}
+
+static void copy_rows(box b) {
+    for (int64_t plane = 0; plane < b.planes; plane++) {
+        for (int64_t row = 0; row < b.rows; row++) {
+            elem *to = (elem *)b.to + plane * b.to_plane + row * b.to_row;
+            const elem *from = (const elem *)b.from + plane * b.from_plane + row * b.from_row;
+            if (b.from_column == 1)
+                memcpy(to, from, b.columns * ELEM_BYTES);
+            else
+                for (int64_t i = 0; i < b.columns; i++)
+                    to[i] = from[i * b.from_column];
+        }
+    }
+}
+
+void copy_box(const box *given) {
+    box b = *given;
+    if (b.columns <= 0 || b.rows <= 0)
+        return;
+    if (b.to_row == b.columns && b.from_row == b.columns * b.from_column) {
+        b.columns *= b.rows;
+        b.rows = 1;
+    }
+    if (b.from_column == 0)
+        copy_with_step(b, 0);
+    else if (b.from_column == 1 && b.columns * ELEM_BYTES < LONG_ROW_BYTES)
+        copy_with_step(b, 1);
+    else if (b.from_column == 2)
+        copy_with_step(b, 2);
+    else
+        copy_rows(b);
+}
+
+/* Each step copies the largest box that starts at the position reached and lies in the last three
+ * axes. Two axes of size 1 go in front, so that there always are three. */
+void VARIANT(gather)(const view *v, int64_t start, int64_t n, void *destination) {
+    int64_t shape[OPREG_MAX_RANK + 2] = {1, 1}, strides[OPREG_MAX_RANK + 2] = {0, 0};
+    int64_t index[OPREG_MAX_RANK + 2] = {0, 0}, offset = 0;
+    const int column = v->rank + 1, row = column - 1, plane = column - 2;
+    for (int axis = column; axis >= 2; axis--) {
+        shape[axis] = v->shape[axis - 2];
+        strides[axis] = v->strides[axis - 2];
+        index[axis] = start < shape[axis] ? start : start % shape[axis];
+        start = start < shape[axis] ? 0 : start / shape[axis];
+        offset += index[axis] * strides[axis];
+    }
+    box b = {.to = destination,
+             .to_plane = shape[row] * shape[column],
+             .to_row = shape[column],
+             .from_plane = strides[plane],
+             .from_row = strides[row],
+             .from_column = strides[column]};
+    while (n > 0) {
+        int axis = index[column] || n < b.to_row  ? column
+                   : index[row] || n < b.to_plane ? row
+                                                  : plane;
+        int64_t unit = axis == column ? 1 : axis == row ? b.to_row : b.to_plane;
+        int64_t count = shape[axis] - index[axis];
+        if (count * unit > n)
+            count = n / unit;
+        b.planes = axis == plane ? count : 1;
+        b.rows = axis == row ? count : axis == plane ? shape[row] : 1;
+        b.columns = axis == column ? count : shape[column];
+        b.from = (const elem *)v->data + offset;
+        copy_box(&b);
+        b.to = (elem *)b.to + count * unit;
+        n -= count * unit;
+        index[axis] += count;
+        offset += count * strides[axis];
+        for (; axis > 2 && index[axis] == shape[axis]; axis--) {
+            offset += strides[axis - 1] - shape[axis] * strides[axis];
+            index[axis] = 0;
+            index[axis - 1]++;
+        }
+    }
+}
+
+/* This part does not depend on the width, so one build has it. */
+#if OPREG_ELEM == OPREG_UINT8
+typedef struct copy {
+    view from;
+    char *to;
+} copy;
+
+static void copy_range(const void *context, int64_t begin, int64_t end) {
+    const copy *c = context;
+    gather(&c->from, begin, end - begin, c->to + begin * opreg_width(c->from.dtype));
+}
+
+void copy_view(const opreg_call *call, view from, const opreg_tensor *to) {
+    copy c = {opreg_merge(from), to->data};
+    opreg_parallel_for(call, to->size, 2 * opreg_width(from.dtype), copy_range, &c);
+}
+#endif

@@ -1,0 +1,105 @@
+#include "tile.h"
+
+#include "half.h"
+#include "move.h"
+#include "scalar.h"
+
+/* C leaves a float that is out of an integer's range undefined. */
+static inline elem from_real(double value) {
+#if OPREG_ELEM_IS_FLOAT || OPREG_ELEM == OPREG_BOOL
+    return (elem)value;
+#else
+    if (value >= (double)HIGHEST)
+        return HIGHEST;
+    return value <= (double)LOWEST ? LOWEST : value == value ? (elem)value : 0;
+#endif
+}
+
+SPECIALISED elem element(const void *from, int dtype, int64_t i) {
+    switch (dtype) {
+    case OPREG_BOOL:
+        return (elem)(((const uint8_t *)from)[i] != 0); /* a view can put any byte in a bool */
+    case OPREG_FLOAT16:
+        return from_real(widen_half(((const uint16_t *)from)[i]));
+    case OPREG_FLOAT32:
+        return from_real(((const float *)from)[i]);
+    case OPREG_FLOAT64:
+        return from_real(((const double *)from)[i]);
+    case OPREG_INT8:
+        return (elem)((const int8_t *)from)[i];
+    case OPREG_INT16:
+        return (elem)((const int16_t *)from)[i];
+    case OPREG_INT32:
+        return (elem)((const int32_t *)from)[i];
+    case OPREG_INT64:
+        return (elem)((const int64_t *)from)[i];
+    case OPREG_UINT8:
+        return (elem)((const uint8_t *)from)[i];
+    case OPREG_UINT16:
+        return (elem)((const uint16_t *)from)[i];
+    case OPREG_UINT32:
+        return (elem)((const uint32_t *)from)[i];
+    default:
+        return (elem)((const uint64_t *)from)[i];
+    }
+}
+
+SPECIALISED void convert_from(elem *restrict to, const void *restrict from, int dtype, int64_t n) {
+#if OPREG_ELEM == OPREG_FLOAT32
+    if (dtype == OPREG_FLOAT16) {
+        widen_halves(to, from, n);
+        return;
+    }
+#endif
+    for (int64_t i = 0; i < n; i++)
+        to[i] = element(from, dtype, i);
+}
+
+static void convert(elem *restrict to, const void *restrict from, int dtype, int64_t n) {
+    /* Unrolled, this is a switch with a loop of its own for each dtype. */
+#pragma GCC unroll 16
+    for (int known = OPREG_BOOL; known <= OPREG_UINT64; known++)
+        if (dtype == known && known != 2 && known != 4)
+            convert_from(to, from, known, n);
+}
+
+/* Returns where the elements lie if they are adjacent, or else NULL. */
+static const void *adjacent(const view *v, int64_t start, int64_t n) {
+    int last = v->rank - 1;
+    if (v->strides[last] != 1 || (last && start % v->shape[last] + n > v->shape[last]))
+        return NULL;
+    return v->data + (last ? opreg_offset(v, start) : start) * opreg_width(v->dtype);
+}
+
+static void gather_and_convert(const view *v, int64_t start, int64_t n, elem *buffer) {
+    uint64_t raw[512];
+    int64_t room = (int64_t)sizeof raw / opreg_width(v->dtype);
+    for (int64_t done = 0; done < n; done += room) {
+        gather(v, start + done, min64(room, n - done), raw);
+        convert(buffer + done, raw, v->dtype, min64(room, n - done));
+    }
+}
+
+const elem *read_tile(const view *v, int64_t start, int64_t n, elem *buffer) {
+    const void *in_place = adjacent(v, start, n);
+    if (v->dtype == OPREG_ELEM && OPREG_ELEM != OPREG_BOOL) {
+        if (in_place)
+            return in_place;
+        gather(v, start, n, buffer);
+    } else if (in_place) {
+        convert(buffer, in_place, v->dtype, n);
+    } else {
+        gather_and_convert(v, start, n, buffer);
+    }
+    return buffer;
+}
+
+void write_tile(const opreg_tensor *to, int64_t start, int64_t n, const elem *values) {
+#if OPREG_ELEM == OPREG_FLOAT32
+    if (to->dtype == OPREG_FLOAT16) {
+        round_to_halves((uint16_t *)to->data + start, values, n);
+        return;
+    }
+#endif
+    memcpy((elem *)to->data + start, values, n * ELEM_BYTES);
+}

@@ -1,0 +1,135 @@
+/* Arithmetic and comparisons between two operands that broadcast together. */
+#include <stdatomic.h>
+
+#include "common/map.h"
+#include "common/scalar.h"
+
+typedef elem operation(elem a, elem b);
+typedef bool comparison(elem a, elem b);
+
+SPECIALISED void apply(tile t, operation *op) {
+    elem *out = t.out;
+    const elem *a = t.in[0], *b = t.in[1];
+#pragma omp simd
+    for (int64_t i = 0; i < t.n; i++)
+        out[i] = op(a[i], b[i]);
+}
+
+SPECIALISED void compare(tile t, comparison *holds) {
+    uint8_t *restrict out = t.out;
+    const elem *a = t.in[0], *b = t.in[1];
+    for (int64_t i = 0; i < t.n; i++)
+        out[i] = holds(a[i], b[i]);
+}
+
+static int run(const opreg_call *call, void (*compute)(tile), const opreg_tensor *x,
+               const opreg_tensor *y, const opreg_tensor *z) {
+    return map_tiles(call, z, &(map){compute, .in = {opreg_view(x), opreg_view(y)}});
+}
+
+/* On bools these are or, xor and and, as in ND4J. */
+static inline elem plus(elem a, elem b) { return (elem)(a + b); }
+static inline elem minus(elem a, elem b) { return (elem)(a - b); }
+static inline elem times(elem a, elem b) {
+#if OPREG_ELEM == OPREG_BOOL
+    return a && b;
+#else
+    return (elem)(a * b);
+#endif
+}
+static inline bool above(elem a, elem b) { return a > b; }
+static inline bool at_least(elem a, elem b) { return a >= b; }
+
+#if OPREG_ELEM_IS_FLOAT
+static inline elem quotient(elem a, elem b) { return a / b; }
+static inline elem power(elem a, elem b) { return b == 2 ? a * a : MATH(pow)(a, b); }
+#else
+/* The lowest integer divided by -1 would trap; negating it wraps, like other overflow. */
+static inline elem quotient(elem a, elem b) {
+    return is_negative(b) && b == (elem)-1 ? minus(0, a) : (elem)(a / b);
+}
+
+/* A negative exponent truncates toward zero, as division does. */
+static inline elem power(elem a, elem b) {
+    if (is_negative(b) && magnitude(a) != 1)
+        return 0;
+    elem result = 1;
+    for (uint64_t bits = (uint64_t)b; bits; bits >>= 1, a = times(a, a))
+        result = bits & 1 ? times(result, a) : result;
+    return result;
+}
+#endif
+
+static inline bool divisor_is_zero(elem a, elem b) { return (void)a, b == 0; }
+static inline bool inverts_zero(elem a, elem b) { return a == 0 && is_negative(b); }
+
+SPECIALISED void look_for(tile t, comparison *is_fault) {
+    int found = 0;
+    for (int64_t i = 0; i < t.n; i++)
+        found |= is_fault(t.in[0][i], t.in[1][i]);
+    if (found)
+        atomic_store((atomic_bool *)t.context, true);
+}
+
+/* Integers are searched first, so that a supplied output is never left half written. */
+static bool has_fault(const opreg_call *call, void (*search)(tile), const opreg_tensor *x,
+                      const opreg_tensor *y, opreg_tensor z) {
+    if (OPREG_ELEM_IS_FLOAT)
+        return false;
+    atomic_bool found = false;
+    z.data = NULL;
+    map_tiles(call, &z, &(map){search, {opreg_view(x), opreg_view(y)}, .context = &found});
+    return atomic_load(&found);
+}
+
+static void add_tile(tile t) { apply(t, plus); }
+static void subtract_tile(tile t) { apply(t, minus); }
+static void multiply_tile(tile t) { apply(t, times); }
+static void divide_tile(tile t) { apply(t, quotient); }
+static void power_tile(tile t) { apply(t, power); }
+static void maximum_tile(tile t) { apply(t, larger); }
+static void minimum_tile(tile t) { apply(t, smaller); }
+static void greater_tile(tile t) { compare(t, above); }
+static void greater_equal_tile(tile t) { compare(t, at_least); }
+static void zero_divisor_tile(tile t) { look_for(t, divisor_is_zero); }
+static void inverted_zero_tile(tile t) { look_for(t, inverts_zero); }
+
+static int add_kernel(const opreg_call *call, const add_args *args) {
+    return run(call, add_tile, &args->x, &args->y, &args->z);
+}
+
+static int subtract_kernel(const opreg_call *call, const subtract_args *args) {
+    return run(call, subtract_tile, &args->x, &args->y, &args->z);
+}
+
+static int multiply_kernel(const opreg_call *call, const multiply_args *args) {
+    return run(call, multiply_tile, &args->x, &args->y, &args->z);
+}
+
+static int divide_kernel(const opreg_call *call, const divide_args *args) {
+    if (has_fault(call, zero_divisor_tile, &args->x, &args->y, args->z))
+        return opreg_fail(call, "integer division by zero: y has a 0");
+    return run(call, divide_tile, &args->x, &args->y, &args->z);
+}
+
+static int Pow_kernel(const opreg_call *call, const Pow_args *args) {
+    if (has_fault(call, inverted_zero_tile, &args->x, &args->y, args->z))
+        return opreg_fail(call, "integer division by zero: x has a 0 where y is negative");
+    return run(call, power_tile, &args->x, &args->y, &args->z);
+}
+
+static int maximum_kernel(const opreg_call *call, const maximum_args *args) {
+    return run(call, maximum_tile, &args->x, &args->y, &args->z);
+}
+
+static int minimum_kernel(const opreg_call *call, const minimum_args *args) {
+    return run(call, minimum_tile, &args->x, &args->y, &args->z);
+}
+
+static int greater_kernel(const opreg_call *call, const greater_args *args) {
+    return run(call, greater_tile, &args->x, &args->y, &args->z);
+}
+
+static int greater_equal_kernel(const opreg_call *call, const greater_equal_args *args) {
+    return run(call, greater_equal_tile, &args->x, &args->y, &args->z);
+}

@@ -1,0 +1,136 @@
+/* space_to_depth and depth_to_space. Either is a permutation of six axes, so any case can be copied
+ * from a view. In NCHW that would move one element at a time; common block sizes get vector loops.
+ */
+#include "common/move.h"
+
+/* From this length, rows are worth shuffling one by one rather than packed together first. */
+enum { LONG_ROW_BYTES = 256 };
+
+/* Row-major NCHW tensors: `space` is [N, C, H * b, W * b] and `depth` is [N, b, b, C, H, W]. */
+typedef struct blocks {
+    elem *space, *depth;
+    int64_t b, C, H, W;
+    bool to_depth;
+} blocks;
+
+/* Deals n groups of b adjacent elements out to b rows that lie `pitch` apart, or collects them. */
+SPECIALISED void shuffle_groups(elem *groups, elem *rows, int64_t pitch, int64_t n, int b,
+                                bool to_depth) {
+#pragma omp simd
+    for (int64_t x = 0; x < n; x++) {
+        for (int j = 0; j < b; j++) {
+            if (to_depth)
+                rows[j * pitch + x] = groups[x * b + j];
+            else
+                groups[x * b + j] = rows[j * pitch + x];
+        }
+    }
+}
+
+/* Moves `rows` rows of one depth plane, for each of the b * b offsets in a block. */
+SPECIALISED void shuffle_band(const blocks *s, elem *space, elem *depth, int64_t rows, int b,
+                              bool to_depth) {
+    _Alignas(64) elem packed[TILE];
+    const int64_t W = s->W, line = W * b, pitch = s->C * s->H * W;
+    for (int i = 0; i < b; i++, space += line, depth += b * pitch) {
+        if (W * ELEM_BYTES >= LONG_ROW_BYTES) {
+            for (int64_t y = 0; y < rows; y++)
+                shuffle_groups(space + y * b * line, depth + y * W, pitch, W, b, to_depth);
+            continue;
+        }
+        if (to_depth)
+            copy_box(&(box){1, rows, line, packed, 0, line, space, 0, b * line, 1});
+        shuffle_groups(packed, depth, pitch, rows * W, b, to_depth);
+        if (!to_depth)
+            copy_box(&(box){1, rows, line, space, 0, b * line, packed, 0, line, 1});
+    }
+}
+
+/* An item is a row of blocks: b rows of `space`. */
+SPECIALISED void shuffle_range(const blocks *s, int64_t begin, int64_t end, int b, bool to_depth) {
+    const int64_t per_image = s->C * s->H, band = max64(1, TILE / (s->W * b));
+    int64_t image = begin / per_image, row = begin % per_image;
+    for (int64_t item = begin, rows; item < end; item += rows) {
+        rows = min64(band, min64(end - item, per_image - row));
+        elem *depth = s->depth + (image * b * b * per_image + row) * s->W;
+        shuffle_band(s, s->space + item * b * b * s->W, depth, rows, b, to_depth);
+        row += rows;
+        if (row == per_image)
+            row = 0, image++;
+    }
+}
+
+SPECIALISED void shuffle_either_way(const blocks *s, int64_t begin, int64_t end, int b) {
+    if (s->to_depth)
+        shuffle_range(s, begin, end, b, true);
+    else
+        shuffle_range(s, begin, end, b, false);
+}
+
+static void shuffle_by_2(const void *s, int64_t from, int64_t to) {
+    shuffle_either_way(s, from, to, 2);
+}
+static void shuffle_by_3(const void *s, int64_t from, int64_t to) {
+    shuffle_either_way(s, from, to, 3);
+}
+static void shuffle_by_4(const void *s, int64_t from, int64_t to) {
+    shuffle_either_way(s, from, to, 4);
+}
+static void shuffle_by_8(const void *s, int64_t from, int64_t to) {
+    shuffle_either_way(s, from, to, 8);
+}
+
+/* Returns false, having done nothing, if there is no vector loop for this case. */
+static bool shuffle(const opreg_call *call, const opreg_tensor *x, int64_t N, blocks s) {
+    static opreg_task *const tasks[9] = {
+        [2] = shuffle_by_2, [3] = shuffle_by_3, [4] = shuffle_by_4, [8] = shuffle_by_8};
+    view merged = opreg_merge(opreg_view(x));
+    if (s.b > 8 || !tasks[s.b] || merged.rank > 1 || merged.strides[0] != 1)
+        return false;
+    opreg_parallel_for(call, N * s.C * s.H, 2 * s.b * s.b * s.W * ELEM_BYTES, tasks[s.b], &s);
+    return true;
+}
+
+static int space_to_depth_kernel(const opreg_call *call, const space_to_depth_args *args) {
+    const opreg_tensor *x = &args->x;
+    const int64_t b = args->block_size, N = args->N, C = args->C, H = args->OH, W = args->OW;
+    const int64_t *step = x->strides;
+    if (args->data_format == SPACE_TO_DEPTH_DATA_FORMAT_NHWC) {
+        view v = {x->data,
+                  x->dtype,
+                  6,
+                  {N, H, W, b, b, C},
+                  {step[0], b * step[1], b * step[2], step[1], step[2], step[3]}};
+        copy_view(call, v, &args->y);
+    } else if (!shuffle(call, x, N, (blocks){x->data, args->y.data, b, C, H, W, true})) {
+        view v = {x->data,
+                  x->dtype,
+                  6,
+                  {N, b, b, C, H, W},
+                  {step[0], step[2], step[3], step[1], b * step[2], b * step[3]}};
+        copy_view(call, v, &args->y);
+    }
+    return OPREG_OK;
+}
+
+static int depth_to_space_kernel(const opreg_call *call, const depth_to_space_args *args) {
+    const opreg_tensor *x = &args->x;
+    const int64_t b = args->block_size, N = args->N, C = args->OC, H = args->H, W = args->W;
+    const int64_t *step = x->strides;
+    if (args->data_format == DEPTH_TO_SPACE_DATA_FORMAT_NHWC) {
+        view v = {x->data,
+                  x->dtype,
+                  6,
+                  {N, H, b, W, b, C},
+                  {step[0], step[1], b * C * step[3], step[2], C * step[3], step[3]}};
+        copy_view(call, v, &args->y);
+    } else if (!shuffle(call, x, N, (blocks){args->y.data, x->data, b, C, H, W, false})) {
+        view v = {x->data,
+                  x->dtype,
+                  6,
+                  {N, C, H, b, W, b},
+                  {step[0], step[1], step[2], b * C * step[1], step[3], C * step[1]}};
+        copy_view(call, v, &args->y);
+    }
+    return OPREG_OK;
+}

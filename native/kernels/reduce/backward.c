@@ -1,0 +1,143 @@
+/* The gradients of the reductions and of global pooling. */
+#include "common/move.h"
+#include "extreme.h"
+#include "powers.h"
+#include "statistics.h"
+
+typedef struct gradient {
+    const opreg_call *call;
+    const opreg_tensor *x, *dx;
+    view g; /* broadcasts against x */
+    view mask;
+    axis_set axes;
+} gradient;
+
+static gradient begin(const opreg_call *call, const opreg_tensor *x, const opreg_tensor *g,
+                      const opreg_tensor *mask, opreg_ints axes, const opreg_tensor *dx) {
+    gradient d = {call, x, dx, opreg_view(g), .axes = opreg_axis_set(axes)};
+    if (g->rank < x->rank)
+        d.g = opreg_expand(d.g, d.axes);
+    if (mask)
+        d.mask = opreg_view(mask);
+    return d;
+}
+
+static slices slices_of_x(const gradient *d) {
+    return opreg_slices(opreg_view(d->x), d->mask, d->axes);
+}
+
+/* Cells are dropped by selection, so whatever was computed for them does not matter. */
+static void drop_masked(tile t) {
+    elem *restrict dx = t.out;
+    for (int64_t i = 0; t.flags && i < t.n; i++)
+        dx[i] = t.flags[i] ? dx[i] : 0;
+}
+
+static void share_tile(tile t) {
+    elem *restrict dx = t.out;
+    const elem *g = t.in[0];
+    for (int64_t i = 0; i < t.n; i++)
+        dx[i] = g[i];
+    drop_masked(t);
+}
+
+static void quotient_tile(tile t) {
+    elem *restrict out = t.out;
+    const elem *g = t.in[0], *counts = t.in[1];
+    for (int64_t i = 0; i < t.n; i++)
+        out[i] = g[i] / counts[i];
+}
+
+/* g * sign(x) * (|x| / norm)^(p - 1), and 0 where x is 0. */
+static void norm_tile(tile t) {
+    _Alignas(64) elem ratios[TILE];
+    const int64_t p = *(const int64_t *)t.context;
+    elem *restrict dx = t.out;
+    const elem *g = t.in[0], *x = t.in[1], *norms = t.in[2];
+    if (p > 1) {
+        for (int64_t i = 0; i < t.n; i++)
+            ratios[i] = x[i] / norms[i];
+        raise_magnitudes(dx, ratios, t.n, p - 1);
+    }
+    for (int64_t i = 0; i < t.n; i++) {
+        elem value = g[i] * sign_of(x[i]) * (p > 1 ? dx[i] : 1);
+        dx[i] = x[i] == 0 ? 0 : value;
+    }
+    drop_masked(t);
+}
+
+static int sum_gradient(gradient d) {
+    if (d.mask.data || d.g.dtype != d.dx->dtype)
+        return map_tiles(d.call, d.dx, &(map){share_tile, .in = {d.g}, .flags = d.mask});
+    copy_view(d.call, opreg_broadcast(d.g, d.dx->rank, d.dx->shape), d.dx);
+    return OPREG_OK;
+}
+
+static int mean_gradient(gradient d) {
+    opreg_tensor shares = {.size = 1, .rank = d.g.rank, .shape = d.g.shape, .dtype = OPREG_ELEM};
+    for (int axis = 0; axis < d.g.rank; axis++)
+        shares.size *= d.g.shape[axis];
+    shares.data = opreg_scratch(d.call, shares.size, ELEM_BYTES);
+    view counts = count_cells(d.call, d.x, d.mask, d.axes);
+    if (!shares.data || !counts.data)
+        return OPREG_NO_MEMORY;
+    map_tiles(d.call, &shares, &(map){quotient_tile, .in = {d.g, counts}});
+    d.g = opreg_per_slice(shares.data, OPREG_ELEM, d.x->rank, d.x->shape, d.axes);
+    return sum_gradient(d);
+}
+
+static int extreme_gradient(gradient d, fold_kind kind) {
+    slices s = slices_of_x(&d);
+    view marks = opreg_merge(d.g);
+    return mark_extremes(d.call, &s, kind, &marks, d.dx);
+}
+
+static int norm_gradient(gradient d, int64_t p) {
+    map m = {norm_tile, .in = {d.g, opreg_view(d.x)}, .flags = d.mask, .context = &p};
+    if (p > 1) {
+        slices s = slices_of_x(&d);
+        elem *norms = opreg_scratch(d.call, s.outer * s.inner, ELEM_BYTES);
+        if (!norms || !take_norms(d.call, &s, p, norms))
+            return OPREG_NO_MEMORY;
+        m.in[2] = opreg_per_slice(norms, OPREG_ELEM, d.x->rank, d.x->shape, d.axes);
+    }
+    return map_tiles(d.call, d.dx, &m);
+}
+
+static int reduce_sum_bp_kernel(const opreg_call *call, const reduce_sum_bp_args *args) {
+    return sum_gradient(begin(call, &args->x, &args->g, NULL, args->axes, &args->dx));
+}
+
+static int reduce_mean_bp_kernel(const opreg_call *call, const reduce_mean_bp_args *args) {
+    return mean_gradient(begin(call, &args->x, &args->g, NULL, args->axes, &args->dx));
+}
+
+static int reduce_max_bp_kernel(const opreg_call *call, const reduce_max_bp_args *args) {
+    return extreme_gradient(begin(call, &args->x, &args->g, NULL, args->axes, &args->dx), FOLD_MAX);
+}
+
+static int reduce_min_bp_kernel(const opreg_call *call, const reduce_min_bp_args *args) {
+    return extreme_gradient(begin(call, &args->x, &args->g, NULL, args->axes, &args->dx), FOLD_MIN);
+}
+
+static int reduce_norm1_bp_kernel(const opreg_call *call, const reduce_norm1_bp_args *args) {
+    return norm_gradient(begin(call, &args->x, &args->g, NULL, args->axes, &args->dx), 1);
+}
+
+static int reduce_norm2_bp_kernel(const opreg_call *call, const reduce_norm2_bp_args *args) {
+    return norm_gradient(begin(call, &args->x, &args->g, NULL, args->axes, &args->dx), 2);
+}
+
+static int global_pool_bp_kernel(const opreg_call *call, const global_pool_bp_args *args) {
+    gradient d = begin(call, &args->x, &args->g, &args->mask, args->axes, &args->dx);
+    switch (args->pooling_type) {
+    case GLOBAL_POOL_BP_POOLING_TYPE_MAX:
+        return extreme_gradient(d, FOLD_MAX);
+    case GLOBAL_POOL_BP_POOLING_TYPE_AVG:
+        return mean_gradient(d);
+    case GLOBAL_POOL_BP_POOLING_TYPE_SUM:
+        return sum_gradient(d);
+    default:
+        return norm_gradient(d, args->pnorm);
+    }
+}

@@ -1,0 +1,180 @@
+#include "loops.h"
+#if OPREG_ELEM_IS_FLOAT
+#include "powers.h"
+#endif
+
+enum {
+    STRIPS_IN_SEQUENCE = 64, /* four at a time, so 16 additions in a row, as in NumPy's sum */
+    ITEMS_WANTED = 64,       /* with fewer items than this, slices are cut into parts as well */
+    PART_SIZE = 16 * TILE,
+};
+
+/* An item of work is `outers` values of o, a run of `width` values of k, and one part of the
+ * length. */
+typedef struct job {
+    const slices *s;
+    fold_kind kind;
+    fold_options options;
+    view scales;
+    int64_t outers, width, runs, parts, part_length;
+    elem *totals; /* [parts, outer, inner] */
+} job;
+
+/* Returns n elements from a position in [outer, length, inner], masked cells made neutral. */
+static const elem *fetch(const job *j, int64_t start, int64_t n, elem *buffer) {
+    const elem *x;
+#if OPREG_ELEM_IS_FLOAT
+    if (j->options.power) {
+        _Alignas(64) elem plain[TILE];
+        x = read_tile(&j->s->x, start, n, plain);
+        if (j->scales.data) {
+            const elem *scales = read_tile(&j->scales, start, n, buffer);
+#pragma omp simd
+            for (int64_t i = 0; i < n; i++)
+                plain[i] = x[i] / scales[i];
+            x = plain;
+        }
+        raise_magnitudes(buffer, x, n, j->options.power);
+        x = buffer;
+    } else
+#endif
+        x = read_tile(&j->s->x, start, n, buffer);
+    if (!j->s->mask.data)
+        return x;
+    _Alignas(64) uint8_t flags[TILE];
+    const uint8_t *kept = read_flags(&j->s->mask, start, n, flags);
+    const elem left_out = neutral(j->kind);
+#pragma omp simd
+    for (int64_t i = 0; i < n; i++) {
+        elem value = x[i];
+        buffer[i] = kept[i] ? value : left_out;
+    }
+    return buffer;
+}
+
+static void fill(elem *to, int64_t n, elem value) {
+    for (int64_t i = 0; i < n; i++)
+        to[i] = value;
+}
+
+/* Joins `count` rows of totals, in halves, into the first. */
+static void join_rows(fold_kind kind, elem *totals, int64_t count, int64_t width) {
+    for (; count > 1; count -= count / 2)
+        join_totals(kind, totals, totals + (count - count / 2) * width, count / 2 * width);
+}
+
+/* How many rows go in one strip. Narrow rows are put side by side to fill the vectors. */
+static int64_t rows_in_strip(const job *j, int64_t rows) {
+    return j->runs > 1 ? 1 : max64(1, min64(TILE / j->s->inner, rows / 4));
+}
+
+/* Folds `rows` rows of `width` elements, which begin at `start` and lie s->inner apart. */
+static __attribute__((noinline)) void fold_block(const job *j, int64_t start, int64_t rows,
+                                                 int64_t width, elem *out) {
+    _Alignas(64) elem buffers[4][TILE], totals[TILE];
+    const int64_t inner = j->s->inner, group = rows_in_strip(j, rows);
+    if (inner == 1) {
+        rows_loop(j->kind, fetch(j, start, rows, totals), 1, rows, out);
+        return;
+    }
+    fill(totals, group * width, neutral(j->kind));
+    for (int64_t row = 0; row < rows;) {
+        const elem *strips[4];
+        const int count = rows - row >= 4 * group ? 4 : 1;
+        const int64_t taken = min64(group, rows - row);
+        for (int i = 0; i < count; i++, row += taken)
+            strips[i] = fetch(j, start + row * inner, taken * width, buffers[i]);
+        strips_loop(j->kind, strips, count, taken * width, totals);
+    }
+    join_rows(j->kind, totals, group, width);
+    memcpy(out, totals, width * ELEM_BYTES);
+}
+
+static void fold_in_halves(const job *j, int64_t start, int64_t rows, int64_t width, elem *out) {
+    const int64_t block = j->s->inner == 1 ? TILE : STRIPS_IN_SEQUENCE * rows_in_strip(j, rows);
+    if (rows <= block) {
+        fold_block(j, start, rows, width, out);
+        return;
+    }
+    elem second[width];
+    const int64_t half = ceil_div(rows, 2 * block) * block;
+    fold_in_halves(j, start, half, width, out);
+    fold_in_halves(j, start + half * j->s->inner, rows - half, width, second);
+    join_totals(j->kind, out, second, width);
+}
+
+/* Folds the slices of several values of o, which all fit in one tile. */
+static void fold_small(const job *j, int64_t first, int64_t outers, elem *out) {
+    _Alignas(64) elem buffer[TILE];
+    const int64_t length = j->s->length, inner = j->s->inner;
+    const elem *x = fetch(j, first * length * inner, outers * length * inner, buffer);
+    if (inner == 1) {
+        rows_loop(j->kind, x, outers, length, out);
+        return;
+    }
+    fill(out, outers * inner, neutral(j->kind));
+    for (int64_t o = 0; o < outers; o++, out += inner) {
+        for (int64_t row = 0, count; row < length; row += count, x += count * inner) {
+            count = length - row >= 4 ? 4 : 1;
+            const int64_t step = count == 4 ? inner : 0;
+            const elem *strips[4] = {x, x + step, x + 2 * step, x + 3 * step};
+            strips_loop(j->kind, strips, (int)count, inner, out);
+        }
+    }
+}
+
+static bool is_small(const slices *s) {
+    return s->length * s->inner <= TILE && (s->inner == 1 || s->length <= STRIPS_IN_SEQUENCE / 4);
+}
+
+static void fold_items(const void *context, int64_t begin, int64_t end) {
+    const job *j = context;
+    const slices *s = j->s;
+    for (int64_t item = begin; item < end; item++) {
+        const int64_t o = item / (j->parts * j->runs) * j->outers, part = item / j->runs % j->parts;
+        const int64_t k = item % j->runs * j->width, row = part * j->part_length;
+        const int64_t outers = min64(j->outers, s->outer - o),
+                      width = min64(j->width, s->inner - k);
+        const uint8_t *wanted = j->options.wanted;
+        elem *out = j->totals + (part * s->outer + o) * s->inner + k;
+        if (wanted && !memchr(wanted + o * s->inner + k, 1, outers * width))
+            fill(out, outers * width, 0);
+        else if (is_small(s))
+            fold_small(j, o, outers, out);
+        else
+            fold_in_halves(j, (o * s->length + row) * s->inner + k,
+                           min64(j->part_length, s->length - row), width, out);
+    }
+}
+
+bool fold(const opreg_call *call, const slices *s, fold_kind kind, fold_options options,
+          elem *totals) {
+    const int64_t count = s->outer * s->inner;
+    if (!count || !s->length) {
+        fill(totals, count, neutral(kind));
+        return true;
+    }
+    job j = {s, kind, options, .outers = 1, .runs = ceil_div(s->inner, TILE), .totals = totals};
+    j.width = min64(s->inner, TILE);
+    if (is_small(s))
+        j.outers = TILE / (s->length * s->inner);
+    if (options.scales)
+        j.scales = opreg_merge((view){(char *)options.scales,
+                                      OPREG_ELEM,
+                                      3,
+                                      {s->outer, s->length, s->inner},
+                                      {s->inner, 0, 1}});
+    const int64_t items = ceil_div(s->outer, j.outers) * j.runs;
+    const int64_t parts = min64(ITEMS_WANTED / items, s->length * j.width / PART_SIZE);
+    j.part_length = ceil_div(s->length, max64(1, parts));
+    j.parts = ceil_div(s->length, j.part_length);
+    if (j.parts > 1 && !(j.totals = opreg_scratch(call, j.parts * count, ELEM_BYTES)))
+        return false;
+    opreg_parallel_for(call, items * j.parts, j.outers * j.part_length * j.width * ELEM_BYTES,
+                       fold_items, &j);
+    if (j.parts > 1) {
+        join_rows(kind, j.totals, j.parts, count);
+        memcpy(totals, j.totals, count * ELEM_BYTES);
+    }
+    return true;
+}

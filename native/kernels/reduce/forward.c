@@ -1,0 +1,123 @@
+/* The reductions, global pooling, and ismax. */
+#include "common/map.h"
+#include "extreme.h"
+#if OPREG_ELEM_IS_FLOAT
+#include "statistics.h"
+#endif
+
+/* A reduction under way. Totals build up in y itself, unless y is float16. */
+typedef struct reduction {
+    const opreg_call *call;
+    const opreg_tensor *x, *y;
+    view mask;
+    axis_set axes;
+    slices s;
+    elem *totals;
+} reduction;
+
+static reduction begin(const opreg_call *call, const opreg_tensor *x, const opreg_tensor *mask,
+                       opreg_ints axes, const opreg_tensor *y) {
+    reduction r = {call, x, y, .axes = opreg_axis_set(axes), .totals = y->data};
+    if (mask)
+        r.mask = opreg_view(mask);
+    r.s = opreg_slices(opreg_view(x), r.mask, r.axes);
+    if (y->dtype != OPREG_ELEM)
+        r.totals = opreg_scratch(call, y->size, ELEM_BYTES);
+    return r;
+}
+
+static bool fold_totals(const reduction *r, fold_kind kind) {
+    return r->totals && fold(r->call, &r->s, kind, (fold_options){0}, r->totals);
+}
+
+static int finish(const reduction *r, bool succeeded) {
+    if (succeeded && r->totals != r->y->data)
+        write_tile(r->y, 0, r->y->size, r->totals);
+    return succeeded ? OPREG_OK : OPREG_NO_MEMORY;
+}
+
+static int reduce(reduction r, fold_kind kind) { return finish(&r, fold_totals(&r, kind)); }
+
+static int reduce_sum_kernel(const opreg_call *call, const reduce_sum_args *args) {
+    return reduce(begin(call, &args->x, NULL, args->axes, &args->y), FOLD_SUM);
+}
+
+static int reduce_max_kernel(const opreg_call *call, const reduce_max_args *args) {
+    return reduce(begin(call, &args->x, NULL, args->axes, &args->y), FOLD_MAX);
+}
+
+static int reduce_min_kernel(const opreg_call *call, const reduce_min_args *args) {
+    return reduce(begin(call, &args->x, NULL, args->axes, &args->y), FOLD_MIN);
+}
+
+static int sum_to_kernel(const opreg_call *call, const sum_to_args *args) {
+    return reduce(begin(call, &args->x, NULL, args->axes, &args->y), FOLD_SUM);
+}
+
+static int ismax_kernel(const opreg_call *call, const ismax_args *args) {
+    static const elem one = 1;
+    slices s = opreg_slices(opreg_view(&args->x), (view){0}, opreg_axis_set(args->axes));
+    view ones = {(char *)&one, OPREG_ELEM, 1, {s.outer * s.inner}, {0}};
+    return mark_extremes(call, &s, FOLD_MAX, &ones, &args->y);
+}
+
+#if OPREG_ELEM_IS_FLOAT
+SPECIALISED void adjust_tile(tile t, bool divide, bool zero_if_empty) {
+    elem *out = t.out;
+    const elem *totals = t.in[0], *counts = t.in[1];
+#pragma omp simd
+    for (int64_t i = 0; i < t.n; i++) {
+        elem value = divide ? totals[i] / counts[i] : totals[i];
+        out[i] = zero_if_empty && counts[i] == 0 ? 0 : value;
+    }
+}
+
+static void mean_tile(tile t) { adjust_tile(t, true, false); }
+static void mean_or_zero_tile(tile t) { adjust_tile(t, true, true); }
+static void total_or_zero_tile(tile t) { adjust_tile(t, false, true); }
+
+/* Folds, and then has `adjust` make each result from the slice's total and its count of cells. */
+static int reduce_and_count(reduction r, fold_kind kind, void (*adjust)(tile)) {
+    view counts = count_cells(r.call, r.x, r.mask, r.axes);
+    if (!counts.data || !fold_totals(&r, kind))
+        return OPREG_NO_MEMORY;
+    view totals = opreg_per_slice(r.totals, OPREG_ELEM, r.x->rank, r.x->shape, r.axes);
+    opreg_tensor with_kept_dims = *r.y;
+    with_kept_dims.rank = totals.rank;
+    with_kept_dims.shape = totals.shape;
+    with_kept_dims.strides = totals.strides;
+    return map_tiles(r.call, &with_kept_dims, &(map){adjust, .in = {totals, counts}});
+}
+
+static int reduce_to_norms(reduction r, int64_t p) {
+    return finish(&r, r.totals && take_norms(r.call, &r.s, p, r.totals));
+}
+
+static int reduce_mean_kernel(const opreg_call *call, const reduce_mean_args *args) {
+    return reduce_and_count(begin(call, &args->x, NULL, args->axes, &args->y), FOLD_SUM, mean_tile);
+}
+
+static int reduce_norm1_kernel(const opreg_call *call, const reduce_norm1_args *args) {
+    return reduce_to_norms(begin(call, &args->x, NULL, args->axes, &args->y), 1);
+}
+
+static int reduce_norm2_kernel(const opreg_call *call, const reduce_norm2_args *args) {
+    return reduce_to_norms(begin(call, &args->x, NULL, args->axes, &args->y), 2);
+}
+
+static int global_pool_kernel(const opreg_call *call, const global_pool_args *args) {
+    reduction r = begin(call, &args->x, &args->mask, args->axes, &args->y);
+    switch (args->pooling_type) {
+    case GLOBAL_POOL_POOLING_TYPE_MAX:
+        if (r.mask.data || !r.s.length)
+            return reduce_and_count(r, FOLD_MAX, total_or_zero_tile);
+        return reduce(r, FOLD_MAX);
+    case GLOBAL_POOL_POOLING_TYPE_AVG:
+        return reduce_and_count(r, FOLD_SUM, mean_or_zero_tile);
+    case GLOBAL_POOL_POOLING_TYPE_SUM:
+        return reduce(r, FOLD_SUM);
+    default:
+        return reduce_to_norms(r, args->pnorm);
+    }
+}
+#endif

@@ -1,0 +1,134 @@
+/* The inner loops of a fold, each over adjacent elements, specialised for every kind. */
+#ifndef OPREG_LOOPS_H
+#define OPREG_LOOPS_H
+
+#include <string.h>
+
+#include "common/scalar.h"
+#include "fold.h"
+
+/* A row is summed in this many interleaved parts. The number is fixed, not taken from the vector
+ * width, so every instruction set adds in the same order and returns the same bits. */
+enum { LANES = 32 / ELEM_BYTES };
+
+SPECIALISED elem neutral(fold_kind kind) {
+    return kind == FOLD_MAX ? LOWEST : kind == FOLD_MIN ? HIGHEST : 0;
+}
+
+SPECIALISED elem term(fold_kind kind, elem a) {
+#if OPREG_ELEM_IS_FLOAT
+    return kind == FOLD_MAGNITUDES ? magnitude(a) : kind == FOLD_SQUARES ? a * a : a;
+#else
+    return (void)kind, a;
+#endif
+}
+
+SPECIALISED elem join(fold_kind kind, elem a, elem b) {
+    return kind == FOLD_MAX ? larger(a, b) : kind == FOLD_MIN ? smaller(a, b) : (elem)(a + b);
+}
+
+SPECIALISED elem join_terms(fold_kind kind, elem a, elem b, elem c, elem d) {
+    return join(kind, join(kind, term(kind, a), term(kind, b)),
+                join(kind, term(kind, c), term(kind, d)));
+}
+
+/* Folds a row of at least LANES elements down to LANES. */
+SPECIALISED void fold_to_lanes(fold_kind kind, const elem *x, int64_t n, elem *restrict out) {
+    elem lanes[LANES];
+    /* The last vector comes first, less the lanes that the loops below will reach. */
+    const int repeated = (int)(-n & (LANES - 1));
+#pragma omp simd
+    for (int j = 0; j < LANES; j++) {
+        elem value = term(kind, x[n - LANES + j]);
+        lanes[j] = j < repeated ? neutral(kind) : value;
+    }
+    const elem *end = x + n - LANES + repeated;
+    for (; end - x >= 4 * LANES; x += 4 * LANES)
+#pragma omp simd
+        for (int j = 0; j < LANES; j++)
+            lanes[j] =
+                join(kind, join_terms(kind, x[j], x[j + LANES], x[j + 2 * LANES], x[j + 3 * LANES]),
+                     lanes[j]);
+    for (; x < end; x += LANES)
+#pragma omp simd
+        for (int j = 0; j < LANES; j++)
+            lanes[j] = join(kind, term(kind, x[j]), lanes[j]);
+    memcpy(out, lanes, sizeof lanes);
+}
+
+SPECIALISED void join_pairs(fold_kind kind, const elem *restrict x, int64_t n, elem *restrict out) {
+    for (int64_t i = 0; i < n; i++)
+        out[i] = join(kind, x[2 * i], x[2 * i + 1]);
+}
+
+/* Folds rows that follow one another, of TILE elements in all at most. */
+SPECIALISED void fold_rows(fold_kind kind, const elem *x, int64_t rows, int64_t n,
+                           elem *restrict out) {
+    if (n < LANES) {
+        for (int64_t row = 0; row < rows; row++)
+            out[row] = term(kind, x[row * n]);
+        for (int64_t i = 1; i < n; i++)
+            for (int64_t row = 0; row < rows; row++)
+                out[row] = join(kind, out[row], term(kind, x[row * n + i]));
+        return;
+    }
+    /* Joining a vector's lanes is slow for one row, but vectorises across many. */
+    _Alignas(64) elem even[TILE], odd[TILE / 2];
+    for (int64_t row = 0; row < rows; row++)
+        fold_to_lanes(kind, x + row * n, n, even + row * LANES);
+    elem *from = even, *to = odd;
+    for (int left = LANES / 2; left; left /= 2) {
+        join_pairs(kind, from, rows * left, left == 1 ? out : to);
+        elem *emptied = from;
+        from = to;
+        to = emptied;
+    }
+}
+
+/* Joins the terms of `count` strips, one or four, to the totals below them. */
+SPECIALISED void fold_strips(fold_kind kind, const elem *const *strips, int count, int64_t n,
+                             elem *restrict totals) {
+    const elem *a = strips[0];
+    if (count == 1) {
+        for (int64_t i = 0; i < n; i++)
+            totals[i] = join(kind, totals[i], term(kind, a[i]));
+        return;
+    }
+    const elem *b = strips[1], *c = strips[2], *d = strips[3];
+    for (int64_t i = 0; i < n; i++)
+        totals[i] = join(kind, totals[i], join_terms(kind, a[i], b[i], c[i], d[i]));
+}
+
+static void rows_loop(fold_kind kind, const elem *x, int64_t rows, int64_t n, elem *out) {
+    if (kind == FOLD_MAX)
+        fold_rows(FOLD_MAX, x, rows, n, out);
+    else if (kind == FOLD_MIN)
+        fold_rows(FOLD_MIN, x, rows, n, out);
+    else if (kind == FOLD_SUM || !OPREG_ELEM_IS_FLOAT)
+        fold_rows(FOLD_SUM, x, rows, n, out);
+    else if (kind == FOLD_MAGNITUDES)
+        fold_rows(FOLD_MAGNITUDES, x, rows, n, out);
+    else
+        fold_rows(FOLD_SQUARES, x, rows, n, out);
+}
+
+static void strips_loop(fold_kind kind, const elem *const *strips, int count, int64_t n,
+                        elem *totals) {
+    if (kind == FOLD_MAX)
+        fold_strips(FOLD_MAX, strips, count, n, totals);
+    else if (kind == FOLD_MIN)
+        fold_strips(FOLD_MIN, strips, count, n, totals);
+    else if (kind == FOLD_SUM || !OPREG_ELEM_IS_FLOAT)
+        fold_strips(FOLD_SUM, strips, count, n, totals);
+    else if (kind == FOLD_MAGNITUDES)
+        fold_strips(FOLD_MAGNITUDES, strips, count, n, totals);
+    else
+        fold_strips(FOLD_SQUARES, strips, count, n, totals);
+}
+
+/* Joins totals to totals, whose terms have already been taken. */
+static void join_totals(fold_kind kind, elem *totals, const elem *others, int64_t n) {
+    strips_loop(kind == FOLD_MAX || kind == FOLD_MIN ? kind : FOLD_SUM, &others, 1, n, totals);
+}
+
+#endif

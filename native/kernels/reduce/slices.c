@@ -1,0 +1,33 @@
+#include "slices.h"
+
+slices opreg_slices(view x, view mask, axis_set axes) {
+    slices s = {.outer = 1, .length = 1, .inner = 1};
+    int64_t *sizes[] = {&s.outer, &s.length, &s.inner};
+    int first_inner = 0, placed = 0;
+    for (int axis = 0; axis < x.rank; axis++)
+        if (axes >> axis & 1 && x.shape[axis] != 1)
+            first_inner = axis + 1;
+    for (unsigned part = 0; part < 3; part++) {
+        for (int axis = 0; axis < x.rank; axis++) {
+            if ((axis >= first_inner ? 2 : axes >> axis & 1) == part) {
+                s.order[placed++] = axis;
+                *sizes[part] *= x.shape[axis];
+            }
+        }
+    }
+    s.x = opreg_in_slice_order(&s, x);
+    if (mask.data)
+        s.mask = opreg_in_slice_order(&s, opreg_broadcast(mask, x.rank, x.shape));
+    return s;
+}
+
+view opreg_in_slice_order(const slices *s, view v) {
+    return opreg_merge(opreg_permute(v, s->order));
+}
+
+view opreg_per_slice(const void *values, int dtype, int rank, const int64_t *shape, axis_set axes) {
+    int64_t kept[OPREG_MAX_RANK] = {0};
+    for (int axis = 0; axis < rank; axis++)
+        kept[axis] = axes >> axis & 1 ? 1 : shape[axis];
+    return opreg_dense_view(values, dtype, rank, kept);
+}

@@ -1,0 +1,85 @@
+/* What is worked out from the folds of floats: how many cells a slice has, and its p-norm. */
+#ifndef OPREG_STATISTICS_H
+#define OPREG_STATISTICS_H
+
+#include "common/map.h"
+#include "common/scalar.h"
+#include "fold.h"
+
+/* The number of cells that the mask keeps in each slice of x, as a view that broadcasts against x.
+ * It has no data if memory ran out. Only the mask's own cells are counted, and then multiplied. */
+static inline view count_cells(const opreg_call *call, const opreg_tensor *x, view mask,
+                               axis_set axes) {
+    static const elem one = 1;
+    view ones = opreg_dense_view(&one, OPREG_ELEM, 0, NULL);
+    int64_t shape[OPREG_MAX_RANK] = {0};
+    elem repeats = 1;
+    for (int axis = 0; axis < x->rank; axis++) {
+        shape[axis] = mask.data && mask.strides[axis] ? mask.shape[axis] : 1;
+        if (axes >> axis & 1 && shape[axis] == 1)
+            repeats *= (elem)x->shape[axis];
+    }
+    slices s = opreg_slices(opreg_broadcast(ones, x->rank, shape), mask, axes);
+    elem *counts = opreg_scratch(call, s.outer * s.inner, ELEM_BYTES);
+    if (!counts || !fold(call, &s, FOLD_SUM, (fold_options){0}, counts))
+        return (view){0};
+    for (int64_t i = 0; i < s.outer * s.inner; i++)
+        counts[i] *= repeats;
+    return opreg_per_slice(counts, OPREG_ELEM, x->rank, shape, axes);
+}
+
+typedef struct roots {
+    elem *sums;
+    int64_t p;
+} roots;
+
+static inline elem root(elem sum, int64_t p) {
+    return p == 2 ? MATH(sqrt)(sum) : (elem)pow(sum, 1.0 / (double)p);
+}
+
+static inline void take_roots(const void *context, int64_t begin, int64_t end) {
+    const roots r = *(const roots *)context;
+    for (int64_t i = begin; i < end; i++)
+        r.sums[i] = root(r.sums[i], r.p);
+}
+
+/* Whether a sum of powers overflowed, or is so small that its terms may have underflowed. */
+static inline bool is_out_of_range(elem sum) {
+    return (sum == HIGHEST) | (sum < ELEM_LIMIT(MIN) / ELEM_LIMIT(EPSILON));
+}
+
+/* Works out the marked norms again, with each slice divided by its largest magnitude. */
+static inline bool rescue_norms(const opreg_call *call, const slices *s, int64_t p, uint8_t *marked,
+                                elem *norms) {
+    const int64_t count = s->outer * s->inner;
+    elem *peaks = opreg_scratch(call, count, 2 * ELEM_BYTES);
+    if (!peaks || !fold(call, s, FOLD_MAX, (fold_options){1, .wanted = marked}, peaks))
+        return false;
+    for (int64_t i = 0; i < count; i++)
+        marked[i] &= peaks[i] > 0 && peaks[i] < HIGHEST; /* 0 and infinity were right already */
+    elem *sums = peaks + count;
+    if (!fold(call, s, FOLD_SUM, (fold_options){p, peaks, marked}, sums))
+        return false;
+    for (int64_t i = 0; i < count; i++)
+        if (marked[i])
+            norms[i] = peaks[i] * root(sums[i], p);
+    return true;
+}
+
+/* Writes each slice's p-norm. Returns false if memory ran out. */
+static inline bool take_norms(const opreg_call *call, const slices *s, int64_t p, elem *norms) {
+    if (p == 1)
+        return fold(call, s, FOLD_MAGNITUDES, (fold_options){0}, norms);
+    const int64_t count = s->outer * s->inner;
+    uint8_t *marked = opreg_scratch(call, count, 1), any = 0;
+    fold_options options = {.power = p == 2 ? 0 : p};
+    if (!marked || !fold(call, s, p == 2 ? FOLD_SQUARES : FOLD_SUM, options, norms))
+        return false;
+    for (int64_t i = 0; i < count; i++)
+        any |= marked[i] = is_out_of_range(norms[i]);
+    /* A call to pow takes as long as moving some hundreds of bytes. */
+    opreg_parallel_for(call, count, p == 2 ? 4 * ELEM_BYTES : 256, take_roots, &(roots){norms, p});
+    return !any || rescue_norms(call, s, p, marked, norms);
+}
+
+#endif

@@ -1,0 +1,31 @@
+/* What Python calls, through cffi. */
+#ifndef OPREG_BRIDGE_H
+#define OPREG_BRIDGE_H
+
+#include "host.h"
+#include "pool.h"
+
+/* Nothing ran, because an array is not as the kernel needs it. The caller copies and tries again.
+ */
+#define OPREG_UNFIT (-1)
+
+/* A call with everything but its data. It is never written to, so threads may share it. */
+typedef struct opreg_plan {
+    opreg_kernel *kernel;
+    opreg_call call;
+    bool in_place;
+    uintptr_t ndarray; /* id(numpy.ndarray) */
+} opreg_plan;
+
+/* Runs the plan on two tuples of NumPy arrays, given by id(). The inputs must have the plan's
+ * shapes, strides and dtypes; the outputs may be anything. A tensor with no dtype in the plan gets
+ * no data: it keeps its place in the tuple of inputs, but has none in the tuple of outputs. */
+int opreg_launch(const opreg_plan *plan, uintptr_t inputs, uintptr_t outputs);
+
+/* Returns the library's table, or NULL and a reason. A library is never unloaded. */
+const opreg_library *opreg_open(const char *path, const char **reason);
+
+/* Returns the entry with the highest instruction set up to `isa`, or NULL. */
+const opreg_entry *opreg_find(const opreg_library *library, const char *op, int dtype, int isa);
+
+#endif

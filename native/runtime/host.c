@@ -1,0 +1,79 @@
+#include "host.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "pool.h"
+
+enum { ALIGNMENT = 64, MESSAGE_BYTES = 512 };
+
+typedef struct block {
+    _Alignas(ALIGNMENT) struct block *next;
+} block;
+
+typedef struct session {
+    opreg_call call; /* first, so that a kernel's call leads back to its session */
+    atomic_int status;
+    _Atomic(block *) blocks;
+    char *message;
+} session;
+
+static _Thread_local char last_error[MESSAGE_BYTES];
+
+static bool is_first_failure(session *s, int status) {
+    return atomic_compare_exchange_strong(&s->status, &(int){OPREG_OK}, status);
+}
+
+static void *scratch(const opreg_call *call, int64_t count, int64_t width) {
+    session *s = (session *)call;
+    int64_t bytes;
+    block *fresh = NULL;
+    if (!__builtin_mul_overflow(count, width, &bytes) && bytes >= 0)
+        fresh = aligned_alloc(ALIGNMENT, ((size_t)bytes / ALIGNMENT + 2) * ALIGNMENT);
+    if (!fresh) {
+        is_first_failure(s, OPREG_NO_MEMORY);
+        return NULL;
+    }
+    fresh->next = atomic_exchange(&s->blocks, fresh);
+    return fresh + 1;
+}
+
+static int fail(const opreg_call *call, const char *format, va_list values) {
+    session *s = (session *)call;
+    if (is_first_failure(s, OPREG_FAILED))
+        vsnprintf(s->message, MESSAGE_BYTES, format, values);
+    return OPREG_FAILED;
+}
+
+static const opreg_host host = {opreg_pool_run, scratch, fail};
+
+int opreg_run(opreg_kernel *kernel, const opreg_call *call) {
+    session s = {.call = *call, .message = last_error};
+    s.call.host = &host;
+    int returned = kernel(&s.call);
+    if (returned == OPREG_NO_MEMORY)
+        is_first_failure(&s, returned);
+    else if (returned != OPREG_OK)
+        opreg_fail(&s.call, "the kernel returned status %d", returned);
+    for (block *b = atomic_load(&s.blocks), *next; b; b = next) {
+        next = b->next;
+        free(b);
+    }
+    return atomic_load(&s.status);
+}
+
+const char *opreg_last_error(void) { return last_error; }
+
+int opreg_best_isa(void) {
+#if defined(__x86_64__)
+    /* Every CPU with AVX2 and FMA also has F16C. */
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
+        return OPREG_ISA_BASELINE;
+    bool avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+                  __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+    return avx512 ? OPREG_ISA_AVX512 : OPREG_ISA_AVX2;
+#else
+    return OPREG_ISA_BASELINE;
+#endif
+}

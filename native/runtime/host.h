@@ -1,0 +1,16 @@
+/* Runs a kernel with the services of opreg_host. */
+#ifndef OPREG_HOST_H
+#define OPREG_HOST_H
+
+#include <opreg.h>
+
+/* Fills in the call's host, runs the kernel, frees its scratch memory and returns its status. */
+int opreg_run(opreg_kernel *kernel, const opreg_call *call);
+
+/* The message of this thread's last call that returned OPREG_FAILED. */
+const char *opreg_last_error(void);
+
+/* The highest opreg_isa that this CPU and its operating system support. */
+int opreg_best_isa(void);
+
+#endif

@@ -1,0 +1,127 @@
+"""The named values that a C kernel is handed, and how a call's values are packed for it."""
+
+import itertools
+import operator
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from opreg.dtypes import BY_NAME, DType, arithmetic, as_dtype, unsigned
+from opreg.errors import SpecError
+from opreg.shapes.expression import Expression
+from opreg.spec.binding import as_integers
+from opreg.spec.dtype_rules import input_dtypes
+from opreg.spec.fields import Rule
+from opreg.spec.kernel import Kernel
+from opreg.spec.model import OpSpec
+from opreg.spec.scope import Scope
+from opreg.spec.tensors import allowed_dtypes
+
+# How many of a call's `integers` a field takes. A list takes its offset and its length.
+SLOTS = {"int": 1, "elem": 1, "ints": 2, "real": 0}
+
+
+class Field(NamedTuple):
+    """One member of an op's argument struct. An "elem" is a value of the kernel's element type."""
+
+    name: str
+    holds: Literal["int", "real", "ints", "elem"]
+
+
+def fields(spec: OpSpec, kernel: Kernel) -> list[Field]:
+    """Return the op's arguments, then the dims and lets whose type is known."""
+    found = []
+    for name in (*spec.arguments, *spec.names.derived):
+        holds, argument = spec.names.holds[name], spec.arguments.get(name)
+        if argument and argument.type and argument.type == str(elem_rule(spec, kernel)):
+            found.append(Field(name, "elem"))
+        elif holds != "other" or argument:
+            found.append(Field(name, "int" if holds == "other" else holds))
+    return found
+
+
+def pack(scope: Scope, kernel: Kernel) -> tuple[list[int], list[float]]:
+    """Return a call's `integers` and `reals`. A dim of an absent input is 0."""
+    spec = scope.spec
+    declared = fields(spec, kernel)
+    integers: list[int] = []
+    reals: list[float] = []
+    items: list[int] = []
+    slots = sum(SLOTS[field.holds] for field in declared)
+    for name, holds in declared:
+        value = scope[name]
+        try:
+            if holds == "real":
+                reals.append(0.0 if value is None else float(value))
+            elif holds == "ints":
+                integers += [slots + len(items), len(value or ())]
+                items += map(operator.index, value or ())
+            elif holds == "elem":
+                integers.append(_bits(value, scope.evaluate(elem_rule(spec, kernel)), kernel))
+            elif name in spec.arguments:
+                integers += as_integers(spec.arguments[name], value)
+            else:
+                integers.append(operator.index(value or 0))
+        except TypeError:
+            raise SpecError(f"{name} = {value!r} cannot reach C as {holds}") from None
+    return integers + items, reals
+
+
+def _bits(value: Any, dtype: DType, kernel: Kernel) -> int:
+    """Return an integer whose first bytes are the value as the kernel stores it."""
+    stored = np.array(value, dtype if kernel.by_width else arithmetic(dtype))
+    return int(np.frombuffer(stored.tobytes().ljust(8, b"\0"), np.int64)[0])
+
+
+def elem_rule(spec: OpSpec, kernel: Kernel) -> Rule:
+    """Return the rule for the dtype that selects a kernel's variant."""
+    return kernel.elem or (
+        Expression(next(iter(spec.types))) if spec.types else spec.outputs[0].type
+    )
+
+
+def variant(kernel: Kernel, dtype: DType) -> DType:
+    """Return the element type that serves a dtype."""
+    return unsigned(dtype) if kernel.by_width else arithmetic(dtype)
+
+
+def variants(spec: OpSpec, kernel: Kernel) -> list[DType]:
+    """Return every element type that the kernel can be asked for."""
+    rule = elem_rule(spec, kernel)
+    choices = [allowed_dtypes(spec.types.get(n, n if n in BY_NAME else "any")) for n in rule.names]
+    scopes = (dict(zip(rule.names, c, strict=True)) for c in itertools.product(*choices))
+    dtypes = (as_dtype(rule.evaluate(scope, spec.names.functions)) for scope in scopes)
+    return list(dict.fromkeys(variant(kernel, dtype) for dtype in dtypes))
+
+
+def tensor_elements(spec: OpSpec, kernel: Kernel) -> Iterator[tuple[str, DType | str | None]]:
+    """Yield each tensor's name and what its data points to: "elem", one dtype, or None if it varies.
+
+    A kernel that takes strides or unconverted data gets no typed pointers, so that it cannot
+    index them as if they were plain arrays.
+    """
+    elem = str(elem_rule(spec, kernel))
+    plain = not (kernel.strided or kernel.converts)
+    for given in spec.inputs:
+        accepted = input_dtypes(spec, given)
+        fixed = arithmetic(accepted[0]) if len(accepted) == 1 and not given.convert else None
+        pointee = "elem" if (given.convert or given.type) == elem else fixed
+        yield given.name, pointee if plain and not given.shape_only else None
+    for output in spec.outputs:
+        fixed = arithmetic(BY_NAME[str(output.type)]) if str(output.type) in BY_NAME else None
+        yield output.name, ("elem" if str(output.type) == elem else fixed) if plain else None
+
+
+def layout(spec: OpSpec, kernel: Kernel) -> str:
+    """Return a summary of all that compiled code assumes of the spec, to spot a stale library."""
+    marks = {given.name: "*" * given.variadic + "?" * given.optional for given in spec.inputs}
+    marks |= {output.name: "?" * bool(output.when) for output in spec.outputs}
+    tensors = [
+        f"{name}{marks[name]}:{of or 'tensor'}" for name, of in tensor_elements(spec, kernel)
+    ]
+    enums = {name: "|".join(argument.enum) for name, argument in spec.arguments.items()}
+    values = [f"{name}:{enums.get(name) or holds}" for name, holds in fields(spec, kernel)]
+    flags = [flag for flag in ("by_width", "strided", "converts") if getattr(kernel, flag)]
+    count = len(spec.inputs)
+    return "; ".join(" ".join(part) for part in (tensors[:count], tensors[count:], values, flags))

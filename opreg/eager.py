@@ -1,0 +1,97 @@
+"""Gradients of one call, computed at once on NumPy arrays."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from opreg.builder import DynamicCustomOp
+from opreg.dtypes import Array, as_dtype
+from opreg.errors import ArgumentTypeError, ShapeError, about
+from opreg.functions import make_function
+from opreg.gradient import input_gradient
+from opreg.operands import as_array
+from opreg.planner import plan_for
+from opreg.registry import Registry, chosen, default_registry
+from opreg.runtime.native_plan import convert
+from opreg.shapes.dims import show_shape
+from opreg.shapes.tensor_type import Tensor
+from opreg.spec.binding import name_inputs
+from opreg.spec.model import OpSpec
+
+
+class EagerBackend:
+    """Runs the ops that a gradient names: the op itself, those in a registry, or built-in ones."""
+
+    def __init__(self, spec: OpSpec, registry: Registry | None) -> None:
+        self._spec = spec
+        self._registry = chosen(registry)
+
+    def apply(self, op: str, /, *values: Any, **named: Any) -> Any:
+        """Run an op."""
+        if op == self._spec.name:
+            return make_function(self._spec)(*values, **named)
+        spec = self._registry[op] if op in self._registry else default_registry[op]
+        return make_function(spec)(*values, **named)
+
+    def type_of(self, tensor: Array) -> Tensor:
+        """Return an array's shape and dtype."""
+        return Tensor(tensor.shape, as_dtype(tensor.dtype))
+
+
+def vjp(
+    op: DynamicCustomOp, *output_gradients: Any, registry: Registry | None = None
+) -> tuple[Array | None, ...]:
+    """Return the gradient for each of the op's inputs, given one for each of its outputs.
+
+    An input that is left out or is not a float gets None. Nothing is written to the op's arrays.
+
+    >>> op = DynamicCustomOp.builder("multiply").add_inputs([1.0, 2.0], 3.0).build()
+    >>> vjp(op, [1.0, 1.0])
+    (array([3., 3.]), array(3.))
+    """
+    if not isinstance(op, DynamicCustomOp):
+        raise ArgumentTypeError(f"expected an op from a builder's build(), not {op!r:.80}")
+    plan = plan_for(op.spec, op._operands, op._arguments)
+    with about(op.name):
+        seeds = _as_seeds(plan.output_types(), output_gradients)
+    outputs = plan.run(op._operands)
+    backend = EagerBackend(op.spec, registry)
+    gradients: list[Array | None] = []
+    for declared, given in zip(
+        op.spec.inputs, name_inputs(op.spec, op.inputs).values(), strict=True
+    ):
+        arrays = given if declared.variadic else (given,)
+        is_float = [array is not None and array.dtype.kind == "f" for array in arrays]
+        results = None
+        if any(is_float) and any(output.dtype.kind == "f" for output in outputs):
+            results = input_gradient(backend, plan.resolved, declared, op.inputs, outputs, seeds)
+        if not isinstance(results, tuple):
+            results = (results,) * len(arrays)
+        for array, wanted, result in zip(arrays, is_float, results, strict=True):
+            borrowed = [*op.inputs, *seeds, *gradients]
+            gradients.append(_fresh(result, array, borrowed) if wanted else None)
+    return tuple(gradients)
+
+
+def _as_seeds(types: dict[str, Tensor], given: Sequence[Any]) -> list[Array]:
+    if len(given) != len(types):
+        raise ArgumentTypeError(f"give a gradient for each of {', '.join(types)}, not {len(given)}")
+    seeds = []
+    for (name, wanted), value in zip(types.items(), given, strict=True):
+        with about(f"the gradient of {name}"):
+            seed = as_array(value)
+            if seed.shape != wanted.shape:
+                raise ShapeError(
+                    f"it must have shape {show_shape(wanted.shape)}, not {list(seed.shape)}"
+                )
+            as_dtype(seed.dtype)
+        seeds.append(convert(seed, wanted.dtype))
+    return seeds
+
+
+def _fresh(gradient: Array | None, like: Array, borrowed: Sequence[Any]) -> Array:
+    """Return an array of the caller's own, even where a rule gave 0 or passed a tensor through."""
+    if gradient is None:
+        return np.zeros(like.shape, as_dtype(like.dtype))
+    return gradient.copy() if any(gradient is array for array in borrowed) else gradient

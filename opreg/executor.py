@@ -1,0 +1,94 @@
+"""Runs built ops."""
+
+from dataclasses import dataclass
+from threading import Lock
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from opreg.builder import DynamicCustomOp
+from opreg.call_key import layout
+from opreg.dtypes import Array
+from opreg.errors import ArgumentTypeError, NonFiniteError
+from opreg.planner import plan_for, plans
+from opreg.spec.binding import input_at, input_name
+
+
+def execute(op: DynamicCustomOp) -> tuple[Array, ...]:
+    """Run an op, and return its outputs: the supplied ones, or else fresh arrays.
+
+    >>> op = DynamicCustomOp.builder("reduce_sum").add_inputs([[1, 2], [3, 4]]).add_integer_arguments(1)
+    >>> execute(op.build())
+    (array([3, 7]),)
+    """
+    try:
+        inputs = op._operands
+    except AttributeError:
+        raise ArgumentTypeError(
+            f"expected an op from a builder's build(), not {op!r:.80}"
+        ) from None
+    plan = plans.get((op._spec, op._key, *map(layout, inputs)))
+    if plan is None:
+        plan = plan_for(op._spec, inputs, op._arguments)
+    return plan.run_into(inputs, op._outputs) if op._outputs else plan.run(inputs)
+
+
+@dataclass(frozen=True)
+class OpProfile:
+    """How often an op ran, and for how long in all."""
+
+    calls: int = 0
+    seconds: float = 0.0
+
+
+class Executor:
+    """Runs ops like `opreg.execute`, and watches them as it does.
+
+    `check_nan` and `check_inf` raise an OpError if a float input or output holds such a value.
+    With `profile`, each op's calls and time add up in `.profile`.
+
+    >>> executor = Executor(check_nan=True, profile=True)
+    >>> executor.execute(DynamicCustomOp.builder("divide").add_inputs([0.0, 1.0], 0.0).build())
+    Traceback (most recent call last):
+    opreg.errors.NonFiniteError: divide: output z has 1 NaN among its 2 elements
+    >>> executor.profile["divide"].calls
+    1
+    """
+
+    def __init__(
+        self, *, check_nan: bool = False, check_inf: bool = False, profile: bool = False
+    ) -> None:
+        scans = (("NaN", np.isnan, check_nan), ("infinite", np.isinf, check_inf))
+        self._scans: dict[str, Any] = {word: scan for word, scan, wanted in scans if wanted}
+        self._profiling = profile
+        self._lock = Lock()
+        self.profile: dict[str, OpProfile] = {}
+
+    def execute(self, op: DynamicCustomOp) -> tuple[Array, ...]:
+        """Run an op, and return its outputs. Inputs are scanned first, as a run may overwrite them."""
+        if self._scans and isinstance(op, DynamicCustomOp):
+            op.calculate_output_shape()
+            for index, array in enumerate(op.inputs):
+                if array is not None and not input_at(op.spec, index).shape_only:
+                    self._scan(op, f"input {input_name(op.spec, index)}", array)
+        start = perf_counter()
+        outputs = execute(op)
+        seconds = perf_counter() - start
+        if self._profiling:
+            with self._lock:
+                so_far = self.profile.get(op.name, OpProfile())
+                self.profile[op.name] = OpProfile(so_far.calls + 1, so_far.seconds + seconds)
+        if self._scans:
+            names = plan_for(op._spec, op._operands, op._arguments).output_types()
+            for name, array in zip(names, outputs, strict=True):
+                self._scan(op, f"output {name}", array)
+        return outputs
+
+    def _scan(self, op: DynamicCustomOp, tensor: str, array: Array) -> None:
+        if array.dtype.kind != "f":
+            return
+        counts = {word: np.count_nonzero(scan(array)) for word, scan in self._scans.items()}
+        found = " and ".join(f"{count} {word}" for word, count in counts.items() if count)
+        if found:
+            raise NonFiniteError(f"{op.name}: {tensor} has {found} among its {array.size} elements")

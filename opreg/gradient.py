@@ -1,0 +1,145 @@
+"""Evaluates a spec's gradient rules, which are written in terms of other ops."""
+
+from collections import ChainMap
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from types import SimpleNamespace
+from typing import Any, Protocol
+
+from opreg.dtypes import DType, as_dtype
+from opreg.errors import OpError, ShapeError, SpecError, about
+from opreg.shapes.dims import Shape, equal, show_shape
+from opreg.shapes.tensor_type import Tensor
+from opreg.spec.binding import name_inputs
+from opreg.spec.resolution import Resolved
+from opreg.spec.tensors import Input
+
+
+class Backend(Protocol):
+    """Applies ops to one library's tensors: arrays now, or nodes to be computed later."""
+
+    def apply(self, op: str, /, *values: Any, **named: Any) -> Any:
+        """Return what `opreg.ops.<op>` would for these tensors and arguments."""
+
+    def type_of(self, tensor: Any) -> Tensor:
+        """Return a tensor's shape and dtype."""
+
+
+def _operator(op: str, reflected: bool = False) -> Callable[["Term", Any], Any]:
+    return lambda self, other: self.ops[op](*((other, self) if reflected else (self, other)))
+
+
+class Term:
+    """A tensor in a gradient rule, where operators stand for ops."""
+
+    def __init__(self, ops: "Ops", tensor: Any) -> None:
+        self.ops = ops
+        self.tensor = tensor
+        described = ops.backend.type_of(tensor)
+        self.shape: Shape = described.shape
+        self.dtype: DType = described.dtype
+        self.rank, self.size = described.rank, described.size
+
+    __add__, __radd__ = _operator("add"), _operator("add", True)
+    __sub__, __rsub__ = _operator("subtract"), _operator("subtract", True)
+    __mul__, __rmul__ = _operator("multiply"), _operator("multiply", True)
+    __truediv__, __rtruediv__ = _operator("divide"), _operator("divide", True)
+    __pow__, __rpow__ = _operator("Pow"), _operator("Pow", True)
+    __gt__, __lt__ = _operator("greater"), _operator("greater", True)
+    __ge__, __le__ = _operator("greater_equal"), _operator("greater_equal", True)
+
+    def __neg__(self) -> Any:
+        return self * -1
+
+    def __eq__(self, other: object) -> bool:
+        raise SpecError("a gradient cannot compare tensors with == or !=; use where(x - y, ...)")
+
+    def __bool__(self) -> bool:
+        raise SpecError("a gradient cannot branch on a tensor; use where(condition, a, b)")
+
+
+class Ops(Mapping[str, Callable[..., Any]]):
+    """Every op as a function of Terms, by item for expressions and by attribute for Python rules."""
+
+    def __init__(self, backend: Backend) -> None:
+        self.backend = backend
+
+    def __getitem__(self, op: str) -> Callable[..., Any]:
+        def call(*values: Any, **named: Any) -> Any:
+            unwrapped = {name: _unwrap(value) for name, value in named.items()}
+            return self.wrap(self.backend.apply(op, *map(_unwrap, values), **unwrapped))
+
+        return call
+
+    __getattr__ = __getitem__
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(())
+
+    def __len__(self) -> int:
+        return 0
+
+    def wrap(self, tensor: Any) -> Any:
+        """Return a tensor, or a tuple of them, as rules see it."""
+        if isinstance(tensor, tuple):
+            return tuple(map(self.wrap, tensor))
+        return None if tensor is None else Term(self, tensor)
+
+
+def _unwrap(value: Any) -> Any:
+    if isinstance(value, tuple | list):
+        return tuple(map(_unwrap, value))
+    return value.tensor if isinstance(value, Term) else value
+
+
+def input_gradient(
+    backend: Backend,
+    resolved: Resolved,
+    declared: Input,
+    inputs: Sequence[Any],
+    outputs: Sequence[Any],
+    output_gradients: Sequence[Any],
+) -> Any:
+    """Return one input's gradient in that input's dtype, a tuple if it is variadic, or None for 0.
+
+    Outputs that the call does not have are left out of `outputs` and `output_gradients`.
+    """
+    spec, ops = resolved.spec, Ops(backend)
+    if declared.shape_only:
+        return None
+    if declared.name not in spec.gradient:
+        raise SpecError(f"{spec.name} has no gradient for its input {declared.name}")
+    rule = spec.gradient[declared.name]
+    given = name_inputs(spec, ops.wrap(tuple(inputs)))
+    values = {"ops": ops, **given}
+    for other in spec.inputs:
+        if other.convert and given[other.name] is not None and not other.variadic:
+            values[other.name] = _cast(given[other.name], resolved.scope[other.convert])
+    names = [output.name for output, t in zip(spec.outputs, resolved.outputs, strict=True) if t]
+    absent = dict.fromkeys(output.name for output in spec.outputs)
+    values |= absent | dict(zip(names, ops.wrap(tuple(outputs)), strict=True))
+    gradients = absent | dict(zip(names, ops.wrap(tuple(output_gradients)), strict=True))
+    values["grad"] = SimpleNamespace(**gradients)
+    with about(f"{spec.name}: gradient.{declared.name}"):
+        try:
+            result = rule.evaluate(ChainMap(values, resolved.scope), ops)  # type: ignore[arg-type]
+        except (OpError, MemoryError):
+            raise
+        except Exception as error:
+            raise SpecError(f"{rule} failed: {type(error).__name__}: {error}") from error
+        return None if type(result) is int and result == 0 else _like(result, given[declared.name])
+
+
+def _cast(term: Term, dtype: DType) -> Term:
+    return term if term.dtype == as_dtype(dtype) else term.ops["cast"](term, dtype)  # type: ignore[no-any-return]
+
+
+def _like(result: Any, given: Any) -> Any:
+    if isinstance(given, tuple) and isinstance(result, tuple) and len(result) == len(given):
+        return tuple(map(_like, result, given))
+    if not isinstance(result, Term) or not isinstance(given, Term):
+        raise SpecError("it must give a tensor for each of the input's, or 0")
+    if equal(result.shape, given.shape) is False:
+        raise ShapeError(
+            f"it has shape {show_shape(result.shape)}, but the input has {show_shape(given.shape)}"
+        )
+    return _cast(result, given.dtype).tensor

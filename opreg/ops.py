@@ -1,0 +1,45 @@
+"""One function for each registered op, made from its spec on first use.
+
+>>> import opreg
+>>> opreg.ops.reduce_max([[1, 5], [7, 2]], axes=[1])
+array([5, 7])
+"""
+
+# An op may have any name, so every other name in this module starts with an underscore.
+from opreg import errors as _errors
+from opreg import functions as _functions
+from opreg.registry import default_registry as _registry
+
+
+class _NoSuchOpError(_errors.UnknownOpError, AttributeError):
+    pass
+
+
+_namespace = globals()
+_made: dict[str, object] = {}
+
+
+def __getattr__(name: str) -> object:
+    if name == "__all__":
+        return [*_registry]
+    try:
+        spec = _registry[name]
+    except _errors.UnknownOpError as error:
+        raise _NoSuchOpError(*error.args) from None
+    _made[name] = spec
+    _namespace[name] = _functions.make_function(spec)
+    return _namespace[name]
+
+
+def __dir__() -> list[str]:
+    return [*_registry]
+
+
+def _forget_replaced() -> None:
+    for name, spec in _made.copy().items():
+        if _registry.get(name) is not spec:
+            del _made[name]
+            _namespace.pop(name, None)
+
+
+_registry._on_change.append(_forget_replaced)

@@ -1,0 +1,72 @@
+"""Plans that end in a Python function."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from opreg.call_key import ABSENT
+from opreg.dtypes import Array
+from opreg.errors import KernelError, OpError, SpecError, did_you_mean
+from opreg.runtime.native_plan import convert, converted_dtype
+from opreg.runtime.plan import Arrays, Plan
+from opreg.shapes.tensor_type import Tensor
+from opreg.spec.binding import name_inputs
+from opreg.spec.fields import PythonRule
+from opreg.spec.resolution import Resolved
+
+
+def python_operands(resolved: Resolved, inputs: Arrays) -> list[Array | None]:
+    """Return the inputs converted as the spec asks, row-major and read-only; None if left out."""
+    operands: list[Array | None] = []
+    for index, array in enumerate(inputs):
+        view = None if array is ABSENT else convert(array, converted_dtype(resolved, index)).view()
+        if view is not None:
+            view.flags.writeable = False
+        operands.append(view)
+    return operands
+
+
+def call_by_name(
+    function: Callable[..., Any], resolved: Resolved, operands: Sequence[Array | None]
+) -> tuple[Any, ...]:
+    """Return what a kernel or twin gives. Its parameters name inputs, arguments, dims and lets."""
+    values = {**resolved.scope, **name_inputs(resolved.spec, operands)}
+    rule = PythonRule(function)
+    for name in rule.names:
+        if name not in values:
+            hint = did_you_mean(name, values)
+            raise SpecError(
+                f"{resolved.spec.name}: {rule} asks for the unknown name {name!r}{hint}"
+            )
+    results = rule.call(values)
+    return results if isinstance(results, tuple) else (results,)
+
+
+class PythonPlan(Plan):
+    """Calls the function on read-only inputs, and holds its results to the spec."""
+
+    def __init__(self, resolved: Resolved, function: Callable[..., Any]) -> None:
+        super().__init__(resolved)
+        self._function = function
+
+    def run(self, inputs: Arrays) -> Arrays:
+        """Return the outputs in fresh arrays."""
+        name, types = self.resolved.spec.name, self.output_types()
+        operands = python_operands(self.resolved, inputs)
+        try:
+            results = call_by_name(self._function, self.resolved, operands)
+            outputs = tuple(np.array(result, order="C") for result in results)
+        except (OpError, MemoryError):
+            raise
+        except Exception as error:
+            raise KernelError(
+                f"{name}: the kernel raised {type(error).__name__}: {error}"
+            ) from error
+        returned = [Tensor(output.shape, output.dtype) for output in outputs]
+        if returned != list(types.values()):
+            raise KernelError(
+                f"{name}: the kernel returned {', '.join(map(str, returned))}, but the spec infers"
+                f" {', '.join(map(str, types.values()))}"
+            )
+        return outputs

@@ -1,0 +1,114 @@
+"""The Python signature and docstring that a spec implies."""
+
+from collections.abc import Sequence
+from inspect import Parameter, Signature, cleandoc
+
+from opreg.dtypes import NAMES
+from opreg.spec.arguments import Argument
+from opreg.spec.dtype_rules import input_dtypes
+from opreg.spec.model import OpSpec
+from opreg.spec.tensors import Input, Output
+
+_ANNOTATIONS = {
+    **dict.fromkeys(("int", "axis"), "int"),
+    **dict.fromkeys(("pair", "axes", "ints"), "int | Sequence[int]"),
+    "real": "float",
+    "flag": "bool",
+    "dtype": "DTypeLike | int",
+}
+
+
+def signature(spec: OpSpec) -> Signature:
+    """Return the signature: required inputs and arguments, optional inputs and arguments, `out`."""
+    parameters = [*map(_input, spec.inputs), *map(_argument, spec.arguments.values())]
+    parameters.sort(key=lambda parameter: parameter.default is not Parameter.empty)
+    result = "NDArray[Any]" if len(spec.outputs) == 1 else "tuple[NDArray[Any], ...]"
+    out = Parameter("out", Parameter.KEYWORD_ONLY, default=None, annotation=f"{result} | None")
+    return Signature([*parameters, out], return_annotation=result)
+
+
+def _parameter(name: str, annotation: str, required: bool, default: object = None) -> Parameter:
+    return Parameter(
+        name,
+        Parameter.POSITIONAL_OR_KEYWORD,
+        default=Parameter.empty if required else default,
+        annotation=annotation if required or default is not None else f"{annotation} | None",
+    )
+
+
+def _input(declared: Input) -> Parameter:
+    annotation = "Sequence[ArrayLike]" if declared.variadic else "ArrayLike"
+    return _parameter(declared.name, annotation, not declared.optional)
+
+
+def _argument(argument: Argument) -> Parameter:
+    annotation = _ANNOTATIONS.get(argument.kind, f"Literal{list(argument.enum)} | int")
+    return _parameter(argument.name, annotation, argument.required, argument.default)
+
+
+def docstring(spec: OpSpec) -> str:
+    """Return the spec's doc, followed by a line for each input, argument and output."""
+    sections = {
+        "Inputs": [(given.name, describe_tensor(spec, given)) for given in spec.inputs],
+        "Arguments": [(name, describe_argument(spec, a)) for name, a in spec.arguments.items()],
+        "Outputs": [(output.name, describe_tensor(spec, output)) for output in spec.outputs],
+    }
+    lists = (
+        "\n".join([f"{title}:", *(f"    {name}: {text}" for name, text in rows)])
+        for title, rows in sections.items()
+        if rows
+    )
+    return "\n\n".join(filter(None, [cleandoc(spec.doc), *lists]))
+
+
+def describe_tensor(spec: OpSpec, tensor: Input | Output) -> str:
+    """Return a line on the dtype and shape of an input or output."""
+    facts = [str(tensor.type) if isinstance(tensor, Output) else _dtypes(spec, tensor)]
+    if isinstance(tensor.shape, dict):
+        facts.append(" or ".join(f"{rule} for {case}" for case, rule in tensor.shape.items()))
+    elif tensor.shape:
+        facts.append(str(tensor.shape))
+    if isinstance(tensor, Input):
+        facts += [f"converted to {tensor.convert}"] if tensor.convert else []
+        facts += ["optional"] * tensor.optional + ["one or more"] * tensor.variadic
+        facts += ["only its shape is used"] * tensor.shape_only
+    elif tensor.when:
+        facts.append(f"only with {tensor.when}")
+    return _line(facts, tensor.doc)
+
+
+def _dtypes(spec: OpSpec, declared: Input) -> str:
+    rule = spec.types.get(declared.type, declared.type)  # type: ignore[arg-type]
+    accepted = (
+        rule
+        if isinstance(rule, str)
+        else " or ".join(NAMES[d] for d in input_dtypes(spec, declared))
+    )
+    return f"{declared.type} ({accepted})" if declared.type in spec.types else accepted
+
+
+def describe_argument(spec: OpSpec, argument: Argument) -> str:
+    """Return a line on an argument's position, kind, range and default."""
+    choices = " or ".join(f"{name} ({code})" for code, name in enumerate(argument.enum))
+    facts = [_position(spec, argument), choices or argument.kind]
+    facts += [f"at least {argument.min}"] if argument.min is not None else []
+    facts += [f"at most {argument.max}"] if argument.max is not None else []
+    if not argument.required:
+        default = argument.otherwise or argument.default
+        facts.append(f"default {'all' if default is None else default}")
+    return _line(facts, argument.doc)
+
+
+def _position(spec: OpSpec, argument: Argument) -> str:
+    for letter, declared in (("I", spec.iargs), ("T", spec.targs), ("B", spec.bargs)):
+        start = 0
+        for other in declared:
+            if other is argument:
+                rest = {"pair": f" and {letter}{start + 1}", "axes": " on", "ints": " on"}
+                return f"{letter}{start}{rest.get(argument.kind, '')}"
+            start += other.width
+    return "by name"
+
+
+def _line(facts: Sequence[str], doc: str) -> str:
+    return " ".join(f"{', '.join(facts)}. {doc}".split())

@@ -1,0 +1,96 @@
+"""The elementwise ops in NumPy. Where NumPy differs on integers, Python's own do the work."""
+
+import builtins
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from opreg.dtypes import Array, DType
+
+
+def add(x: Array, y: Array) -> Any:
+    return np.add(x, y)
+
+
+def multiply(x: Array, y: Array) -> Any:
+    return np.multiply(x, y)
+
+
+def maximum(x: Array, y: Array) -> Any:
+    return np.maximum(x, y)
+
+
+def minimum(x: Array, y: Array) -> Any:
+    return np.minimum(x, y)
+
+
+def greater(x: Array, y: Array) -> Any:
+    return np.greater(x, y)
+
+
+def greater_equal(x: Array, y: Array) -> Any:
+    return np.greater_equal(x, y)
+
+
+def abs(x: Array) -> Any:
+    return np.abs(x)
+
+
+def sign(x: Array) -> Any:
+    return np.sign(x)
+
+
+def log(x: Array) -> Any:
+    return np.log(x)
+
+
+def where(condition: Array, x: Array, y: Array) -> Any:
+    return np.where(condition, x, y)
+
+
+def broadcast_to(x: Array, shape: tuple[int, ...]) -> Any:
+    return np.broadcast_to(x, shape)
+
+
+def subtract(x: Array, y: Array) -> Any:
+    return x != y if x.dtype == bool else np.subtract(x, y)
+
+
+def _each(function: Callable[..., int], dtype: DType, *operands: Array) -> Array:
+    """Apply the function to Python numbers, and wrap its results into the dtype."""
+    arrays = np.broadcast_arrays(*operands)
+    items = zip(*(array.ravel().tolist() for array in arrays), strict=True)
+    wrapped = np.array([function(*item) % 2**64 for item in items], np.uint64)
+    return wrapped.astype(dtype).reshape(arrays[0].shape)
+
+
+def _truncated_quotient(a: int, b: int) -> int:
+    return builtins.abs(a) // builtins.abs(b) * (1 if (a < 0) == (b < 0) else -1)
+
+
+def divide(x: Array, y: Array) -> Any:
+    return x / y if x.dtype.kind == "f" else _each(_truncated_quotient, x.dtype, x, y)
+
+
+def _integer_power(a: int, b: int) -> int:
+    if b >= 0:
+        return pow(a, b, 2**64)
+    return _truncated_quotient(1, a ** (2 + b % 2))  # only the sign of a power of -1 survives
+
+
+def Pow(x: Array, y: Array) -> Any:
+    if x.dtype.kind != "f":
+        return _each(_integer_power, x.dtype, x, y)
+    # Whole arrays, because for a single exponent of 0.5 NumPy takes sqrt, which differs at -inf.
+    bases, exponents = (a.astype(np.float64).ravel() for a in np.broadcast_arrays(x, y))
+    powers = np.float_power(bases, exponents).astype(x.dtype)
+    return powers.reshape(np.broadcast_shapes(x.shape, y.shape))
+
+
+def cast(x: Array, dtype: DType) -> Array:
+    if x.dtype.kind != "f" or dtype.kind not in "iu":
+        return x.astype(dtype)
+    low, high = np.iinfo(dtype).min, np.iinfo(dtype).max
+    return _each(lambda v: 0 if math.isnan(v) else int(min(max(v, low), high)), dtype, x)

@@ -1,0 +1,62 @@
+"""The sliding-window ops in NumPy. They work out the padding afresh, to check the shape rules too."""
+
+import math
+
+import numpy as np
+
+from opreg.dtypes import Array
+
+Pair = tuple[int, int]
+
+
+def _cells_read(
+    size: Pair, kernel_size: Pair, stride: Pair, padding: Pair, dilation: Pair, mode: str
+) -> tuple[Array, Array]:
+    """Return the row and the column of each [u, v, y, x]; one past the last stands for padding."""
+    cells = []
+    for n, k, s, p, d in zip(size, kernel_size, stride, padding, dilation, strict=True):
+        extent = (k - 1) * d + 1
+        count = len(range(0, n + 2 * p - extent + 1, s)) if mode == "VALID" else math.ceil(n / s)
+        same = max(0, (count - 1) * s + extent - n) // 2
+        before = {"VALID": p, "SAME": same, "CAUSAL": extent - 1}[mode]
+        read = np.add.outer(np.arange(k) * d, np.arange(count) * s) - before
+        cells.append(np.where((read >= 0) & (read < n), read, n))
+    return cells[0][:, None, :, None], cells[1][None, :, None, :]
+
+
+def im2col(
+    x: Array,
+    kernel_size: Pair,
+    stride: Pair,
+    padding: Pair,
+    dilation: Pair,
+    padding_mode: str,
+    pad_value: float,
+) -> Array:
+    """Return the cells that the taps read."""
+    n, c, height, width = x.shape
+    rows, columns = _cells_read(
+        (height, width), kernel_size, stride, padding, dilation, padding_mode
+    )
+    padded = np.full((n, c, height + 1, width + 1), pad_value, x.dtype)
+    padded[:, :, :height, :width] = x
+    return padded[:, :, rows, columns]
+
+
+def col2im(
+    col: Array, stride: Pair, padding: Pair, image_size: Pair, dilation: Pair, padding_mode: str
+) -> Array:
+    """Return the sum of the taps that fall on each cell."""
+    n, c, kh, kw = col.shape[:4]
+    rows, columns = _cells_read(image_size, (kh, kw), stride, padding, dilation, padding_mode)
+    exact = np.float64 if col.dtype.kind == "f" else col.dtype
+    padded = np.zeros((n, c, image_size[0] + 1, image_size[1] + 1), exact)
+    np.add.at(padded, (slice(None), slice(None), rows, columns), col)
+    return padded[:, :, :-1, :-1].astype(col.dtype)
+
+
+def im2col_bp(
+    x: Array, g: Array, stride: Pair, padding: Pair, dilation: Pair, padding_mode: str
+) -> Array:
+    """Return col2im of g, at x's size."""
+    return col2im(g, stride, padding, (x.shape[2], x.shape[3]), dilation, padding_mode)
