@@ -1,0 +1,52 @@
+"""One concrete call of an op, which prints as Python that repeats it."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from opreg.dtypes import Array
+from opreg.functions import make_function
+from opreg.spec.binding import name_inputs
+from opreg.spec.model import OpSpec
+from opreg.testing.data import counting, counting_source
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Call:
+    """An op's inputs, with None for one left out, and its arguments by name."""
+
+    spec: OpSpec
+    inputs: tuple[Any, ...]
+    arguments: dict[str, Any]
+
+    def run(self, out: Any = None) -> tuple[Array, ...]:
+        """Return the outputs, always as a tuple."""
+        named = name_inputs(self.spec, self.inputs) | self.arguments
+        results = make_function(self.spec)(**named, out=out)
+        return results if isinstance(results, tuple) else (results,)
+
+    def __repr__(self) -> str:
+        lines, parameters = [], []
+        for name, given in name_inputs(self.spec, self.inputs).items():
+            if given is not None:
+                is_list = isinstance(given, tuple)
+                source = f"[{', '.join(map(_array, given))}]" if is_list else _array(given)
+                lines.append(f"{name} = {source}")
+                parameters.append(f"{name}={name}")
+        parameters += [f"{n}={_literal(v)}" for n, v in self.arguments.items() if v is not None]
+        return "\n".join([*lines, f"opreg.ops.{self.spec.name}({', '.join(parameters)})"])
+
+
+def _literal(value: Any) -> str:
+    text = repr(value)
+    return text if isinstance(value, str) else re.sub(r"\b(nan|inf)\b", r"np.\1", text)
+
+
+def _array(array: Array) -> str:
+    if not array.size:
+        return f'np.zeros({array.shape}, "{array.dtype}")'
+    if array.size > 8 and np.array_equal(array, counting(array.shape, array.dtype)):
+        return counting_source(array.shape, array.dtype)
+    return f'np.array({_literal(array.tolist())}, "{array.dtype}")'

@@ -1,0 +1,195 @@
+"""Runs one call in every way that could expose a fault in its kernel."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from opreg.call_key import ABSENT, with_absent
+from opreg.dtypes import Array, arithmetic
+from opreg.errors import KernelError, SpecError
+from opreg.planner import make_plan
+from opreg.runtime.native import native
+from opreg.runtime.plan import Arrays, Plan
+from opreg.runtime.python_plan import call_by_name, python_operands
+from opreg.spec.binding import input_name
+from opreg.spec.python_file import function_in
+from opreg.testing.call import Call
+from opreg.testing.compare import Failure, difference, first_place
+from opreg.testing.layouts import LAYOUTS, broadcast, roomy
+
+
+@contextmanager
+def machine(threads: int, isa: str | None = None) -> Iterator[None]:
+    """Plan with this instruction set, and share out even the smallest loop among the threads."""
+    state = native()
+    before = state.lib.opreg_pool_threads(), state.isa
+    state.set_threads(threads)
+    state.isa = isa or state.isa
+    state.lib.opreg_pool_split_everything(True)
+    try:
+        yield
+    finally:
+        state.lib.opreg_pool_split_everything(False)
+        state.set_threads(before[0])
+        state.isa = before[1]
+
+
+def plan_of(call: Call, inputs: Arrays | None = None) -> Plan:
+    """Return a plan that is not cached, and so follows the instruction set now in force."""
+    return make_plan(call.spec, inputs or with_absent(call.inputs), call.arguments)
+
+
+def check_call(call: Call) -> bool:
+    """Raise a Failure if the kernel is at fault. Return False if it and the twin refuse the data."""
+    with machine(threads=1):
+        plan = plan_of(call)
+        expected = _twin_results(call, plan)
+        try:
+            results = _check_memory(call, plan)
+        except KernelError as error:
+            if expected is None or isinstance(expected, Exception):
+                return False
+            raise Failure(
+                "values", f"the twin gives a result, but the kernel failed: {error}"
+            ) from None
+        if isinstance(expected, Exception):
+            raise Failure("values", f"the kernel gives a result, but the twin raised {expected!r}")
+        if expected is not None:
+            _compare("values", "against the twin", plan, results, expected, call.inputs)
+        _check_layouts(call, plan, results)
+        _check_in_place(call, plan, results)
+    for threads in (2, 3):
+        with machine(threads):
+            _check_same("threads", f"on {threads} threads, against 1", call, plan, results)
+    for isa in native().supported_isas:
+        if isa != native().isa:
+            for threads in (1, 2):
+                with machine(threads, isa):
+                    other = _run(plan_of(call), with_absent(call.inputs))
+                _compare("instruction sets", f"with {isa}", plan, other, results, call.inputs)
+    return True
+
+
+def _twin_results(call: Call, plan: Plan) -> Sequence[Array] | Exception | None:
+    spec = call.spec
+    if spec.twin is None:
+        return None
+    twin = function_in(spec.twin, spec.name)
+    operands = python_operands(plan.resolved, with_absent(call.inputs))
+    # NumPy would round to float16 after every step; a kernel rounds once.
+    widened = [x if x is None else x.astype(arithmetic(x.dtype)) for x in operands]
+    with np.errstate(all="ignore"):
+        try:
+            results = [np.asarray(result) for result in call_by_name(twin, plan.resolved, widened)]
+        except SpecError:
+            raise
+        except Exception as error:
+            return error
+        types = list(plan.output_types().values())
+        found = [(r.shape, r.dtype.kind.replace("u", "i")) for r in results]
+        if found != [(t.shape, t.dtype.kind.replace("u", "i")) for t in types]:
+            gives = ", ".join(f"{r.dtype}{list(r.shape)}" for r in results)
+            infers = ", ".join(map(str, types))
+            raise Failure("shapes", f"the spec infers {infers}, but the twin gives {gives}")
+        return [result.astype(t.dtype) for result, t in zip(results, types, strict=True)]
+
+
+def _poisoned(shape: Any, dtype: Any, byte: int, values: Array | None = None) -> Array:
+    array = roomy(shape, dtype)
+    _memory(array)[:] = byte
+    if values is not None:
+        array[...] = values
+    return array
+
+
+def _memory(array: Array) -> Array:
+    return array.base  # type: ignore[return-value]
+
+
+def _bytes(array: Array) -> Array:
+    return array.reshape(-1).view(np.uint8).reshape(*array.shape, array.itemsize)
+
+
+def _run(plan: Plan, inputs: Arrays) -> Arrays:
+    return plan.run_into(
+        inputs, tuple(_poisoned(t.shape, t.dtype, 0) for t in plan.output_types().values())
+    )
+
+
+def _check_memory(call: Call, plan: Plan) -> Arrays:
+    """Run twice, with different bytes in and around every tensor, and return the results."""
+    runs, untouched = [], []
+    for byte in (0x5A, 0xC3):
+        inputs = [x if x is None else _poisoned(x.shape, x.dtype, byte, x) for x in call.inputs]
+        outputs = tuple(_poisoned(t.shape, t.dtype, byte) for t in plan.output_types().values())
+        before = [x if x is None else _memory(x).copy() for x in inputs]
+        operands = with_absent(tuple(inputs))
+        plan_of(call, operands).run_into(operands, outputs)
+        for index, (array, memory) in enumerate(zip(inputs, before, strict=True)):
+            if array is not None and not np.array_equal(_memory(array), memory):
+                raise Failure(
+                    "modified inputs", f"the kernel wrote to {input_name(call.spec, index)}"
+                )
+        runs.append(tuple(output.copy() for output in outputs))
+        untouched.append([(_bytes(output) == byte).all(-1) for output in outputs])
+        for name, output in zip(plan.output_types(), outputs, strict=True):
+            _bytes(output)[...] = byte
+            if (_memory(output) != byte).any():
+                raise Failure(
+                    "writes outside the output", f"the kernel wrote beyond the ends of {name}"
+                )
+    for name, first, second in zip(plan.output_types(), *untouched, strict=True):
+        if (first & second).any():
+            place = f"{name}{list(first_place(first & second))}"
+            raise Failure("unwritten outputs", f"the kernel never wrote {place}")
+    context = "the result depends on what the output held before, or on memory beyond an input"
+    _compare("stray reads", context, plan, *runs)
+    return runs[0]
+
+
+def _compare(
+    check: str,
+    context: str,
+    plan: Plan,
+    results: Sequence[Array],
+    expected: Sequence[Array],
+    inputs: Sequence[Any] = (),
+) -> None:
+    for name, found, wanted in zip(plan.output_types(), results, expected, strict=True):
+        if problem := difference(name, found, wanted, inputs):
+            raise Failure(check, f"{context}: {problem}")
+
+
+def _check_same(check: str, context: str, call: Call, plan: Plan, results: Arrays) -> None:
+    _compare(check, context, plan, _run(plan, with_absent(call.inputs)), results)
+
+
+def _each(layout: Callable[[Array], Array], inputs: Arrays) -> Arrays:
+    return tuple(array if array is ABSENT else layout(array) for array in inputs)
+
+
+def _check_layouts(call: Call, plan: Plan, results: Arrays) -> None:
+    inputs = with_absent(call.inputs)
+    for name, layout in LAYOUTS.items():
+        awkward = _each(layout, inputs)
+        outputs = _each(layout, tuple(np.zeros_like(result) for result in results))
+        plan_of(call, awkward).run_into(awkward, outputs)
+        _compare("layouts", f"with {name} arrays, against row-major ones", plan, outputs, results)
+    repeated = _each(broadcast, inputs)
+    dense = _each(np.ndarray.copy, repeated)
+    try:
+        expected = _run(plan_of(call, dense), dense)
+    except KernelError:
+        return
+    found = _run(plan_of(call, repeated), repeated)
+    _compare("layouts", "with each x as np.broadcast_to(x[:1], x.shape)", plan, found, expected)
+
+
+def _check_in_place(call: Call, plan: Plan, results: Arrays) -> None:
+    first, result = call.inputs[0], results[0]
+    if call.spec.in_place and (first.shape, first.dtype) == (result.shape, result.dtype):
+        inputs = (first.copy(), *with_absent(call.inputs[1:]))
+        outputs = plan.run_into(inputs, (inputs[0], *map(np.empty_like, results[1:])))
+        _compare("in place", "with input 0 as the output", plan, outputs, results)

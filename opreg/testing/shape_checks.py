@@ -1,0 +1,69 @@
+"""Checks a shape function against the spec's examples, and with symbols against without."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from opreg.errors import CheckError, OpError
+from opreg.inference import Inferred, infer_call
+from opreg.registry import Registry
+from opreg.shapes.symbolic import sympy
+from opreg.shapes.tensor_type import TensorType
+from opreg.spec.binding import input_name
+from opreg.spec.model import OpSpec
+from opreg.testing.call import Call
+from opreg.testing.compare import Failure
+from opreg.testing.shapes import assert_infers, assert_refuses
+from opreg.testing.sizes import REFUSALS
+
+
+def check_examples(spec: OpSpec) -> None:
+    """Raise a Failure for the first example that inference does not bear out."""
+    registry = Registry()
+    registry.register(spec)
+    for index, example in enumerate(spec.examples):
+        given = {"registry": registry, **example.arguments}
+        try:
+            if example.error is None:
+                assert_infers(spec.name, example.inputs, example.outputs, **given)
+            else:
+                assert_refuses(spec.name, example.inputs, example.error, **given)
+        except CheckError as error:
+            raise Failure("examples", f"examples[{index}]: {error}") from None
+
+
+def check_symbolic(call: Call) -> None:
+    """Raise a Failure unless inference on symbols agrees with that on these and nearby sizes."""
+    spec, sizes, types = call.spec, {}, []
+    for index, array in enumerate(call.inputs):
+        name = input_name(spec, index).replace("[", "").replace("]", "_")
+        symbols = [] if array is None else [sympy().Symbol(f"{name}{i}") for i in range(array.ndim)]
+        sizes.update(zip(symbols, array.shape if symbols else (), strict=True))
+        types.append(None if array is None else TensorType(symbols, array.dtype))
+    try:
+        symbolic = infer_call(spec, types, call.arguments)
+    except OpError as error:
+        raise Failure(
+            "symbolic shapes", f"sizes are accepted, but symbols are not: {error}"
+        ) from None
+    for point in (sizes, *(sizes | {symbol: size + 1} for symbol, size in sizes.items())):
+        concrete = [t and TensorType(map(point.get, t.shape), t.dtype) for t in types]
+        try:
+            expected = [t.shape for t in infer_call(spec, concrete, call.arguments)]
+        except REFUSALS:
+            expected = None
+        found = _evaluate(symbolic, point)
+        if found != expected:
+            raise Failure(
+                "symbolic shapes",
+                f"for {', '.join(str(t) for t in concrete if t)}, symbols give"
+                f" {found or 'a refusal'}, but sizes give {expected or 'a refusal'}",
+            )
+
+
+def _evaluate(symbolic: Inferred, point: dict[Any, int]) -> Sequence[tuple[Any, ...]] | None:
+    values = {symbol: sympy().Integer(size) for symbol, size in point.items()}
+    if not all(constraint.xreplace(values) for constraint in symbolic.constraints):
+        return None
+    return [
+        tuple(d if isinstance(d, int) else d.xreplace(values) for d in t.shape) for t in symbolic
+    ]
