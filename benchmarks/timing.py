@@ -1,0 +1,46 @@
+"""Times several ways of doing one job, interleaved so that a noisy machine treats all alike."""
+
+import statistics
+import time
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+Runner = Callable[[], Any]
+
+# Long enough for the previous library's workers to stop spinning.
+IDLE_SECONDS = 0.03
+BATCH_SECONDS = 0.02
+
+
+def check_agreement(title: str, runners: Mapping[str, Runner]) -> None:
+    """Raise unless every runner gives what the first does."""
+    first, *others = runners
+    expected = np.asarray(runners[first]())
+    for name in others:
+        found = np.asarray(runners[name]()).reshape(expected.shape)
+        scale = float(np.abs(expected).max())
+        np.testing.assert_allclose(found, expected, 1e-3, 1e-3 * scale, err_msg=f"{title}: {name}")
+
+
+def _batch(runner: Runner, calls: int) -> float:
+    start = time.perf_counter()
+    for _ in range(calls):
+        runner()
+    return (time.perf_counter() - start) / calls
+
+
+def interleaved(runners: Mapping[str, Runner], rounds: int) -> dict[str, float]:
+    """Return each runner's median seconds per call, over rounds in which each gets one batch."""
+    calls = {
+        name: max(1, int(BATCH_SECONDS / min(_batch(runner, 1) for _ in range(3))))
+        for name, runner in runners.items()
+    }
+    times: dict[str, list[float]] = {name: [] for name in runners}
+    for _ in range(rounds):
+        for name, runner in runners.items():
+            time.sleep(IDLE_SECONDS)
+            runner()
+            times[name].append(_batch(runner, calls[name]))
+    return {name: statistics.median(seconds) for name, seconds in times.items()}
