@@ -36,6 +36,8 @@ BY_NAME = {dtype.name: dtype for dtype in CODES}
 # A look-up here is many times faster than NumPy's `dtype.name`.
 NAMES = {dtype: name for name, dtype in BY_NAME.items()}
 
+_BY_CLASS = {type(dtype): dtype for dtype in CODES}
+
 GROUPS: dict[str, tuple[DType, ...]] = {
     group: tuple(dtype for dtype in CODES if dtype.kind in kinds)
     for group, kinds in {"any": "bfiu", "numeric": "fiu", "floats": "f", "ints": "iu"}.items()
@@ -44,6 +46,8 @@ GROUPS: dict[str, tuple[DType, ...]] = {
 
 def as_dtype(value: Any) -> DType:
     """Return the native-endian dtype that NumPy reads the value as."""
+    if type(value) in _BY_CLASS:
+        return _BY_CLASS[type(value)]
     try:
         dtype = None if value is None else np.dtype(value)
     except (TypeError, ValueError, SyntaxError):

@@ -1,7 +1,6 @@
 """Every error that opreg raises, and the helpers that word them."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from difflib import get_close_matches
 
 __all__ = [
@@ -75,11 +74,20 @@ def reword(error: OpError, subject: str, *details: str) -> None:
     error.args = ("\n  ".join([f"{subject}: {error}", *details]),)
 
 
-@contextmanager
-def about(subject: str) -> Iterator[None]:
-    """Name the subject in any OpError that the block raises."""
-    try:
-        yield
-    except OpError as error:
-        reword(error, subject)
-        raise
+class about:
+    """Names the subject in any OpError that a `with` block raises.
+
+    It is a class because a generator would cost more than a whole call of a small op.
+    """
+
+    __slots__ = ("_subject",)
+
+    def __init__(self, subject: str) -> None:
+        self._subject = subject
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, OpError):
+            reword(error, self._subject)

@@ -2,34 +2,37 @@
 
 import sys
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from opreg.dtypes import Array, DType, as_dtype, fit
-from opreg.errors import ArgumentTypeError, DTypeError, about
+from opreg.dtypes import Array, as_dtype, fit
+from opreg.errors import ArgumentTypeError, DTypeError, OpError, reword
 from opreg.shapes.tensor_type import TensorType
 from opreg.spec.binding import input_at, input_name
 from opreg.spec.model import OpSpec
 
-_SCALARS = (bool, int, float)
+# The kinds of dtype that each Python number may take.
+_SCALARS = {bool: "biuf", int: "iuf", float: "f"}
+_READY = {np.ndarray, TensorType, type(None)}
 
 
 def as_operands(spec: OpSpec, inputs: Sequence[Any]) -> tuple[Any, ...]:
     """Return the inputs as arrays. None, for one left out, and a TensorType stay as they are."""
     operands = list(inputs)
     scalars = []
-    for index, value in enumerate(inputs):
-        if type(value) in _SCALARS:
-            scalars.append(index)
-        elif type(value) not in (np.ndarray, TensorType) and value is not None:
-            with about(_label(spec, index)):
+    try:
+        for index, value in enumerate(inputs):
+            if type(value) in _SCALARS:
+                scalars.append(index)
+            elif type(value) not in _READY:
                 operands[index] = as_array(value)
-    for index in scalars:
-        with about(_label(spec, index)):
-            dtype = _shared_dtype(spec, operands, index)
-            value = inputs[index]
-            operands[index] = as_array(value) if dtype is None else _as_scalar(value, dtype)
+        for index in scalars:
+            operands[index] = _as_scalar(spec, operands, index)
+    except OpError as error:
+        reword(error, _label(spec, index))
+        raise
     return tuple(operands)
 
 
@@ -61,27 +64,23 @@ def _refuse_masked(value: Any, depth: int = 0) -> None:
                 _refuse_masked(item, depth + 1)
 
 
-def _shared_dtype(spec: OpSpec, operands: Sequence[Any], index: int) -> DType | None:
-    """Return the dtype of an array that the spec ties to this input, if there is one."""
-
-    def variable(at: int) -> object:
-        return input_at(spec, at).convert or input_at(spec, at).type
-
-    if (
-        variable(index) not in spec.types
-        or not spec.inputs[-1].variadic
-        and index >= len(spec.inputs)
-    ):
-        return None
-    for at, other in enumerate(operands):
-        if variable(at) == variable(index) and isinstance(other, np.ndarray | TensorType):
-            return as_dtype(other.dtype)
-    return None
+def _as_scalar(spec: OpSpec, operands: Sequence[Any], index: int) -> Array:
+    """Return a Python number in the dtype of an array that the spec ties it to, if there is one."""
+    value = operands[index]
+    for at in _tied_inputs(spec, index, len(operands)):
+        if type(operands[at]) in (np.ndarray, TensorType):
+            dtype = as_dtype(operands[at].dtype)
+            # By kind and not by value, so that 2.0 and 2.5 meet the same fate.
+            if dtype.kind not in _SCALARS[type(value)]:
+                raise DTypeError(f"the {type(value).__name__} {value!r} does not fit in {dtype}")
+            return fit(value, dtype)
+    return as_array(value)
 
 
-def _as_scalar(value: float, dtype: DType) -> Array:
-    # By kind and not by value, so that 2.0 and 2.5 meet the same fate.
-    kinds = {bool: "biuf", int: "iuf", float: "f"}[type(value)]
-    if dtype.kind not in kinds:
-        raise DTypeError(f"the {type(value).__name__} {value!r} does not fit in {dtype}")
-    return fit(value, dtype)
+@lru_cache(maxsize=1024)
+def _tied_inputs(spec: OpSpec, index: int, count: int) -> list[int]:
+    declared = count if spec.inputs[-1].variadic else len(spec.inputs)
+    variables = [input_at(spec, at).convert or input_at(spec, at).type for at in range(count)]
+    if index >= declared or variables[index] not in spec.types:
+        return []
+    return [at for at in range(min(count, declared)) if variables[at] == variables[index]]

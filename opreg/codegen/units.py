@@ -105,6 +105,7 @@ def _prelude(dtype: DType, isa: str) -> str:
 #include <opreg.h>
 #define OPREG_ELEM OPREG_{NAMES[dtype].upper()}
 #define OPREG_ELEM_NAME {NAMES[dtype].upper()}
+#define OPREG_ELEM_BYTES {dtype.itemsize}
 #define OPREG_ELEM_IS_FLOAT {int(dtype.kind == "f")}
 #define OPREG_ELEM_IS_SIGNED {int(dtype.kind in "fi")}
 #define OPREG_ISA_NAME {isa}

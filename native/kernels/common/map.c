@@ -3,17 +3,20 @@
 typedef struct walk {
     map m;
     const opreg_tensor *out;
+    int64_t step;               /* the elements in a tile */
+    bool repeats[MAX_OPERANDS]; /* the operand is the same in every tile, so it is read once */
 } walk;
 
 static void map_range(const void *context, int64_t begin, int64_t end) {
     const walk *w = context;
     _Alignas(64) elem operands[MAX_OPERANDS][TILE], results[TILE];
     _Alignas(64) uint8_t flags[TILE];
-    bool direct = w->out->data && w->out->dtype != OPREG_FLOAT16;
-    for (int64_t start = begin; start < end; start += TILE) {
-        tile t = {.out = results, .n = min64(TILE, end - start), .context = w->m.context};
+    const bool direct = w->out->data && w->out->dtype != OPREG_FLOAT16;
+    tile t = {.out = results, .context = w->m.context};
+    for (int64_t start = begin; start < end; start += w->step) {
+        t.n = min64(w->step, end - start);
         for (int i = 0; i < MAX_OPERANDS; i++)
-            if (w->m.in[i].data)
+            if (w->m.in[i].data && (start == begin || !w->repeats[i]))
                 t.in[i] = read_tile(&w->m.in[i], start, t.n, operands[i]);
         if (w->m.flags.data)
             t.flags = read_flags(&w->m.flags, start, t.n, flags);
@@ -25,16 +28,30 @@ static void map_range(const void *context, int64_t begin, int64_t end) {
     }
 }
 
+/* After how many positions a merged view starts over; 0 if it does not, or not within a tile. */
+static int64_t period_of(const view *v) {
+    int64_t period = 1;
+    for (int axis = 1; axis < v->rank; axis++)
+        period *= v->shape[axis];
+    return v->data && v->strides[0] == 0 && period <= TILE ? period : 0;
+}
+
 static void stretch(view *v, const opreg_tensor *out) {
     if (v->data)
         *v = opreg_merge(opreg_broadcast(*v, out->rank, out->shape));
 }
 
 int map_tiles(const opreg_call *call, const opreg_tensor *out, const map *m) {
-    walk w = {*m, out};
+    walk w = {*m, out, .step = TILE};
     for (int i = 0; i < MAX_OPERANDS; i++)
         stretch(&w.m.in[i], out);
     stretch(&w.m.flags, out);
+    for (int64_t i = 0, common = 1; i < MAX_OPERANDS && out->size > TILE; i++) {
+        const int64_t period = period_of(&w.m.in[i]);
+        w.repeats[i] = period && (period % common == 0 || common % period == 0);
+        common = w.repeats[i] ? max64(common, period) : common;
+        w.step = TILE / common * common;
+    }
     opreg_parallel_for(call, out->size, 3 * ELEM_BYTES, map_range, &w);
     return OPREG_OK;
 }

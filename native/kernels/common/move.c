@@ -5,49 +5,54 @@
 /* From this length a row is worth a call to the C library's own loops. */
 enum { LONG_ROW_BYTES = 1024 };
 
-/* Copies n elements that lie `step` apart, where both are constants. */
-SPECIALISED void copy_block(elem *restrict to, const elem *restrict from, int step, int n) {
+/* Copies n elements that lie `step` apart; both are constants. With a step of 2 it also reads the
+ * element after the last, or, if the block ends a row, the one before the first. */
+SPECIALISED void copy_block(elem *restrict to, const elem *restrict from, int step, int n,
+                            bool ends_row) {
     if (step == 1) {
         memcpy(to, from, n * ELEM_BYTES);
-    } else if (step == 0) {
-        for (int i = 0; i < n; i++)
-            to[i] = *from;
-    } else {
-        /* Two loads that overlap by one element hold all that is wanted, and nothing beyond it. */
-        elem halves[2 * 32];
-        memcpy(halves, from, n * ELEM_BYTES);
-        memcpy(halves + n, from + n - 1, n * ELEM_BYTES);
-        for (int i = 0; i < n; i++)
-            to[i] = halves[2 * i + (2 * i >= n)];
+        return;
     }
+    const unaligned_pair *pairs = (const unaligned_pair *)(step == 2 && ends_row ? from - 1 : from);
+#pragma omp simd
+    for (int i = 0; i < n; i++)
+        to[i] = step == 2 ? (elem)(pairs[i] >> (ends_row ? 8 * ELEM_BYTES : 0)) : *from;
 }
 
-/* A row's last block overlaps the one before it, so short rows need no loop over leftovers. */
-SPECIALISED void copy_blocks(box b, int step, int n) {
-    int64_t last = b.columns - n;
+/* A row's last block overlaps the one before it, so there is no loop over leftovers; and unless the
+ * rows are long, no loop over blocks either. */
+SPECIALISED void copy_blocks(box b, int step, int n, bool long_rows) {
+    const int64_t last = b.columns - n;
     for (int64_t plane = 0; plane < b.planes; plane++) {
         for (int64_t row = 0; row < b.rows; row++) {
             elem *to = (elem *)b.to + plane * b.to_plane + row * b.to_row;
             const elem *from = (const elem *)b.from + plane * b.from_plane + row * b.from_row;
-            for (int64_t i = 0; i < last; i += n)
-                copy_block(to + i, from + i * step, step, n);
-            copy_block(to + last, from + last * step, step, n);
+            for (int64_t i = 0; i < (long_rows ? last : 1); i += n)
+                copy_block(to + i, from + i * step, step, n, false);
+            copy_block(to + last, from + last * step, step, n, true);
         }
     }
 }
 
+/* Takes the widest block that is shorter than a row. */
 SPECIALISED void copy_with_step(box b, int step) {
-    int64_t bytes = b.columns * ELEM_BYTES;
-    if (bytes >= 32)
-        copy_blocks(b, step, 32 / ELEM_BYTES);
-    else if (bytes >= 16)
-        copy_blocks(b, step, 16 / ELEM_BYTES);
-    else if (bytes >= 8 && ELEM_BYTES < 8)
-        copy_blocks(b, step, 8 / ELEM_BYTES);
-    else if (bytes >= 4 && ELEM_BYTES < 4)
-        copy_blocks(b, step, 4 / ELEM_BYTES);
+    const int64_t bytes = b.columns * ELEM_BYTES;
+    if (b.columns == 1)
+        copy_blocks(b, 0, 1, false);
+    else if (bytes > 2 * VECTOR_BYTES)
+        copy_blocks(b, step, VECTOR_BYTES / ELEM_BYTES, true);
+    else if (bytes > VECTOR_BYTES)
+        copy_blocks(b, step, VECTOR_BYTES / ELEM_BYTES, false);
+    else if (bytes > 16)
+        copy_blocks(b, step, 16 / ELEM_BYTES, false);
+    else if (bytes > 8)
+        copy_blocks(b, step, 8 / ELEM_BYTES, false);
+    else if (bytes > 4)
+        copy_blocks(b, step, 4 / ELEM_BYTES, false);
+    else if (bytes > 2)
+        copy_blocks(b, step, 2 / ELEM_BYTES, false);
     else
-        copy_blocks(b, step, 1);
+        copy_blocks(b, step, 1, false);
 }
 
 static void copy_rows(box b) {
@@ -58,6 +63,7 @@ static void copy_rows(box b) {
             if (b.from_column == 1)
                 memcpy(to, from, b.columns * ELEM_BYTES);
             else
+#pragma GCC unroll 4
                 for (int64_t i = 0; i < b.columns; i++)
                     to[i] = from[i * b.from_column];
         }
@@ -71,6 +77,12 @@ void copy_box(const box *given) {
     if (b.to_row == b.columns && b.from_row == b.columns * b.from_column) {
         b.columns *= b.rows;
         b.rows = 1;
+    }
+    if (b.rows < 8 && b.planes > b.rows && (b.rows == 1 || b.planes * b.to_plane <= 4 * TILE)) {
+        /* The longer loop goes inside, if the box is small enough to be passed over again. */
+        box swapped = b;
+        b.planes = swapped.rows, b.to_plane = swapped.to_row, b.from_plane = swapped.from_row;
+        b.rows = swapped.planes, b.to_row = swapped.to_plane, b.from_row = swapped.from_plane;
     }
     if (b.from_column == 0)
         copy_with_step(b, 0);

@@ -55,15 +55,23 @@ static inline elem magnitude(elem a) {
 /* -1, 0 or 1; NaN stays NaN. */
 static inline elem sign_of(elem a) { return is_negative(a) ? (elem)-1 : a > 0 ? (elem)1 : a; }
 
-/* NaN wins, whichever side it is on. */
-static inline elem larger(elem a, elem b) {
-    elem unless_nan = a > b ? a : b;
-    return is_nan(a) ? a : unless_nan;
+/* Returns the value, or NaN if `other` is NaN. Setting every bit is quicker than a blend, and
+ * leaves the compiler no branch to tangle with the next one. */
+static inline elem unless_nan(elem value, elem other) {
+#if OPREG_ELEM_IS_FLOAT
+    union {
+        elem value;
+        elem_bits bits;
+    } result = {value};
+    result.bits |= is_nan(other) ? ~(elem_bits)0 : 0;
+    return result.value;
+#else
+    return (void)other, value;
+#endif
 }
 
-static inline elem smaller(elem a, elem b) {
-    elem unless_nan = a < b ? a : b;
-    return is_nan(a) ? a : unless_nan;
-}
+/* NaN wins, whichever side it is on. */
+static inline elem larger(elem a, elem b) { return unless_nan(a > b ? a : b, a); }
+static inline elem smaller(elem a, elem b) { return unless_nan(a < b ? a : b, a); }
 
 #endif

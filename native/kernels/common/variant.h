@@ -16,7 +16,27 @@
 #define SPECIALISED static inline __attribute__((always_inline))
 
 /* Elements are handled in tiles that stay in the L1 cache. */
-enum { ELEM_BYTES = sizeof(elem), TILE = 4096 / ELEM_BYTES };
+enum { ELEM_BYTES = OPREG_ELEM_BYTES, TILE = 4096 / ELEM_BYTES };
+
+/* The size of a block that loops are written around: one AVX2 vector, or two of SSE2 or NEON. */
+enum { VECTOR_BYTES = 32 };
+
+/* Unsigned integers as wide as one element, and as two. Through the second, every other element can
+ * be picked by a narrowing that any compiler vectorises; it assumes little-endian. */
+#if OPREG_ELEM_BYTES == 1
+typedef uint8_t elem_bits;
+typedef uint16_t pair_bits;
+#elif OPREG_ELEM_BYTES == 2
+typedef uint16_t elem_bits;
+typedef uint32_t pair_bits;
+#elif OPREG_ELEM_BYTES == 4
+typedef uint32_t elem_bits;
+typedef uint64_t pair_bits;
+#else
+typedef uint64_t elem_bits;
+typedef unsigned __int128 pair_bits;
+#endif
+typedef pair_bits unaligned_pair __attribute__((aligned(1)));
 
 static inline int64_t min64(int64_t a, int64_t b) { return a < b ? a : b; }
 static inline int64_t max64(int64_t a, int64_t b) { return a > b ? a : b; }

@@ -17,7 +17,8 @@ typedef struct job {
     fold_options options;
     view scales;
     int64_t outers, width, runs, parts, part_length;
-    elem *totals; /* [parts, outer, inner] */
+    int64_t group; /* the rows in one strip: narrow ones go side by side, to fill the vectors */
+    elem *totals;  /* [parts, outer, inner] */
 } job;
 
 /* Returns n elements from a position in [outer, length, inner], masked cells made neutral. */
@@ -25,7 +26,7 @@ static const elem *fetch(const job *j, int64_t start, int64_t n, elem *buffer) {
     const elem *x;
 #if OPREG_ELEM_IS_FLOAT
     if (j->options.power) {
-        _Alignas(64) elem plain[TILE];
+        _Alignas(64) elem plain[SMALL_BATCH];
         x = read_tile(&j->s->x, start, n, plain);
         if (j->scales.data) {
             const elem *scales = read_tile(&j->scales, start, n, buffer);
@@ -41,7 +42,7 @@ static const elem *fetch(const job *j, int64_t start, int64_t n, elem *buffer) {
         x = read_tile(&j->s->x, start, n, buffer);
     if (!j->s->mask.data)
         return x;
-    _Alignas(64) uint8_t flags[TILE];
+    _Alignas(64) uint8_t flags[SMALL_BATCH];
     const uint8_t *kept = read_flags(&j->s->mask, start, n, flags);
     const elem left_out = neutral(j->kind);
 #pragma omp simd
@@ -63,20 +64,11 @@ static void join_rows(fold_kind kind, elem *totals, int64_t count, int64_t width
         join_totals(kind, totals, totals + (count - count / 2) * width, count / 2 * width);
 }
 
-/* How many rows go in one strip. Narrow rows are put side by side to fill the vectors. */
-static int64_t rows_in_strip(const job *j, int64_t rows) {
-    return j->runs > 1 ? 1 : max64(1, min64(TILE / j->s->inner, rows / 4));
-}
-
 /* Folds `rows` rows of `width` elements, which begin at `start` and lie s->inner apart. */
 static __attribute__((noinline)) void fold_block(const job *j, int64_t start, int64_t rows,
                                                  int64_t width, elem *out) {
     _Alignas(64) elem buffers[4][TILE], totals[TILE];
-    const int64_t inner = j->s->inner, group = rows_in_strip(j, rows);
-    if (inner == 1) {
-        rows_loop(j->kind, fetch(j, start, rows, totals), 1, rows, out);
-        return;
-    }
+    const int64_t inner = j->s->inner, group = min64(j->group, rows);
     fill(totals, group * width, neutral(j->kind));
     for (int64_t row = 0; row < rows;) {
         const elem *strips[4];
@@ -86,12 +78,16 @@ static __attribute__((noinline)) void fold_block(const job *j, int64_t start, in
             strips[i] = fetch(j, start + row * inner, taken * width, buffers[i]);
         strips_loop(j->kind, strips, count, taken * width, totals);
     }
-    join_rows(j->kind, totals, group, width);
-    memcpy(out, totals, width * ELEM_BYTES);
+    if (width == 1) {
+        rows_loop(kind_of_totals(j->kind), totals, 1, group, out);
+    } else {
+        join_rows(j->kind, totals, group, width);
+        memcpy(out, totals, width * ELEM_BYTES);
+    }
 }
 
 static void fold_in_halves(const job *j, int64_t start, int64_t rows, int64_t width, elem *out) {
-    const int64_t block = j->s->inner == 1 ? TILE : STRIPS_IN_SEQUENCE * rows_in_strip(j, rows);
+    const int64_t block = STRIPS_IN_SEQUENCE * j->group;
     if (rows <= block) {
         fold_block(j, start, rows, width, out);
         return;
@@ -103,9 +99,9 @@ static void fold_in_halves(const job *j, int64_t start, int64_t rows, int64_t wi
     join_totals(j->kind, out, second, width);
 }
 
-/* Folds the slices of several values of o, which all fit in one tile. */
+/* Folds the slices of several values of o, each of which fits in one tile. */
 static void fold_small(const job *j, int64_t first, int64_t outers, elem *out) {
-    _Alignas(64) elem buffer[TILE];
+    _Alignas(64) elem buffer[SMALL_BATCH];
     const int64_t length = j->s->length, inner = j->s->inner;
     const elem *x = fetch(j, first * length * inner, outers * length * inner, buffer);
     if (inner == 1) {
@@ -147,6 +143,14 @@ static void fold_items(const void *context, int64_t begin, int64_t end) {
     }
 }
 
+/* Four strips are folded at once. If a run of reduced axes can be cut into equal ones, no strip of
+ * a row-major tensor has a gap in it, and none has to be copied. */
+static int64_t rows_in_strip(const slices *s) {
+    const int64_t most = max64(1, min64(TILE / s->inner, s->length / 4));
+    const int64_t pieces = ceil_div(s->run, most), even = s->run / pieces;
+    return s->run % pieces == 0 && even >= most / 4 ? even : most;
+}
+
 bool fold(const opreg_call *call, const slices *s, fold_kind kind, fold_options options,
           elem *totals) {
     const int64_t count = s->outer * s->inner;
@@ -157,7 +161,7 @@ bool fold(const opreg_call *call, const slices *s, fold_kind kind, fold_options 
     job j = {s, kind, options, .outers = 1, .runs = ceil_div(s->inner, TILE), .totals = totals};
     j.width = min64(s->inner, TILE);
     if (is_small(s))
-        j.outers = TILE / (s->length * s->inner);
+        j.outers = SMALL_BATCH / (s->length * s->inner);
     if (options.scales)
         j.scales = opreg_merge((view){(char *)options.scales,
                                       OPREG_ELEM,
@@ -166,7 +170,9 @@ bool fold(const opreg_call *call, const slices *s, fold_kind kind, fold_options 
                                       {s->inner, 0, 1}});
     const int64_t items = ceil_div(s->outer, j.outers) * j.runs;
     const int64_t parts = min64(ITEMS_WANTED / items, s->length * j.width / PART_SIZE);
-    j.part_length = ceil_div(s->length, max64(1, parts));
+    j.group = rows_in_strip(s);
+    j.part_length =
+        min64(s->length, ceil_div(s->length, max64(1, parts) * 4 * j.group) * 4 * j.group);
     j.parts = ceil_div(s->length, j.part_length);
     if (j.parts > 1 && !(j.totals = opreg_scratch(call, j.parts * count, ELEM_BYTES)))
         return false;

@@ -62,19 +62,19 @@ static int ismax_kernel(const opreg_call *call, const ismax_args *args) {
 }
 
 #if OPREG_ELEM_IS_FLOAT
-SPECIALISED void adjust_tile(tile t, bool divide, bool zero_if_empty) {
+/* Gives 0 for a slice with no cells, and otherwise its total or its mean. */
+SPECIALISED void adjust_tile(tile t, bool divide) {
     elem *out = t.out;
     const elem *totals = t.in[0], *counts = t.in[1];
 #pragma omp simd
     for (int64_t i = 0; i < t.n; i++) {
         elem value = divide ? totals[i] / counts[i] : totals[i];
-        out[i] = zero_if_empty && counts[i] == 0 ? 0 : value;
+        out[i] = counts[i] == 0 ? 0 : value;
     }
 }
 
-static void mean_tile(tile t) { adjust_tile(t, true, false); }
-static void mean_or_zero_tile(tile t) { adjust_tile(t, true, true); }
-static void total_or_zero_tile(tile t) { adjust_tile(t, false, true); }
+static void mean_or_zero_tile(tile t) { adjust_tile(t, true); }
+static void total_or_zero_tile(tile t) { adjust_tile(t, false); }
 
 /* Folds, and then has `adjust` make each result from the slice's total and its count of cells. */
 static int reduce_and_count(reduction r, fold_kind kind, void (*adjust)(tile)) {
@@ -89,12 +89,26 @@ static int reduce_and_count(reduction r, fold_kind kind, void (*adjust)(tile)) {
     return map_tiles(r.call, &with_kept_dims, &(map){adjust, .in = {totals, counts}});
 }
 
+static void divide_range(const void *context, int64_t begin, int64_t end) {
+    const reduction *r = context;
+    const elem length = (elem)r->s.length;
+    for (int64_t i = begin; i < end; i++)
+        r->totals[i] /= length;
+}
+
+static int reduce_to_means(reduction r) {
+    if (!fold_totals(&r, FOLD_SUM))
+        return OPREG_NO_MEMORY;
+    opreg_parallel_for(r.call, r.y->size, 2 * ELEM_BYTES, divide_range, &r);
+    return finish(&r, true);
+}
+
 static int reduce_to_norms(reduction r, int64_t p) {
     return finish(&r, r.totals && take_norms(r.call, &r.s, p, r.totals));
 }
 
 static int reduce_mean_kernel(const opreg_call *call, const reduce_mean_args *args) {
-    return reduce_and_count(begin(call, &args->x, NULL, args->axes, &args->y), FOLD_SUM, mean_tile);
+    return reduce_to_means(begin(call, &args->x, NULL, args->axes, &args->y));
 }
 
 static int reduce_norm1_kernel(const opreg_call *call, const reduce_norm1_args *args) {
@@ -107,13 +121,13 @@ static int reduce_norm2_kernel(const opreg_call *call, const reduce_norm2_args *
 
 static int global_pool_kernel(const opreg_call *call, const global_pool_args *args) {
     reduction r = begin(call, &args->x, &args->mask, args->axes, &args->y);
+    const bool may_be_empty = r.mask.data || !r.s.length;
     switch (args->pooling_type) {
     case GLOBAL_POOL_POOLING_TYPE_MAX:
-        if (r.mask.data || !r.s.length)
-            return reduce_and_count(r, FOLD_MAX, total_or_zero_tile);
-        return reduce(r, FOLD_MAX);
+        return may_be_empty ? reduce_and_count(r, FOLD_MAX, total_or_zero_tile)
+                            : reduce(r, FOLD_MAX);
     case GLOBAL_POOL_POOLING_TYPE_AVG:
-        return reduce_and_count(r, FOLD_SUM, mean_or_zero_tile);
+        return may_be_empty ? reduce_and_count(r, FOLD_SUM, mean_or_zero_tile) : reduce_to_means(r);
     case GLOBAL_POOL_POOLING_TYPE_SUM:
         return reduce(r, FOLD_SUM);
     default:

@@ -9,7 +9,10 @@
 
 /* A row is summed in this many interleaved parts. The number is fixed, not taken from the vector
  * width, so every instruction set adds in the same order and returns the same bits. */
-enum { LANES = 32 / ELEM_BYTES };
+enum { LANES = VECTOR_BYTES / ELEM_BYTES };
+
+/* Small slices are folded this many elements at a time. */
+enum { SMALL_BATCH = 3 * TILE };
 
 SPECIALISED elem neutral(fold_kind kind) {
     return kind == FOLD_MAX ? LOWEST : kind == FOLD_MIN ? HIGHEST : 0;
@@ -61,7 +64,7 @@ SPECIALISED void join_pairs(fold_kind kind, const elem *restrict x, int64_t n, e
         out[i] = join(kind, x[2 * i], x[2 * i + 1]);
 }
 
-/* Folds rows that follow one another, of TILE elements in all at most. */
+/* Folds rows that follow one another, of SMALL_BATCH elements in all at most. */
 SPECIALISED void fold_rows(fold_kind kind, const elem *x, int64_t rows, int64_t n,
                            elem *restrict out) {
     if (n < LANES) {
@@ -73,7 +76,7 @@ SPECIALISED void fold_rows(fold_kind kind, const elem *x, int64_t rows, int64_t 
         return;
     }
     /* Joining a vector's lanes is slow for one row, but vectorises across many. */
-    _Alignas(64) elem even[TILE], odd[TILE / 2];
+    _Alignas(64) elem even[SMALL_BATCH], odd[SMALL_BATCH / 2];
     for (int64_t row = 0; row < rows; row++)
         fold_to_lanes(kind, x + row * n, n, even + row * LANES);
     elem *from = even, *to = odd;
@@ -126,9 +129,13 @@ static void strips_loop(fold_kind kind, const elem *const *strips, int count, in
         fold_strips(FOLD_SQUARES, strips, count, n, totals);
 }
 
-/* Joins totals to totals, whose terms have already been taken. */
+/* Totals are joined as they are: their terms have already been taken. */
+static fold_kind kind_of_totals(fold_kind kind) {
+    return kind == FOLD_MAX || kind == FOLD_MIN ? kind : FOLD_SUM;
+}
+
 static void join_totals(fold_kind kind, elem *totals, const elem *others, int64_t n) {
-    strips_loop(kind == FOLD_MAX || kind == FOLD_MIN ? kind : FOLD_SUM, &others, 1, n, totals);
+    strips_loop(kind_of_totals(kind), &others, 1, n, totals);
 }
 
 #endif

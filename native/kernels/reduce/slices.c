@@ -1,12 +1,14 @@
 #include "slices.h"
 
 slices opreg_slices(view x, view mask, axis_set axes) {
-    slices s = {.outer = 1, .length = 1, .inner = 1};
+    slices s = {.outer = 1, .length = 1, .inner = 1, .run = 1};
     int64_t *sizes[] = {&s.outer, &s.length, &s.inner};
     int first_inner = 0, placed = 0;
     for (int axis = 0; axis < x.rank; axis++)
         if (axes >> axis & 1 && x.shape[axis] != 1)
             first_inner = axis + 1;
+    for (int axis = first_inner - 1; axis >= 0 && (axes >> axis & 1 || x.shape[axis] == 1); axis--)
+        s.run *= x.shape[axis];
     for (unsigned part = 0; part < 3; part++) {
         for (int axis = 0; axis < x.rank; axis++) {
             if ((axis >= first_inner ? 2 : axes >> axis & 1) == part) {

@@ -10,6 +10,7 @@ typedef struct slices {
     view x;
     view mask; /* may be absent */
     int64_t outer, length, inner;
+    int64_t run; /* the size of the last stretch of neighbouring reduced axes */
     int order[OPREG_MAX_RANK];
 } slices;
 
