@@ -34,7 +34,7 @@ set_target_properties(opreg_kernels PROPERTIES PREFIX "" SUFFIX ".so")
 target_include_directories(opreg_kernels PRIVATE kernels)
 target_link_libraries(opreg_kernels PRIVATE m)
 # Strict aliasing would forbid moving floats as integers of their width.
-target_compile_options(opreg_kernels PRIVATE -fno-strict-aliasing -fopenmp-simd
+target_compile_options(opreg_kernels PRIVATE -fno-strict-aliasing
   $<$<C_COMPILER_ID:Clang,AppleClang>:-Wno-pass-failed>)
 include("${generated}/kernels.cmake")
 

@@ -71,9 +71,14 @@ def write_if_changed(path: Path, text: str) -> None:
         path.write_text(text)
 
 
+def file_name(unit: Unit) -> str:
+    """Return the name of a unit's generated file."""
+    return f"{unit.source.parent.name}_{unit.source.stem}_{unit.variant}.c"
+
+
 def cmake_lines(unit: Unit) -> str:
     """Return the CMake that adds one generated file to the kernel library."""
-    path = f"${{CMAKE_CURRENT_LIST_DIR}}/{unit.name}"
+    path = f"${{CMAKE_CURRENT_LIST_DIR}}/{file_name(unit)}"
     flags = ";".join([*FLAGS, *ISA_FLAGS[unit.isa]])
     folder = f"${{PROJECT_SOURCE_DIR}}/kernels/{unit.source.parent.name}"
     return (
@@ -99,7 +104,7 @@ def main(folder: Path, isas: list[str]) -> None:
         for isa in isas
     ]
     for unit in units:
-        write_if_changed(folder / unit.name, unit.text)
+        write_if_changed(folder / file_name(unit), unit.text)
     write_if_changed(folder / "table.c", table_source(units))
     write_if_changed(folder / "kernels.cmake", "".join(map(cmake_lines, units)))
 

@@ -10,6 +10,7 @@ from opreg.inference import infer
 from opreg.paths import get_include
 from opreg.registry import Registry, default_registry, load, register, register_kernel
 from opreg.runtime.native import get_isa, get_num_threads, set_num_threads
+from opreg.runtime.prebuild import build_library
 from opreg.shapes.tensor_type import TensorType
 from opreg.spec import OpSpec
 
@@ -23,6 +24,7 @@ __all__ = [
     "OpSpec",
     "Registry",
     "TensorType",
+    "build_library",
     "default_registry",
     "errors",
     "execute",

@@ -22,11 +22,12 @@ from opreg.spec.scope import Scope
 
 
 class DynamicCustomOp:
-    """An op with its inputs and arguments, ready for `opreg.execute`. Running it leaves it as it is.
+    """An op with its inputs and arguments, ready for `opreg.execute`. A run never changes it.
 
     >>> import numpy as np
     >>> x = np.zeros((1, 3, 4, 4), "float32")
-    >>> op = DynamicCustomOp.builder("space_to_depth").add_inputs(x).add_integer_arguments(2, 0).build()
+    >>> builder = DynamicCustomOp.builder("space_to_depth")
+    >>> op = builder.add_inputs(x).add_integer_arguments(2, 0).build()
     >>> op.properties
     {'block_size': 2, 'data_format': 'NCHW'}
     >>> op.calculate_output_shape()
@@ -121,9 +122,9 @@ class DynamicCustomOp:
         return infer_call(self._spec, self.inputs, self._arguments)
 
     def calculate_output_data_types(
-        self, input_types: Iterable[DTypeLike] | None = None
+        self, input_types: Iterable[DTypeLike | None] | None = None
     ) -> tuple[DType, ...]:
-        """Return the outputs' dtypes for these input dtypes (by default its own), with no shapes."""
+        """Return the outputs' dtypes for these input dtypes, by default its own."""
         if input_types is None:
             input_types = [None if given is None else given.dtype for given in self.inputs]
         with about(self.name):
@@ -153,7 +154,7 @@ def _restore(
 
 
 class Builder:
-    """Collects a call. Each `add_` method appends any number of values; `build` checks the totals."""
+    """Collects a call. Each `add_` appends any number of values; `build` checks the totals."""
 
     def __init__(self, spec: OpSpec) -> None:
         self._spec = spec

@@ -8,6 +8,7 @@ __all__ = [
     "ArgumentTypeError",
     "CheckError",
     "DTypeError",
+    "DataError",
     "KernelError",
     "NonFiniteError",
     "OpError",
@@ -50,7 +51,11 @@ class SpecError(OpError, ValueError):
 
 
 class KernelError(OpError, RuntimeError):
-    """A kernel cannot be built or loaded, or it reported a fault in the data."""
+    """A kernel is missing, cannot be built or loaded, or broke its contract."""
+
+
+class DataError(OpError, ValueError):
+    """A kernel found a fault in the data, such as an integer divisor of 0."""
 
 
 class NonFiniteError(OpError, FloatingPointError):

@@ -18,8 +18,8 @@ from opreg.spec.binding import input_at, input_name
 def execute(op: DynamicCustomOp) -> tuple[Array, ...]:
     """Run an op, and return its outputs: the supplied ones, or else fresh arrays.
 
-    >>> op = DynamicCustomOp.builder("reduce_sum").add_inputs([[1, 2], [3, 4]]).add_integer_arguments(1)
-    >>> execute(op.build())
+    >>> builder = DynamicCustomOp.builder("reduce_sum").add_inputs([[1, 2], [3, 4]])
+    >>> execute(builder.add_integer_arguments(1).build())
     (array([3, 7]),)
     """
     try:
@@ -66,7 +66,7 @@ class Executor:
         self.profile: dict[str, OpProfile] = {}
 
     def execute(self, op: DynamicCustomOp) -> tuple[Array, ...]:
-        """Run an op, and return its outputs. Inputs are scanned first, as a run may overwrite them."""
+        """Run an op, and return its outputs. Inputs are scanned before a run can change them."""
         if self._scans and isinstance(op, DynamicCustomOp):
             op.calculate_output_shape()
             for index, array in enumerate(op.inputs):

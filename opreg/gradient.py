@@ -1,7 +1,6 @@
 """Evaluates a spec's gradient rules, which are written in terms of other ops."""
 
-from collections import ChainMap
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from types import SimpleNamespace
 from typing import Any, Protocol
 
@@ -57,8 +56,8 @@ class Term:
         raise SpecError("a gradient cannot branch on a tensor; use where(condition, a, b)")
 
 
-class Ops(Mapping[str, Callable[..., Any]]):
-    """Every op as a function of Terms, by item for expressions and by attribute for Python rules."""
+class Ops:
+    """Every op as a function of Terms: `ops.add` in Python, and `ops["add"]` for expressions."""
 
     def __init__(self, backend: Backend) -> None:
         self.backend = backend
@@ -71,12 +70,6 @@ class Ops(Mapping[str, Callable[..., Any]]):
         return call
 
     __getattr__ = __getitem__
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(())
-
-    def __len__(self) -> int:
-        return 0
 
     def wrap(self, tensor: Any) -> Any:
         """Return a tensor, or a tuple of them, as rules see it."""
@@ -119,9 +112,11 @@ def input_gradient(
     values |= absent | dict(zip(names, ops.wrap(tuple(outputs)), strict=True))
     gradients = absent | dict(zip(names, ops.wrap(tuple(output_gradients)), strict=True))
     values["grad"] = SimpleNamespace(**gradients)
+    helpers = spec.rules.functions if spec.rules else {}
+    functions = {name: helpers.get(name) or ops[name] for name in rule.functions}
     with about(f"{spec.name}: gradient.{declared.name}"):
         try:
-            result = rule.evaluate(ChainMap(values, resolved.scope), ops)  # type: ignore[arg-type]
+            result = rule.evaluate({**resolved.scope, **values}, functions)
         except (OpError, MemoryError):
             raise
         except Exception as error:
@@ -130,7 +125,7 @@ def input_gradient(
 
 
 def _cast(term: Term, dtype: DType) -> Term:
-    return term if term.dtype == as_dtype(dtype) else term.ops["cast"](term, dtype)  # type: ignore[no-any-return]
+    return term if term.dtype == as_dtype(dtype) else term.ops["cast"](term, dtype)
 
 
 def _like(result: Any, given: Any) -> Any:

@@ -40,7 +40,7 @@ class Inferred(tuple[TensorType, ...]):
     def _of(cls, resolved: Resolved, symbols: Symbols) -> Self:
         outputs = filter(None, resolved.outputs)
         inferred = cls(TensorType(map(symbols.leave, o.shape), o.dtype) for o in outputs)
-        inferred.constraints = tuple(dict.fromkeys(map(symbols.leave, resolved.constraints)))
+        inferred.constraints = tuple(map(symbols.leave, resolved.constraints))
         return inferred
 
 
@@ -101,7 +101,9 @@ def resolve_call(
 ) -> Resolved:
     """Check a bound call on arrays or types, and work out all that its rules derive."""
     enter = (symbols or Symbols()).enter
-    tensors = [t and Tensor(tuple(map(enter, t.shape)), t.dtype) for t in types_of(spec, operands)]
+    tensors = [
+        Tensor(tuple(map(enter, t.shape)), t.dtype) if t else None for t in types_of(spec, operands)
+    ]
     return resolve(spec, tensors, arguments)
 
 

@@ -22,6 +22,8 @@ _made: dict[str, object] = {}
 def __getattr__(name: str) -> object:
     if name == "__all__":
         return [*_registry]
+    if name.startswith("_"):
+        raise AttributeError(name)
     try:
         spec = _registry[name]
     except _errors.UnknownOpError as error:

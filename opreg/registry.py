@@ -2,13 +2,16 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache
+from importlib.metadata import EntryPoint
 from pathlib import Path
 from threading import RLock
 from typing import Any
 
 from opreg.errors import SpecError, UnknownOpError, did_you_mean
 from opreg.paths import kernel_library, specs_folder
+from opreg.plugins import installed_plugins, run_plugin
 from opreg.spec.kernel import Kernel
 from opreg.spec.loader import read_spec, spec_files
 from opreg.spec.model import OpSpec
@@ -30,19 +33,22 @@ class Registry(Mapping[str, OpSpec]):
         self._specs: dict[str, OpSpec] = {}
         # Built-in spec files, by op name, that nothing has asked for yet.
         self._unread: dict[str, Path] = {}
+        self._waiting_plugins: list[EntryPoint] = []
+        self._plugin_failures: list[str] = []
         self._on_change: list[Callable[[], None]] = []
 
     def __getitem__(self, name: str) -> OpSpec:
         spec = self._find(name)
         if spec is None:
-            raise UnknownOpError(f"unknown op {name!r}{did_you_mean(name, self)}")
+            lines = [f"unknown op {name!r}{did_you_mean(name, self)}", *self._plugin_failures]
+            raise UnknownOpError("\n  ".join(lines))
         return spec
 
     def __contains__(self, name: object) -> bool:
         return self._find(name) is not None
 
     def __iter__(self) -> Iterator[str]:
-        with _lock:
+        with self._ready():
             return iter(sorted({*self._unread, *(spec.name for spec in self._specs.values())}))
 
     def __len__(self) -> int:
@@ -54,18 +60,33 @@ class Registry(Mapping[str, OpSpec]):
     def copy(self) -> "Registry":
         """Return a registry with the same ops, which can be changed without touching this one."""
         twin = Registry()
-        with _lock:
+        with self._ready():
             twin._specs, twin._unread = dict(self._specs), dict(self._unread)
         return twin
 
     def register(self, *specs: OpSpec, replace: bool = False) -> None:
         """Add all the specs, or none. A name in use is an error unless `replace` is set."""
-        with _lock:
+        with self._ready():
             self._check_names_are_free(specs, replace)
             replaced = {spec.name for spec in specs}
             kept = {name: spec for name, spec in self._specs.items() if spec.name not in replaced}
             self._specs = kept | {n: spec for spec in specs for n in (spec.name, *spec.aliases)}
             self._notify()
+
+    @contextmanager
+    def _ready(self) -> Iterator[None]:
+        """Hold the lock, once the plugins have run.
+
+        They wait for the registry's first use, as a plugin may be what is importing opreg.
+        """
+        with _lock:
+            plugins, self._waiting_plugins = self._waiting_plugins, []
+            for plugin in plugins:
+                before = self.copy()
+                if failure := run_plugin(plugin):
+                    self._restore(before)
+                    self._plugin_failures.append(failure)
+            yield
 
     def _restore(self, earlier: "Registry") -> None:
         with _lock:
@@ -96,9 +117,9 @@ class Registry(Mapping[str, OpSpec]):
     def _find(self, name: object) -> OpSpec | None:
         if not isinstance(name, str):
             return None
-        if name in self._specs:
-            return self._specs[name]
-        with _lock:
+        if spec := self._specs.get(name):
+            return spec
+        with self._ready():
             # An alias can only be in a file whose text has it, and searching beats parsing.
             quoted = f'"{name}"'.encode(errors="replace")
             candidates = (
@@ -127,6 +148,7 @@ os.register_at_fork(
 
 default_registry = Registry()
 default_registry._unread = {file.stem: file for file in specs_folder().glob("*/*.toml")}
+default_registry._waiting_plugins = installed_plugins()
 
 
 def chosen(registry: Registry | None) -> Registry:

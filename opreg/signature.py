@@ -1,11 +1,10 @@
-"""The Python signature and docstring that a spec implies."""
+"""How an op is presented: the Python signature and the description that its spec implies."""
 
 from collections.abc import Sequence
 from inspect import Parameter, Signature, cleandoc
 
-from opreg.dtypes import NAMES
 from opreg.spec.arguments import Argument
-from opreg.spec.dtype_rules import input_dtypes
+from opreg.spec.dtype_rules import type_rule
 from opreg.spec.model import OpSpec
 from opreg.spec.tensors import Input, Output
 
@@ -46,19 +45,49 @@ def _argument(argument: Argument) -> Parameter:
     return _parameter(argument.name, annotation, argument.required, argument.default)
 
 
-def docstring(spec: OpSpec) -> str:
-    """Return the spec's doc, followed by a line for each input, argument and output."""
-    sections = {
+def brief_signature(spec: OpSpec) -> str:
+    """Return the name and the parameters, with their defaults but not their types."""
+    plain = [p.replace(annotation=p.empty) for p in signature(spec).parameters.values()]
+    return f"{spec.name}{Signature(plain)}"
+
+
+def summary(spec: OpSpec) -> str:
+    """Return the first paragraph of the spec's doc, on one line."""
+    return " ".join(spec.doc.strip().partition("\n\n")[0].split())
+
+
+def sections(spec: OpSpec) -> dict[str, list[tuple[str, str]]]:
+    """Return what there is to say of an op beyond its doc: by title, a name and a line for each."""
+    found = {
         "Inputs": [(given.name, describe_tensor(spec, given)) for given in spec.inputs],
         "Arguments": [(name, describe_argument(spec, a)) for name, a in spec.arguments.items()],
         "Outputs": [(output.name, describe_tensor(spec, output)) for output in spec.outputs],
+        "Where": [(name, str(rule)) for name, rule in spec.let.items()],
+        "Requires": [(str(needed.that), needed.message) for needed in spec.require],
+        "Gradients": [(name, str(rule)) for name, rule in spec.gradient.items()],
+        "Also": [(alias, "an alias") for alias in spec.aliases]
+        + [("call_inplace", "allowed")] * spec.in_place,
     }
+    return {title: rows for title, rows in found.items() if rows}
+
+
+def docstring(spec: OpSpec) -> str:
+    """Return the spec's doc, followed by its sections."""
     lists = (
         "\n".join([f"{title}:", *(f"    {name}: {text}" for name, text in rows)])
-        for title, rows in sections.items()
-        if rows
+        for title, rows in sections(spec).items()
     )
     return "\n\n".join(filter(None, [cleandoc(spec.doc), *lists]))
+
+
+def example_lines(spec: OpSpec) -> list[str]:
+    """Return each of the spec's examples as a call and its outcome."""
+    lines = []
+    for example in spec.examples:
+        given = [*example.inputs, *(f"{name}={v!r}" for name, v in example.arguments.items())]
+        outcome = ", ".join(example.outputs) or f"error: {example.error}"
+        lines.append(f"{spec.name}({', '.join(given)}) -> {outcome}")
+    return lines
 
 
 def describe_tensor(spec: OpSpec, tensor: Input | Output) -> str:
@@ -78,12 +107,8 @@ def describe_tensor(spec: OpSpec, tensor: Input | Output) -> str:
 
 
 def _dtypes(spec: OpSpec, declared: Input) -> str:
-    rule = spec.types.get(declared.type, declared.type)  # type: ignore[arg-type]
-    accepted = (
-        rule
-        if isinstance(rule, str)
-        else " or ".join(NAMES[d] for d in input_dtypes(spec, declared))
-    )
+    rule = type_rule(spec, declared)
+    accepted = rule if isinstance(rule, str) else " or ".join(rule)
     return f"{declared.type} ({accepted})" if declared.type in spec.types else accepted
 
 

@@ -96,7 +96,7 @@ def variants(spec: OpSpec, kernel: Kernel) -> list[DType]:
 
 
 def tensor_elements(spec: OpSpec, kernel: Kernel) -> Iterator[tuple[str, DType | str | None]]:
-    """Yield each tensor's name and what its data points to: "elem", one dtype, or None if it varies.
+    """Yield each tensor's name and what its data is: "elem", one dtype, or None if that varies.
 
     A kernel that takes strides or unconverted data gets no typed pointers, so that it cannot
     index them as if they were plain arrays.
@@ -123,5 +123,6 @@ def layout(spec: OpSpec, kernel: Kernel) -> str:
     enums = {name: "|".join(argument.enum) for name, argument in spec.arguments.items()}
     values = [f"{name}:{enums.get(name) or holds}" for name, holds in fields(spec, kernel)]
     flags = [flag for flag in ("by_width", "strided", "converts") if getattr(kernel, flag)]
+    flags += ["in_place"] * spec.in_place
     count = len(spec.inputs)
     return "; ".join(" ".join(part) for part in (tensors[:count], tensors[count:], values, flags))

@@ -17,7 +17,14 @@ from opreg.spec.model import OpSpec
 
 # Nothing here changes a value: integers wrap, and no multiply is fused with an add, so that every
 # instruction set gives the same bits.
-FLAGS = ("-O3", "-fwrapv", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math")
+FLAGS = (
+    "-O3",
+    "-fwrapv",
+    "-ffp-contract=off",
+    "-fno-math-errno",
+    "-fno-trapping-math",
+    "-fopenmp-simd",
+)
 _AVX2 = ("-mavx2", "-mfma", "-mf16c")
 # In the order of opreg_isa.
 ISA_FLAGS: dict[str, tuple[str, ...]] = {
@@ -33,8 +40,8 @@ _FIELD_TYPES = {"int": "int64_t", "real": "double", "ints": "opreg_ints", "elem"
 class Unit(NamedTuple):
     """One C file, and the function and the table row of each kernel that it defines."""
 
-    name: str
     source: Path
+    variant: str
     isa: str
     text: str
     entries: dict[str, str]
@@ -70,9 +77,7 @@ def kernel_unit(source: Path, ops: Sequence[tuple[OpSpec, Kernel]], dtype: DType
                 f'{{"{spec.name}", "{layout(spec, kernel)}", OPREG_{NAMES[dtype].upper()},'
                 f" OPREG_ISA_{isa.upper()}, {function}}}"
             )
-    return Unit(
-        f"{source.parent.name}_{source.stem}_{suffix}.c", source, isa, "\n".join(parts), entries
-    )
+    return Unit(source, suffix, isa, "\n".join(parts), entries)
 
 
 def helper_unit(source: Path, dtype: DType, isa: str) -> Unit:

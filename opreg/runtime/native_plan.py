@@ -8,7 +8,7 @@ from numpy import empty
 from opreg.call_key import ABSENT
 from opreg.codegen.fields import elem_rule, pack, variant
 from opreg.dtypes import CODES, Array, DType, arithmetic, as_dtype
-from opreg.errors import KernelError
+from opreg.errors import DataError
 from opreg.runtime.library import kernel_function
 from opreg.runtime.native import native
 from opreg.runtime.plan import Arrays, Plan
@@ -50,7 +50,7 @@ def _layout_fits(kernel: Kernel, array: Array) -> bool:
 
 
 class NativePlan(Plan):
-    """Allocates the outputs and makes one C call. None among `inputs` stands for a row-major copy."""
+    """Allocates the outputs and makes one C call. None in `inputs` stands for a row-major copy."""
 
     def __init__(
         self, resolved: Resolved, kernel: Kernel, inputs: tuple[Array | None, ...]
@@ -84,9 +84,9 @@ class NativePlan(Plan):
         outputs: Arrays
         if self._only_type:
             shape, dtype = self._only_type
-            outputs = (empty(shape, dtype),)  # type: ignore[arg-type]
+            outputs = (empty(shape, dtype),)
         else:
-            outputs = tuple([empty(shape, dtype) for shape, dtype in self._types])  # type: ignore[arg-type]
+            outputs = tuple([empty(shape, dtype) for shape, dtype in self._types])
         status = self._launch(self._plan, id(inputs), id(outputs))
         if not status:
             return outputs
@@ -109,7 +109,7 @@ class NativePlan(Plan):
             raise MemoryError(f"{name}: the kernel could not allocate its scratch memory")
         if status != lib.OPREG_UNFIT:
             message = native().ffi.string(lib.opreg_last_error()).decode(errors="replace")
-            raise KernelError(f"{name}: {message}")
+            raise DataError(f"{name}: {message}")
 
     def _describe_input(self, index: int, array: Array | None) -> dict[str, Any]:
         tensor = self.resolved.inputs[index]

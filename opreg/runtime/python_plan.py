@@ -7,7 +7,7 @@ import numpy as np
 
 from opreg.call_key import ABSENT
 from opreg.dtypes import Array
-from opreg.errors import KernelError, OpError, SpecError, did_you_mean
+from opreg.errors import DataError, KernelError, OpError, SpecError, did_you_mean
 from opreg.runtime.native_plan import convert, converted_dtype
 from opreg.runtime.plan import Arrays, Plan
 from opreg.shapes.tensor_type import Tensor
@@ -60,9 +60,7 @@ class PythonPlan(Plan):
         except (OpError, MemoryError):
             raise
         except Exception as error:
-            raise KernelError(
-                f"{name}: the kernel raised {type(error).__name__}: {error}"
-            ) from error
+            raise DataError(f"{name}: the kernel raised {type(error).__name__}: {error}") from error
         returned = [Tensor(output.shape, output.dtype) for output in outputs]
         if returned != list(types.values()):
             raise KernelError(

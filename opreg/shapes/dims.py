@@ -12,18 +12,38 @@ Dim: TypeAlias = int | Symbolic
 Shape: TypeAlias = tuple[Dim, ...]
 Condition: TypeAlias = bool | Undecided
 
-_constraints: ContextVar[list[Undecided]] = ContextVar("constraints")
+
+class Constraints:
+    """The requirements that a call's rules could not decide, less those that follow from others."""
+
+    def __init__(self) -> None:
+        self.open: list[Undecided] = []
+        self._known: set[Any] = set()
+
+    def add(self, condition: Undecided, *, follows: bool) -> None:
+        """Note a condition that must hold."""
+        if not follows and condition.normal_form not in self._known:
+            self.open.append(condition)
+        self._known.add(condition.normal_form)
+
+
+_constraints: ContextVar[Constraints] = ContextVar("constraints")
 
 
 @contextmanager
-def collecting_constraints() -> Iterator[list[Undecided]]:
+def collecting_constraints() -> Iterator[Constraints]:
     """Gather the requirements that the block could not decide."""
-    constraints: list[Undecided] = []
-    token = _constraints.set(constraints)
+    token = _constraints.set(Constraints())
     try:
-        yield constraints
+        yield _constraints.get()
     finally:
         _constraints.reset(token)
+
+
+def follows(condition: Condition) -> None:
+    """Record that what was required so far implies the condition, so that it is not listed too."""
+    if isinstance(condition, Undecided):
+        _constraints.get().add(condition, follows=True)
 
 
 def require(condition: Condition, message: str) -> None:
@@ -34,7 +54,7 @@ def require(condition: Condition, message: str) -> None:
     opreg.errors.ShapeError: the height must be even
     """
     if isinstance(condition, Undecided):
-        _constraints.get().append(condition)
+        _constraints.get().add(condition, follows=False)
     elif not condition:
         raise ShapeError(message)
 
@@ -65,7 +85,7 @@ def any_of(conditions: Iterable[Any]) -> Condition:
 
 def negate(condition: Any) -> Condition:
     """Return `not condition`, which may be undecided."""
-    return ~condition if isinstance(condition, Undecided) else not condition  # type: ignore[no-any-return]
+    return ~condition if isinstance(condition, Undecided) else not condition
 
 
 def equal(left: Any, right: Any) -> Condition:

@@ -13,6 +13,7 @@ from opreg.shapes.dims import (
     all_of,
     any_of,
     choose,
+    follows,
     maximum,
     minimum,
     require,
@@ -30,8 +31,12 @@ def broadcast(a: Shape, b: Shape) -> Shape:
     dims = []
     for m, n in zip_longest(reversed(a), reversed(b), fillvalue=1):
         require(any_of([m == n, m == 1, n == 1]), message)
-        # If n is known not to be 1, it is the answer whatever m turns out to be.
-        dims.append(n if (n != 1) is True or (m == n) is True else choose(m == 1, n, m))
+        # A dim that is known not to be 1 is the answer, whatever the other turns out to be.
+        if (n == 1) is True or (m == n) is True:
+            dims.append(m)
+        else:
+            dims.append(n if (n != 1) is True else choose(m == 1, n, m))
+        follows(dims[-1] >= 0)
     return tuple(reversed(dims))
 
 
@@ -75,6 +80,7 @@ def windows(
             counts.append((padded - extent) // s + 1)
         else:
             counts.append((n + s - 1) // s)
+        follows(counts[-1] >= 0)
     return tuple(counts)
 
 

@@ -61,6 +61,14 @@ class Undecided:
     def __repr__(self) -> str:
         return str(self.expression)
 
+    @property
+    def normal_form(self) -> Any:
+        """The condition in one spelling, the same for `L >= 2` as for `L - 2 >= 0`."""
+        condition = self.expression
+        if not condition.is_Relational:
+            return condition
+        return condition.func(sympy().expand(condition.lhs - condition.rhs), 0).canonical
+
     def choose(self, if_true: Any, if_false: Any) -> Any:
         """Return the dim that is one or the other, as this condition turns out."""
         return wrap(sympy().Piecewise((unwrap(if_true), self.expression), (unwrap(if_false), True)))
@@ -99,7 +107,7 @@ class Symbolic:
     __truediv__, __rtruediv__ = _method(operator.truediv), _reflected(operator.truediv)
     __lt__, __le__ = _comparison("<"), _comparison("<=")
     __gt__, __ge__ = _comparison(">"), _comparison(">=")
-    __eq__, __ne__ = _comparison("=="), _comparison("!=")  # type: ignore[assignment]
+    __eq__, __ne__ = _comparison("=="), _comparison("!=")
 
     def __neg__(self) -> Any:
         return wrap(-self.expression)

@@ -13,7 +13,7 @@ from numpy.typing import DTypeLike
 
 from opreg.dtypes import DType, as_dtype
 from opreg.errors import ShapeError
-from opreg.shapes.dims import Dim, Shape, show_shape
+from opreg.shapes.dims import Dim, show_shape
 from opreg.shapes.symbolic import sympy
 
 _unknowns = count(1)
@@ -23,7 +23,7 @@ _unknowns = count(1)
 class Tensor:
     """What a rule may know of an input: its `shape`, `dtype`, `rank` and `size`."""
 
-    shape: Shape
+    shape: tuple[Any, ...]
     dtype: DType
 
     @property
@@ -34,7 +34,8 @@ class Tensor:
     @property
     def size(self) -> Dim:
         """The number of elements."""
-        return math.prod(self.shape)
+        size: Dim = math.prod(self.shape)
+        return size
 
     def __repr__(self) -> str:
         return f"{self.dtype}{show_shape(self.shape)}"

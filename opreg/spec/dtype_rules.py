@@ -7,12 +7,18 @@ from opreg.errors import DTypeError
 from opreg.spec.binding import input_at, input_name
 from opreg.spec.model import OpSpec
 from opreg.spec.scope import Scope
-from opreg.spec.tensors import Input, allowed_dtypes
+from opreg.spec.tensors import Input, TypeRule, allowed_dtypes
+
+
+def type_rule(spec: OpSpec, declared: Input) -> TypeRule:
+    """Return an input's dtype rule, looking through its type variable if it has one."""
+    rule = declared.type
+    return spec.types.get(rule, rule) if isinstance(rule, str) else rule
 
 
 def input_dtypes(spec: OpSpec, declared: Input) -> tuple[DType, ...]:
     """Return the dtypes that an input accepts."""
-    return allowed_dtypes(spec.types.get(declared.type, declared.type))  # type: ignore[arg-type]
+    return allowed_dtypes(type_rule(spec, declared))
 
 
 def resolve_dtypes(scope: Scope, dtypes: Sequence[DType | None]) -> tuple[DType | None, ...]:
@@ -41,11 +47,8 @@ def resolve_dtypes(scope: Scope, dtypes: Sequence[DType | None]) -> tuple[DType 
                 f" {scope[target]}, the dtype of {set_by[target]}; cast one of them"
             )
     given = {input_at(spec, index).name for index, _ in present}
+    given |= {o.when for o in spec.outputs if o.when and o.when in spec.arguments and scope[o.when]}
     return tuple(
-        as_dtype(scope.evaluate(output.type))
-        if not output.when
-        or output.when in given
-        or (output.when in spec.arguments and scope[output.when])
-        else None
+        as_dtype(scope.evaluate(output.type)) if not output.when or output.when in given else None
         for output in spec.outputs
     )

@@ -2,7 +2,6 @@
 
 import inspect
 import keyword
-import os
 import re
 from collections.abc import Callable
 from contextvars import ContextVar
@@ -46,8 +45,8 @@ class PythonRule:
         return f"{getattr(self.function, '__name__', 'rule')}({', '.join(self.names)})"
 
 
-def _check_name(name: str) -> str:
-    """Names are written into C and Python, so nothing but a plain identifier may pass."""
+def check_name(name: str) -> str:
+    """Return the name if it is a plain identifier; nothing else is safe to write into code."""
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,62}", name):
         raise SpecError(
             f"{name!r:.80} is not a name: use a letter, then up to 62 letters, digits or _"
@@ -71,7 +70,7 @@ def as_rule(value: Any) -> Expression | PythonRule:
 def _as_path(value: Any) -> Path:
     if not isinstance(value, str | Path) or "\0" in str(value):
         raise SpecError(f"expected a file name, not {value!r:.80}")
-    return Path(os.path.abspath(spec_folder.get() / value))
+    return (spec_folder.get() / value).absolute()
 
 
 def _as_python_file(value: Any) -> PythonFile:
@@ -82,7 +81,7 @@ def _as_python(value: Any) -> PythonFile | Callable[..., Any]:
     return value if callable(value) else _as_python_file(value)
 
 
-Name: TypeAlias = Annotated[StrictStr, AfterValidator(_check_name)]
+Name: TypeAlias = Annotated[StrictStr, AfterValidator(check_name)]
 Rule: TypeAlias = Annotated[Expression | PythonRule, PlainValidator(as_rule)]
 File: TypeAlias = Annotated[Path, PlainValidator(_as_path)]
 Module: TypeAlias = Annotated[PythonFile, PlainValidator(_as_python_file)]

@@ -50,7 +50,7 @@ class Names:
         self.patterns: dict[tuple[str, str | None], Pattern] = {}
         # The dims that input shapes name, then the lets.
         self.derived: list[str] = []
-        for name in (*spec.types, *(tensor.name for tensor in (*spec.inputs, *spec.outputs))):
+        for name in (*spec.types, *(x.name for x in spec.inputs), *(y.name for y in spec.outputs)):
             self._define(name, "other")
         for argument in (*spec.iargs, *spec.targs, *spec.bargs, *spec.args):
             self._define(argument.name, _ARGUMENTS.get(argument.kind, "other"))
@@ -102,8 +102,9 @@ class Names:
         for index, declared in enumerate(self._spec.inputs):
             with about(f"inputs[{index}].shape"):
                 for case, rule in _shape_rules(declared).items():
-                    is_text = isinstance(rule, Expression)
-                    pattern = read_pattern(rule, known) if is_text else Pattern({})  # type: ignore[arg-type]
+                    pattern = (
+                        read_pattern(rule, known) if isinstance(rule, Expression) else Pattern({})
+                    )
                     self.patterns[declared.name, case] = pattern
                     for name, place in pattern.places.items():
                         if name not in self.derived:
@@ -135,8 +136,8 @@ class Names:
                 function = self.functions[ast.unparse(node.func)]
                 try:
                     inspect.signature(function).bind(
-                        *node.args, **{k.arg: k for k in node.keywords}
-                    )  # type: ignore[misc]
+                        *node.args, **{str(k.arg): k for k in node.keywords}
+                    )
                 except TypeError as error:
                     raise SpecError(f"{ast.unparse(node)}: {error}") from None
 
@@ -193,7 +194,7 @@ class Names:
 
 def _shape_rules(tensor: Input | Output) -> dict[str | None, Rule]:
     if isinstance(tensor.shape, dict):
-        return {**tensor.shape}
+        return dict(tensor.shape.items())
     return {None: tensor.shape} if tensor.shape else {}
 
 

@@ -17,8 +17,7 @@ class PythonFile:
         self.path = path
 
     @cached_property
-    def functions(self) -> dict[str, Callable[..., Any]]:
-        """The file's public callables, by name."""
+    def _namespace(self) -> dict[str, Any]:
         module_spec = spec_from_loader(f"opreg_spec_file:{self.path}", loader=None)
         assert module_spec is not None
         module = sys.modules[module_spec.name] = module_from_spec(module_spec)
@@ -28,14 +27,25 @@ class PythonFile:
             exec(compile(self.path.read_bytes(), self.path, "exec"), vars(module))
         except Exception as error:
             raise SpecError(f"cannot run {self.path}: {type(error).__name__}: {error}") from error
-        return {name: v for name, v in vars(module).items() if callable(v) and name[0] != "_"}
+        return vars(module)
+
+    @cached_property
+    def functions(self) -> dict[str, Callable[..., Any]]:
+        """The public functions that the file defines, as opposed to imports, by name."""
+        own = self._namespace["__name__"]
+        return {
+            name: value
+            for name, value in self._namespace.items()
+            if name[0] != "_" and callable(value) and getattr(value, "__module__", None) == own
+        }
 
     def function(self, name: str) -> Callable[..., Any]:
-        """Return the function with this name."""
-        if name not in self.functions:
+        """Return the function that the file defines or imports under this name."""
+        function: Callable[..., Any] | None = self._namespace.get(name)
+        if not callable(function):
             hint = did_you_mean(name, self.functions)
             raise SpecError(f"{self.path} has no function {name!r}{hint}")
-        return self.functions[name]
+        return function
 
     def __reduce__(self) -> tuple[Any, ...]:
         return PythonFile, (self.path,)

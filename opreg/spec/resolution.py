@@ -41,7 +41,7 @@ def resolve(spec: OpSpec, inputs: Sequence[Tensor | None], arguments: Arguments)
     scope.values_so_far.update(name_inputs(spec, inputs))
     present = [(index, tensor) for index, tensor in enumerate(inputs) if tensor]
     try:
-        dtypes = resolve_dtypes(scope, [tensor and tensor.dtype for tensor in inputs])
+        dtypes = resolve_dtypes(scope, [tensor.dtype if tensor else None for tensor in inputs])
         with collecting_constraints() as constraints:
             _check_shapes(scope, present)
             outputs = tuple(
@@ -51,7 +51,7 @@ def resolve(spec: OpSpec, inputs: Sequence[Tensor | None], arguments: Arguments)
     except OpError as error:
         reword(error, spec.name, *(_describe(scope, *given) for given in present[:8]))
         raise
-    return Resolved(scope, tuple(inputs), outputs, tuple(constraints))
+    return Resolved(scope, tuple(inputs), outputs, tuple(constraints.open))
 
 
 def _check_shapes(scope: Scope, present: list[tuple[int, Tensor]]) -> None:

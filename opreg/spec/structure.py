@@ -6,7 +6,7 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from opreg.errors import SpecError, about, did_you_mean
-from opreg.shapes.tensor_type import parse_tensor_type
+from opreg.shapes.tensor_type import split_tensor_type
 from opreg.spec.arguments import LISTS
 from opreg.spec.tensors import Input, Output, allowed_dtypes
 
@@ -36,7 +36,7 @@ def check_structure(spec: OpSpec) -> None:
     for index, example in enumerate(spec.examples):
         with about(f"examples[{index}].inputs"):
             for text in example.inputs:
-                parse_tensor_type(text)
+                split_tensor_type(text)
 
 
 def _one_of(name: object, choices: Collection[str], what: str) -> None:

@@ -3,6 +3,7 @@
 import textwrap
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import hypothesis
@@ -10,16 +11,17 @@ from hypothesis import strategies as st
 from hypothesis.errors import Flaky, Unsatisfiable
 
 from opreg.dtypes import BY_NAME, DType
-from opreg.errors import CheckError
+from opreg.errors import CheckError, OpError
 from opreg.registry import Registry, chosen
 from opreg.spec.dtype_rules import input_dtypes
 from opreg.spec.model import OpSpec
 from opreg.testing.call import Call
 from opreg.testing.compare import Failure
 from opreg.testing.gradient_check import check_gradient, smooth_call
+from opreg.testing.isolation import CrashError, run_isolated
 from opreg.testing.kernel_checks import check_call
 from opreg.testing.shape_checks import check_examples, check_symbolic
-from opreg.testing.strategies import calls_of, main_input
+from opreg.testing.strategies import Wanted, calls_of, main_input
 
 
 def check_op(
@@ -30,7 +32,7 @@ def check_op(
     It tests the spec's examples, symbolic against concrete inference, the kernel against its twin
     for every dtype, layout, instruction set and thread count, the kernel's use of memory, empty
     inputs, and the gradient against finite differences. A failure is a CheckError that names the
-    check and shows the smallest failing call. `calls` is how many to draw for each dtype.
+    check and shows the smallest failing call. `calls` is about how many to draw for each dtype.
 
     >>> list(check_op("abs", calls=5))
     ['examples', 'symbolic shapes', 'kernel', 'twin', 'empty inputs', 'gradient']
@@ -40,7 +42,7 @@ def check_op(
 
 
 class Checker:
-    """One run of `check_op`. `announce` hears of each call before it runs, in case it crashes."""
+    """One run of `check_op`. With `isolate`, each call gets a process, and a crash is a failure."""
 
     def __init__(
         self,
@@ -48,10 +50,10 @@ class Checker:
         registry: Registry | None,
         calls: int,
         seed: int,
-        announce: Callable[[Call], None] = lambda call: None,
+        isolate: bool = False,
     ) -> None:
         self._spec, self._registry, self._calls, self._seed = spec, registry, calls, seed
-        self._announce = announce
+        self._isolate = isolate
         # float32 comes first: a fault is met there, where the kernel works on guarded memory.
         allowed = input_dtypes(spec, main_input(spec))
         self._dtypes = sorted(
@@ -67,10 +69,8 @@ class Checker:
         except Failure as failure:
             raise self._report(failure) from None
         counts = Counter({"examples": len(spec.examples)})
-        symbolic = calls_of(spec, self._dtypes[0], False, 2000)
-        counts["symbolic shapes"] = self._search(
-            symbolic, lambda call: check_symbolic(call) or True, self._calls // 3
-        )
+        symbolic = calls_of(spec, Wanted(self._dtypes[0], max_size=2000))
+        counts["symbolic shapes"] = len(self._search(symbolic, check_symbolic, self._calls // 3))
         counts.update(dict.fromkeys(("kernel", "twin", "empty inputs", "gradient"), 0))
         if not counts["symbolic shapes"]:
             raise self._untested("any input")
@@ -86,56 +86,62 @@ class Checker:
     def _check_kernel(self, spec: OpSpec) -> dict[str, int]:
         passed = 0
         for dtype in self._dtypes:
-            label = "" if dtype is self._dtypes[0] else f"dtype {dtype}"
-            count = self._search(
-                calls_of(spec, dtype, False, 20_000), check_call, self._calls, label
-            )
+            first = dtype is self._dtypes[0]
+            label = "" if first else f"dtype {dtype}"
+            # Most faults show in any dtype, so the first gets most of the search.
+            share = self._calls if first else self._calls // 3
+            count = 0
+            for wanted in (Wanted(dtype), Wanted(dtype, long=True), Wanted(dtype, special=True)):
+                count += len(self._search(calls_of(spec, wanted), check_call, share, label))
             if not count and spec.kernel:
                 raise self._untested(str(dtype))
             passed += count
-        empty = st.sampled_from(self._dtypes).flatmap(lambda d: calls_of(spec, d, True, 20_000))
+        empty = st.sampled_from(self._dtypes).flatmap(
+            lambda d: calls_of(spec, Wanted(d, empty=True))
+        )
         return {
             "kernel": passed,
-            "empty inputs": self._search(empty, check_call, self._calls, "empty inputs"),
+            "empty inputs": len(self._search(empty, check_call, self._calls, "empty inputs")),
         }
 
     def _check_gradient(self) -> int:
         precise: list[DType] = [
             d for d in (BY_NAME["float64"], BY_NAME["float32"]) if d in self._dtypes
         ]
-        dtype, tested = (precise or [BY_NAME["float64"]])[0], set()
-
-        def check(call: Call) -> bool:
-            names = check_gradient(call, dtype, self._registry)
-            tested.update(names)
-            return bool(names)
-
-        drawn = calls_of(self._spec, (precise or self._dtypes)[0], False, 200)
+        dtype = (precise or [BY_NAME["float64"]])[0]
+        check = partial(check_gradient, dtype=dtype, registry=self._registry)
+        drawn = calls_of(self._spec, Wanted((precise or self._dtypes)[0], max_size=200))
         smooth = st.builds(smooth_call, drawn, st.just(dtype), st.booleans())
-        count = 0
-        for attempt in (1, 10):
-            count += self._search(smooth, check, attempt * self._calls)
-            if tested >= self._spec.gradient.keys():
-                return count
-        raise self._untested(f"the gradient of {', '.join(self._spec.gradient.keys() - tested)}")
+        tested: list[set[str]] = []
+        for effort in (1, 10):
+            tested += self._search(smooth, check, effort * self._calls)
+            untested = self._spec.gradient.keys() - set().union(*tested)
+            if not untested:
+                return len(tested)
+        raise self._untested(f"the gradient of {', '.join(sorted(untested))}")
 
     def _search(
         self, strategy: Any, check: Callable[[Call], Any], count: int, label: str = ""
-    ) -> int:
-        """Return on how many calls the check bit. Raise for the smallest one on which it fails."""
+    ) -> list[Any]:
+        """Return what the check gave for the calls it could judge; raise if it fails one."""
         __tracebackhide__ = True
-        passed = 0
+        results = []
         failures: list[tuple[Failure, Call]] = []
 
         def fails(call: Call) -> bool:
-            nonlocal passed
-            self._announce(call)
             try:
-                passed += bool(check(call))
+                results.append(
+                    run_isolated(partial(check, call), 60) if self._isolate else check(call)
+                )
+            except CrashError as crash:
+                failures.append((Failure("crash", str(crash)), call))
             except Failure as failure:
                 failures.append((failure, call))
-                return True
-            return False
+            except OpError as error:
+                raise _Abort from error
+            else:
+                return False
+            return True
 
         @hypothesis.seed(self._seed)
         @hypothesis.settings(
@@ -154,14 +160,16 @@ class Checker:
 
         try:
             search()
+        except _Abort as abort:
+            raise abort.__cause__ or abort from None
         except Unsatisfiable:
-            return 0
+            return []
         except (_FoundError, Flaky):
             # A race between threads may not repeat, but it is a failure all the same.
             if not failures:
                 raise
             raise self._report(*failures[-1], label) from None
-        return passed
+        return [result for result in results if result]
 
     def _report(self, failure: Failure, call: Call | None = None, label: str = "") -> CheckError:
         check = f"{label}: {failure.check}" if label else failure.check
@@ -178,3 +186,7 @@ class Checker:
 
 class _FoundError(Exception):
     pass
+
+
+class _Abort(BaseException):
+    """Gets past Hypothesis an error that no smaller call would explain, such as a compiler's."""

@@ -8,7 +8,7 @@ import numpy as np
 from opreg.dtypes import Array
 from opreg.errors import CheckError
 
-# By item size: the relative error allowed, and the absolute error in units of the inputs' last place.
+# By item size: the relative error allowed, and the absolute one in last places of the inputs.
 _TOLERANCES = {2: (4e-3, 2), 4: (1e-4, 32), 8: (1e-9, 32)}
 
 
@@ -19,6 +19,9 @@ class Failure(CheckError):
         super().__init__(message)
         self.check = check
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Failure, (self.check, str(self))
+
 
 def first_place(wrong: Any) -> tuple[int, ...]:
     """Return the index of the first true element."""
@@ -26,7 +29,7 @@ def first_place(wrong: Any) -> tuple[int, ...]:
 
 
 def difference(name: str, found: Array, expected: Array, inputs: Sequence[Any] = ()) -> str | None:
-    """Describe the first difference. Floats may differ by rounding only if `inputs` give a scale."""
+    """Describe the first difference. Floats may differ by rounding if `inputs` give a scale."""
     if found.dtype.kind != "f":
         wrong = found != expected
     elif inputs:

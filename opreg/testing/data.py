@@ -41,8 +41,8 @@ def _special(shape: Shape, dtype: DType, rng: np.random.Generator) -> Array:
             if is_float
             else [np.iinfo(dtype).min, np.iinfo(dtype).max, 1]
         )
-        for place in rng.integers(array.size, size=rng.integers(1, 5)):
-            array.flat[place] = values[rng.integers(len(values))]
+        for choice in rng.permutation(len(values))[: rng.integers(1, len(values) + 1)]:
+            array.flat[rng.integers(array.size)] = values[choice]
     return array
 
 

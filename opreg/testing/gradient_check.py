@@ -8,7 +8,7 @@ import numpy as np
 from opreg.call_key import with_absent
 from opreg.dtypes import Array, DType
 from opreg.eager import EagerBackend
-from opreg.errors import KernelError, OpError
+from opreg.errors import DataError, OpError
 from opreg.gradient import input_gradient
 from opreg.registry import Registry
 from opreg.spec.binding import input_at, input_name
@@ -43,7 +43,7 @@ def check_gradient(call: Call, dtype: DType, registry: Registry | None) -> set[s
     plan = plan_of(call)
     try:
         outputs = plan.run(inputs)
-    except KernelError:
+    except DataError:
         return set()
     floats = [output for output in outputs if output.dtype.kind == "f"]
     if not floats or any(y.dtype != dtype or not (abs(y) < 1e4).all() for y in floats):

@@ -8,7 +8,7 @@ import numpy as np
 
 from opreg.call_key import ABSENT, with_absent
 from opreg.dtypes import Array, arithmetic
-from opreg.errors import KernelError, SpecError
+from opreg.errors import DataError, SpecError
 from opreg.planner import make_plan
 from opreg.runtime.native import native
 from opreg.runtime.plan import Arrays, Plan
@@ -42,13 +42,13 @@ def plan_of(call: Call, inputs: Arrays | None = None) -> Plan:
 
 
 def check_call(call: Call) -> bool:
-    """Raise a Failure if the kernel is at fault. Return False if it and the twin refuse the data."""
+    """Raise a Failure if the kernel is at fault. Return False if the data is refused."""
     with machine(threads=1):
         plan = plan_of(call)
         expected = _twin_results(call, plan)
         try:
             results = _check_memory(call, plan)
-        except KernelError as error:
+        except DataError as error:
             if expected is None or isinstance(expected, Exception):
                 return False
             raise Failure(
@@ -57,19 +57,34 @@ def check_call(call: Call) -> bool:
         if isinstance(expected, Exception):
             raise Failure("values", f"the kernel gives a result, but the twin raised {expected!r}")
         if expected is not None:
-            _compare("values", "against the twin", plan, results, expected, call.inputs)
-        _check_layouts(call, plan, results)
-        _check_in_place(call, plan, results)
+            with _checking("values"):
+                _compare("against the twin", plan, results, expected, call.inputs)
+        with _checking("layouts"):
+            _check_layouts(call, plan, results)
+        with _checking("in place"):
+            _check_in_place(call, plan, results)
+    inputs = with_absent(call.inputs)
     for threads in (2, 3):
-        with machine(threads):
-            _check_same("threads", f"on {threads} threads, against 1", call, plan, results)
-    for isa in native().supported_isas:
-        if isa != native().isa:
-            for threads in (1, 2):
-                with machine(threads, isa):
-                    other = _run(plan_of(call), with_absent(call.inputs))
-                _compare("instruction sets", f"with {isa}", plan, other, results, call.inputs)
+        with machine(threads), _checking("threads"):
+            _compare(f"on {threads} threads, against 1", plan, _run(plan, inputs), results)
+    for isa in set(native().supported_isas) - {native().isa}:
+        for threads in (1, 2):
+            with machine(threads, isa), _checking("instruction sets"):
+                _compare(f"with {isa}", plan, _run(plan_of(call), inputs), results, call.inputs)
     return True
+
+
+class _MismatchError(Exception):
+    pass
+
+
+@contextmanager
+def _checking(check: str) -> Iterator[None]:
+    """Blame this check for a wrong result, or for a fault reported on data that was accepted."""
+    try:
+        yield
+    except (_MismatchError, DataError) as error:
+        raise Failure(check, str(error)) from None
 
 
 def _twin_results(call: Call, plan: Plan) -> Sequence[Array] | Exception | None:
@@ -128,7 +143,7 @@ def _check_memory(call: Call, plan: Plan) -> Arrays:
         operands = with_absent(tuple(inputs))
         plan_of(call, operands).run_into(operands, outputs)
         for index, (array, memory) in enumerate(zip(inputs, before, strict=True)):
-            if array is not None and not np.array_equal(_memory(array), memory):
+            if array is not None and (_memory(array) != memory).any():
                 raise Failure(
                     "modified inputs", f"the kernel wrote to {input_name(call.spec, index)}"
                 )
@@ -145,12 +160,12 @@ def _check_memory(call: Call, plan: Plan) -> Arrays:
             place = f"{name}{list(first_place(first & second))}"
             raise Failure("unwritten outputs", f"the kernel never wrote {place}")
     context = "the result depends on what the output held before, or on memory beyond an input"
-    _compare("stray reads", context, plan, *runs)
+    with _checking("stray reads"):
+        _compare(context, plan, *runs)
     return runs[0]
 
 
 def _compare(
-    check: str,
     context: str,
     plan: Plan,
     results: Sequence[Array],
@@ -159,11 +174,7 @@ def _compare(
 ) -> None:
     for name, found, wanted in zip(plan.output_types(), results, expected, strict=True):
         if problem := difference(name, found, wanted, inputs):
-            raise Failure(check, f"{context}: {problem}")
-
-
-def _check_same(check: str, context: str, call: Call, plan: Plan, results: Arrays) -> None:
-    _compare(check, context, plan, _run(plan, with_absent(call.inputs)), results)
+            raise _MismatchError(f"{context}: {problem}")
 
 
 def _each(layout: Callable[[Array], Array], inputs: Arrays) -> Arrays:
@@ -176,15 +187,15 @@ def _check_layouts(call: Call, plan: Plan, results: Arrays) -> None:
         awkward = _each(layout, inputs)
         outputs = _each(layout, tuple(np.zeros_like(result) for result in results))
         plan_of(call, awkward).run_into(awkward, outputs)
-        _compare("layouts", f"with {name} arrays, against row-major ones", plan, outputs, results)
+        _compare(f"with {name} arrays, against row-major ones", plan, outputs, results)
     repeated = _each(broadcast, inputs)
     dense = _each(np.ndarray.copy, repeated)
     try:
         expected = _run(plan_of(call, dense), dense)
-    except KernelError:
+    except DataError:
         return
     found = _run(plan_of(call, repeated), repeated)
-    _compare("layouts", "with each x as np.broadcast_to(x[:1], x.shape)", plan, found, expected)
+    _compare("with each x as np.broadcast_to(x[:1], x.shape)", plan, found, expected)
 
 
 def _check_in_place(call: Call, plan: Plan, results: Arrays) -> None:
@@ -192,4 +203,4 @@ def _check_in_place(call: Call, plan: Plan, results: Arrays) -> None:
     if call.spec.in_place and (first.shape, first.dtype) == (result.shape, result.dtype):
         inputs = (first.copy(), *with_absent(call.inputs[1:]))
         outputs = plan.run_into(inputs, (inputs[0], *map(np.empty_like, results[1:])))
-        _compare("in place", "with input 0 as the output", plan, outputs, results)
+        _compare("with input 0 as the output", plan, outputs, results)

@@ -31,9 +31,8 @@ def _transposed(array: Array) -> Array:
 
 
 def _reversed(array: Array) -> Array:
-    return _holding(
-        array, roomy(array.shape, array.dtype)[(*[slice(None, None, -1)] * array.ndim, ...)]
-    )
+    forward = roomy(array.shape, array.dtype)
+    return _holding(array, np.flip(forward) if array.ndim else forward)
 
 
 def _sliced(array: Array) -> Array:

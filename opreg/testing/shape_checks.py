@@ -31,9 +31,10 @@ def check_examples(spec: OpSpec) -> None:
             raise Failure("examples", f"examples[{index}]: {error}") from None
 
 
-def check_symbolic(call: Call) -> None:
+def check_symbolic(call: Call) -> bool:
     """Raise a Failure unless inference on symbols agrees with that on these and nearby sizes."""
-    spec, sizes, types = call.spec, {}, []
+    spec, types = call.spec, []
+    sizes: dict[Any, int] = {}
     for index, array in enumerate(call.inputs):
         name = input_name(spec, index).replace("[", "").replace("]", "_")
         symbols = [] if array is None else [sympy().Symbol(f"{name}{i}") for i in range(array.ndim)]
@@ -58,6 +59,7 @@ def check_symbolic(call: Call) -> None:
                 f"for {', '.join(str(t) for t in concrete if t)}, symbols give"
                 f" {found or 'a refusal'}, but sizes give {expected or 'a refusal'}",
             )
+    return True
 
 
 def _evaluate(symbolic: Inferred, point: dict[Any, int]) -> Sequence[tuple[Any, ...]] | None:

@@ -22,7 +22,7 @@ REFUSALS = (ArgumentError, DTypeError, ShapeError)
 
 @dataclass(frozen=True)
 class Draft:
-    """A call whose sizes are still open. A shape is a tuple of indices into the sizes, or None for 1."""
+    """A call whose sizes are still open. A dim is an index into the sizes, or None for 1."""
 
     spec: OpSpec
     dtypes: Sequence[DType | None]
@@ -74,7 +74,7 @@ class Draft:
 def largest(resolved: Resolved) -> int:
     """Return the size of the call's largest tensor, not counting its empty axes."""
     tensors = filter(None, (*resolved.inputs, *resolved.outputs))
-    return max(math.prod(filter(None, tensor.shape)) for tensor in tensors)  # type: ignore[return-value]
+    return max(math.prod(filter(None, tensor.shape)) for tensor in tensors)
 
 
 def _integers(arguments: Arguments) -> Iterator[int]:
@@ -83,12 +83,12 @@ def _integers(arguments: Arguments) -> Iterator[int]:
 
 
 def _nearby(sizes: list[int], factors: Sequence[int]) -> Iterator[list[int]]:
-    """Yield the sizes, and then changes to one, two or all of them that often meet a requirement."""
+    """Yield the sizes, then changes to one, two or all of them that may meet a requirement."""
     yield sizes
     everything = range(len(sizes))
-    changes = [lambda n, factor=factor: n * factor for factor in factors]
-    changes += [lambda n, step=step: n + step for step in (1, 2, 4, 9)]
-    changes += [lambda n, size=size: size for size in dict.fromkeys([*sizes, 1, 2, 3, 4])]
+    # Each change is a factor, and a step that is added after it.
+    changes = [(factor, 0) for factor in factors] + [(1, step) for step in (1, 2, 4, 9)]
+    changes += [(0, size) for size in dict.fromkeys([*sizes, 1, 2, 3, 4])]
     for chosen in (*combinations(everything, 1), *combinations(everything, 2), everything):
-        for change in changes:
-            yield [change(n) if index in chosen else n for index, n in enumerate(sizes)]
+        for factor, step in changes:
+            yield [n * factor + step if index in chosen else n for index, n in enumerate(sizes)]

@@ -1,27 +1,25 @@
 """Hypothesis strategies that draw valid calls from a spec."""
 
-import math
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from hypothesis import reject
 from hypothesis import strategies as st
 from numpy.typing import DTypeLike
 
-from opreg.dtypes import BY_NAME, DType, as_dtype, converts
+from opreg.dtypes import DType, as_dtype, converts
 from opreg.errors import DTypeError
 from opreg.inference import resolve_call
 from opreg.registry import Registry, chosen
-from opreg.shapes.expression import Expression
 from opreg.shapes.tensor_type import TensorType, parse_tensor_type
-from opreg.spec.arguments import Argument
 from opreg.spec.binding import Arguments, accept_arguments, bind, input_at
 from opreg.spec.dtype_rules import input_dtypes
 from opreg.spec.model import Example, OpSpec
 from opreg.spec.raw_call import RawCall
 from opreg.spec.resolution import Resolved, resolve
 from opreg.spec.tensors import Input
+from opreg.testing.argument_values import BY_RANK, values, values_by_rank
 from opreg.testing.call import Call
 from opreg.testing.data import FILLERS
 from opreg.testing.sizes import REFUSALS, Draft, largest
@@ -52,7 +50,7 @@ def calls(
     fixed = None if dtype is None else as_dtype(dtype)
     if fixed is not None and fixed not in input_dtypes(spec, main_input(spec)):
         raise DTypeError(f"{spec.name}: {main_input(spec).name} cannot be {fixed}")
-    return calls_of(spec, fixed, empty, max_size)
+    return calls_of(spec, Wanted(fixed, empty, max_size))
 
 
 def main_input(spec: OpSpec) -> Input:
@@ -60,27 +58,40 @@ def main_input(spec: OpSpec) -> Input:
     return next((i for i in spec.inputs if i.type in list(spec.types)[:1]), spec.inputs[0])
 
 
+class Wanted(NamedTuple):
+    """What to draw. `long` insists on one long axis, and `special` on values such as NaN."""
+
+    dtype: DType | None = None
+    empty: bool = False
+    max_size: int = 20_000
+    long: bool = False
+    special: bool = False
+
+
 @st.composite
-def calls_of(
-    draw: st.DrawFn, spec: OpSpec, dtype: DType | None, empty: bool, max_size: int
-) -> Call:
-    """Draw a call. The spec's examples are a second source, for rules too tight to hit by chance."""
+def calls_of(draw: st.DrawFn, spec: OpSpec, wanted: Wanted) -> Call:
+    """Draw a call. The spec's examples are a second source, for rules hard to meet by chance."""
     examples = [example for example in spec.examples if example.outputs]
     drawn = None
     if not examples or draw(st.integers(0, 9)) < 9:
-        drawn = _draw_fresh(draw, spec, dtype, empty, max_size)
+        drawn = _draw_fresh(draw, spec, wanted)
     if drawn is None and examples:
-        drawn = _draw_from_example(draw, spec, draw(st.sampled_from(examples)), dtype, empty)
+        drawn = _draw_from_example(draw, spec, draw(st.sampled_from(examples)), wanted)
     if drawn is None:
         reject()
     resolved, arguments = drawn
-    if any(t and not t.size for t in resolved.inputs) != empty or largest(resolved) > max_size:
+    if (
+        any(t and not t.size for t in resolved.inputs) != wanted.empty
+        or largest(resolved) > wanted.max_size
+    ):
         reject()
-    fillers = [draw(st.sampled_from(FILLERS)) for _ in resolved.inputs]
+    fillers = [
+        draw(st.sampled_from(FILLERS[-1:] if wanted.special else FILLERS)) for _ in resolved.inputs
+    ]
     rng = np.random.default_rng(draw(st.integers(0, 2**16)))
     inputs = (
         t and fill(t.shape, t.dtype, rng) for t, fill in zip(resolved.inputs, fillers, strict=True)
-    )  # type: ignore[arg-type]
+    )
     return Call(spec, tuple(inputs), arguments)
 
 
@@ -107,13 +118,11 @@ def _draw_dtypes(
     return dtypes
 
 
-def _draw_fresh(
-    draw: st.DrawFn, spec: OpSpec, dtype: DType | None, empty: bool, max_size: int
-) -> tuple[Resolved, Arguments] | None:
+def _draw_fresh(draw: st.DrawFn, spec: OpSpec, wanted: Wanted) -> tuple[Resolved, Arguments] | None:
     present = [not declared.optional or draw(st.booleans()) for declared in spec.inputs]
     present += [True] * draw(st.integers(0, 2)) if spec.inputs[-1].variadic else []
-    dtypes = _draw_dtypes(draw, spec, present, dtype)
-    named = {n: draw(_values(a)) for n, a in spec.arguments.items() if a.kind not in _BY_RANK}
+    dtypes = _draw_dtypes(draw, spec, present, wanted.dtype)
+    named = {n: draw(values(a)) for n, a in spec.arguments.items() if a.kind not in BY_RANK}
     sizes: list[int] = []
 
     def new_sizes(least: int, most: int) -> tuple[int, ...]:
@@ -137,24 +146,25 @@ def _draw_fresh(
         if not index:
             starred = sum(len(dim) for dim in dims.values() if isinstance(dim, tuple))
             rank = pattern.least_rank + starred if pattern else len(free_shapes[0])
-    if sizes and (empty or draw(st.booleans())):
+    if sizes and (wanted.empty or wanted.long or draw(st.booleans())):
         sizes[draw(st.integers(0, len(sizes) - 1))] = (
-            0 if empty else draw(st.sampled_from(_LONG_SIZES))
+            0 if wanted.empty else draw(st.sampled_from(_LONG_SIZES))
         )
     for name, argument in spec.arguments.items():
-        if argument.kind in _BY_RANK:
-            named[name] = draw(_values_by_rank(argument, rank, [sizes[i] for i in base or ()]))
+        if argument.kind in BY_RANK:
+            named[name] = draw(values_by_rank(argument, rank, [sizes[i] for i in base or ()]))
     with suppress(*REFUSALS):
         arguments = accept_arguments(spec, named)
-        resolved = Draft(spec, dtypes, arguments, dims, free_shapes).settle(sizes, max_size)
-        return resolved and _nudge_derived(draw, resolved, arguments, max_size)
+        resolved = Draft(spec, dtypes, arguments, dims, free_shapes).settle(sizes, wanted.max_size)
+        if resolved:
+            return _nudge_derived(draw, resolved, arguments)
     return None
 
 
 def _nudge_derived(
-    draw: st.DrawFn, resolved: Resolved, arguments: Arguments, max_size: int
+    draw: st.DrawFn, resolved: Resolved, arguments: Arguments
 ) -> tuple[Resolved, Arguments]:
-    """Give values near the derived ones for the pairs that were left out, where the op takes them."""
+    """Give each pair that was left out a value near the derived one, if the op takes that."""
     for name, argument in resolved.spec.arguments.items():
         if argument.kind == "pair" and arguments[name] is None:
             steps = draw(st.tuples(st.integers(-1, 1), st.integers(-1, 1)))
@@ -165,16 +175,16 @@ def _nudge_derived(
 
 
 def _draw_from_example(
-    draw: st.DrawFn, spec: OpSpec, example: Example, dtype: DType | None, empty: bool
+    draw: st.DrawFn, spec: OpSpec, example: Example, wanted: Wanted
 ) -> tuple[Resolved, Arguments] | None:
     types = [parse_tensor_type(text) for text in example.inputs]
     dims = list(dict.fromkeys(dim for given in types for dim in given.shape))
     sizes = {dim: dim if isinstance(dim, int) else draw(st.integers(1, 12)) for dim in dims}
-    if empty and dims:
+    if wanted.empty and dims:
         sizes[draw(st.sampled_from(dims))] = 0
     with suppress(*REFUSALS):
         inputs, arguments = bind(spec, RawCall(tuple(types), named=example.arguments))
-        dtypes = _draw_dtypes(draw, spec, [given is not None for given in inputs], dtype)
+        dtypes = _draw_dtypes(draw, spec, [given is not None for given in inputs], wanted.dtype)
         concrete = [
             t and TensorType(map(sizes.get, t.shape), d)
             for t, d in zip(inputs, dtypes, strict=True)
@@ -187,56 +197,3 @@ def _broadcastable(base: tuple[int, ...]) -> st.SearchStrategy[tuple[int | None,
     with_ones = st.tuples(*(st.sampled_from([place, None]) for place in base))
     shorter = st.builds(lambda shape, cut: shape[cut:], with_ones, st.integers(0, len(base)))
     return st.one_of(st.just(base), st.just(base).map(tuple), with_ones, shorter)
-
-
-_BY_RANK = ("axis", "axes", "ints")
-
-
-def _small_integers(argument: Argument) -> st.SearchStrategy[int]:
-    centre = argument.default if isinstance(argument.default, int) else 0
-    low = (
-        math.ceil(argument.min) if argument.min is not None else min(centre, argument.max or 0) - 2
-    )
-    return st.integers(
-        low, low + 4 if argument.max is None else min(math.floor(argument.max), low + 4)
-    )
-
-
-def _values(argument: Argument) -> st.SearchStrategy[Any]:
-    if argument.otherwise:
-        return st.none()
-    default = [] if argument.default is None else [argument.default]
-    match argument.kind:
-        case "int":
-            return st.one_of(_small_integers(argument), *map(st.just, default))
-        case "pair":
-            item = _small_integers(argument).map(lambda n: min(n, (argument.min or 0) + 2))
-            return st.one_of(*map(st.just, default), st.tuples(item, item))
-        case "real":
-            bounds = [bound for bound in (argument.min, argument.max) if bound is not None]
-            middle = (
-                [sum(bounds) / 2] if len(bounds) == 2 else [b + s for b in bounds for s in (-1, 1)]
-            )
-            options = [1.0, 0.0] if argument.type else [0.5, 2.0, -1.5, 1.0, 0.0, *middle]
-            low, high = (
-                -math.inf if argument.min is None else argument.min,
-                math.inf if argument.max is None else argument.max,
-            )
-            return st.sampled_from(default + [v for v in options if low <= v <= high] or bounds)
-        case "flag":
-            return st.booleans()
-        case _:
-            return st.sampled_from(argument.enum or list(BY_NAME))
-
-
-def _values_by_rank(argument: Argument, rank: int, shape: list[int]) -> st.SearchStrategy[Any]:
-    axis = st.integers(-rank, rank - 1) if rank else st.just(0)
-    if argument.kind == "axis":
-        return axis
-    if argument.kind == "axes":
-        return (
-            st.lists(axis, min_size=bool(argument.otherwise) * min(rank, 1), max_size=rank)
-            | st.none()
-        )
-    per_axis = st.lists(_small_integers(argument), min_size=rank, max_size=rank)
-    return st.one_of(st.just(shape), st.permutations(range(rank)), per_axis)

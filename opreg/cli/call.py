@@ -1,0 +1,182 @@
+"""`opreg infer` and `opreg run`, whose flags are the arguments of the op that they are given."""
+
+import argparse
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from opreg.builder import Builder
+from opreg.cli.common import Command, Outcome, add_common_options, find_op
+from opreg.dtypes import Array
+from opreg.errors import ArgumentError
+from opreg.executor import execute
+from opreg.files import write_atomically
+from opreg.inference import infer
+from opreg.shapes.tensor_type import TensorType, parse_tensor_type
+from opreg.signature import describe_argument, summary
+from opreg.spec.model import OpSpec
+
+
+def _configure(parser: argparse.ArgumentParser, usage: str) -> None:
+    parser.usage = f"%(prog)s OP {usage} [--ARGUMENT VALUE]... [--json] [--load PATH]"
+    parser.add_argument(
+        "op", metavar="OP", help="a name or a spec's path; OP --help lists its flags"
+    )
+    parser.add_argument("rest", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
+
+
+def number(text: str) -> float:
+    """Return an int if the text is one, so that a large one stays exact."""
+    try:
+        return int(text)
+    except ValueError:
+        return float(text)
+
+
+def integers(text: str) -> list[int]:
+    """Return the integers between the commas."""
+    return [int(word) for word in text.split(",") if word.strip()]
+
+
+def boolean(text: str) -> bool:
+    """Return the bool spelled true, false, 1 or 0."""
+    return ("false", "true", "0", "1").index(text.lower()) % 2 == 1
+
+
+def _name_or_code(text: str) -> int | str:
+    return int(text) if text.isdecimal() else text
+
+
+_INTEGER = {"type": int, "metavar": "N"}
+_INTEGERS = {"type": integers, "nargs": "*", "metavar": "N"}
+_NAME = {"type": _name_or_code, "metavar": "NAME"}
+_FLAGS: dict[str, dict[str, Any]] = {
+    "int": _INTEGER,
+    "axis": _INTEGER,
+    "pair": _INTEGERS,
+    "axes": _INTEGERS,
+    "ints": _INTEGERS,
+    "enum": _NAME,
+    "dtype": _NAME,
+    "real": {"type": number, "metavar": "X"},
+    "flag": {"type": boolean, "nargs": "?", "const": True, "metavar": "BOOL"},
+}
+
+
+def _parse_call(
+    options: argparse.Namespace, command: str, add_own: Callable[[argparse.ArgumentParser], object]
+) -> tuple[OpSpec, dict[str, Any]]:
+    """Parse what follows the op's name into `options`; return the op and its named arguments."""
+    common = argparse.ArgumentParser(prog=f"opreg {command}", add_help=False, allow_abbrev=False)
+    add_common_options(common)
+    _, rest = common.parse_known_args(options.rest, options)
+    spec = find_op(options)
+    parser = argparse.ArgumentParser(
+        prog=f"opreg {command} {spec.name}",
+        description=summary(spec),
+        conflict_handler="resolve",
+        allow_abbrev=False,
+    )
+    add_own(parser)
+    for kind, convert in (("iargs", int), ("targs", number), ("bargs", boolean)):
+        help_text = f"ND4J's {kind[:2].upper()}rgs, by position"
+        parser.add_argument(
+            f"--{kind}", nargs="+", type=convert, default=[], metavar="V", help=help_text
+        )
+    for name, argument in spec.arguments.items():
+        flags = dict.fromkeys((f"--{name.replace('_', '-')}", f"--{name}"))
+        help_text = describe_argument(spec, argument).replace("%", "%%")
+        parser.add_argument(*flags, dest=f"={name}", help=help_text, **_FLAGS[argument.kind])
+    parser.parse_intermixed_args(rest, options)
+    named = {}
+    for name, argument in spec.arguments.items():
+        value = getattr(options, f"={name}")
+        if isinstance(value, list):
+            value = [item for items in value for item in items]
+            value = value[0] if argument.kind == "pair" and len(value) == 1 else value
+        if value is not None:
+            named[name] = value
+    return spec, named
+
+
+def _as_data(given: TensorType) -> dict[str, Any]:
+    shape = [dim if isinstance(dim, int) else str(dim) for dim in given.shape]
+    return {"shape": shape, "dtype": given.dtype.name}
+
+
+def _infer(options: argparse.Namespace) -> Outcome:
+    def add_own(parser: argparse.ArgumentParser) -> None:
+        help_text = "such as N,3,32,32 (float32) or 'int8[N, ?]', where ? is unknown"
+        parser.add_argument("shapes", nargs="+", metavar="SHAPE", help=help_text)
+
+    spec, named = _parse_call(options, "infer", add_own)
+    inputs = [parse_tensor_type(text) for text in options.shapes]
+    types = infer(spec.name, inputs, options.iargs, options.targs, options.bargs, **named)
+    constraints = [str(constraint) for constraint in types.constraints]
+    lines = [*map(str, types), *(f"requires {constraint}" for constraint in constraints)]
+    return Outcome(
+        "\n".join(lines), {"outputs": [*map(_as_data, types)], "constraints": constraints}
+    )
+
+
+def _run(options: argparse.Namespace) -> Outcome:
+    def add_own(parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("inputs", nargs="+", type=Path, metavar="IN.npy")
+        help_text = "where to save an output; give it once for each"
+        parser.add_argument(
+            "-o",
+            "--output",
+            action="append",
+            type=Path,
+            required=True,
+            metavar="OUT.npy",
+            help=help_text,
+        )
+
+    spec, named = _parse_call(options, "run", add_own)
+    builder = Builder(spec).add_inputs(*map(_read_array, options.inputs)).set_arguments(**named)
+    builder.add_integer_arguments(*options.iargs).add_floating_point_arguments(*options.targs)
+    op = builder.add_boolean_arguments(*options.bargs).build()
+    types, paths = op.calculate_output_shape(), options.output
+    if not len(types) == len(paths) == len({path.resolve() for path in paths}):
+        raise ArgumentError(
+            f"{spec.name} has {len(types)} output(s); give -o a different file for each"
+        )
+    _write_arrays(dict(zip(paths, execute(op), strict=True)))
+    saved = list(zip(paths, types, strict=True))
+    return Outcome(
+        "\n".join(f"{path}: {given}" for path, given in saved),
+        {"outputs": [{"file": str(path), **_as_data(given)} for path, given in saved]},
+    )
+
+
+def _read_array(path: Path) -> Array:
+    try:
+        with path.open("rb") as file:
+            return np.lib.format.read_array(file, allow_pickle=False)
+    except OSError as error:
+        raise ArgumentError(f"cannot read {path}: {error.strerror or error}") from None
+    except Exception as error:
+        # NumPy has no one error for a malformed header.
+        raise ArgumentError(f"cannot read {path} as a .npy file of numbers: {error}") from None
+
+
+def _write_arrays(arrays: dict[Path, Array]) -> None:
+    try:
+        for path in arrays:
+            if path.exists() and not path.is_file():
+                raise ArgumentError(f"cannot write {path}: it is not a regular file")
+        write_atomically({path: partial(np.save, arr=array) for path, array in arrays.items()})
+    except OSError as error:
+        raise ArgumentError(
+            f"cannot write {', '.join(map(str, arrays))}: {error.strerror or error}"
+        ) from None
+
+
+COMMANDS: list[Command] = [
+    ("infer", "Print the types of an op's outputs.", partial(_configure, usage="SHAPE..."), _infer),
+    ("run", "Run an op on .npy files.", partial(_configure, usage="IN.npy... -o OUT.npy"), _run),
+]

@@ -1,0 +1,59 @@
+"""What the commands share: their result, their options, and how they find an op."""
+
+import argparse
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
+
+from opreg.errors import ArgumentError
+from opreg.registry import default_registry, load
+from opreg.spec.model import OpSpec
+
+
+class Outcome(NamedTuple):
+    """A command's result, for people and for `--json`."""
+
+    text: str
+    data: Any
+    succeeded: bool = True
+
+
+# A name, a summary, a function that adds the command's own options, and one that runs it.
+Command: TypeAlias = tuple[
+    str, str, Callable[[argparse.ArgumentParser], object], Callable[[argparse.Namespace], Outcome]
+]
+
+
+def add_common_options(parser: argparse.ArgumentParser) -> None:
+    """Add the options that every command takes."""
+    parser.add_argument("--json", action="store_true", help="print JSON, for scripts")
+    parser.add_argument(
+        "--load",
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="first load the ops in a spec file or folder",
+    )
+
+
+def find_ops(options: argparse.Namespace, words: Sequence[str]) -> list[OpSpec]:
+    """Return the ops that the words name. A word that is no op's name is a path to load."""
+    for path in options.load:
+        load(path, replace=True)
+    specs: list[OpSpec] = []
+    for word in words:
+        is_path = word not in default_registry and (
+            os.sep in word or word.endswith(".toml") or os.path.exists(word)  # noqa: PTH110
+        )
+        specs += load(Path(word), replace=True) if is_path else [default_registry[word]]
+    return specs
+
+
+def find_op(options: argparse.Namespace) -> OpSpec:
+    """Return the one op that the command is about."""
+    specs = find_ops(options, [options.op])
+    if len(specs) > 1:
+        names = ", ".join(spec.name for spec in specs)
+        raise ArgumentError(f"{options.op} has several ops ({names}); name one of its spec files")
+    return specs[0]

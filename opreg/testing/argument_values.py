@@ -1,0 +1,62 @@
+"""Hypothesis strategies for the value of one argument."""
+
+import math
+from typing import Any
+
+from hypothesis import strategies as st
+
+from opreg.dtypes import BY_NAME
+from opreg.spec.arguments import Argument
+
+# The kinds that can be drawn only once the first input's rank is known.
+BY_RANK = ("axis", "axes", "ints")
+
+
+def values(argument: Argument) -> st.SearchStrategy[Any]:
+    """Return a strategy for small values in the argument's range; None leaves it out."""
+    if argument.otherwise:
+        return st.none()
+    default = [] if argument.default is None else [st.just(argument.default)]
+    match argument.kind:
+        case "int":
+            return st.one_of(_integers(argument, 5), *default)
+        case "pair":
+            return st.one_of(*default, st.tuples(_integers(argument, 3), _integers(argument, 4)))
+        case "real":
+            return st.one_of(*default, st.sampled_from(_reals(argument)))
+        case "flag":
+            return st.booleans()
+        case _:
+            return st.sampled_from(argument.enum or list(BY_NAME))
+
+
+def values_by_rank(argument: Argument, rank: int, shape: list[int]) -> st.SearchStrategy[Any]:
+    """Return a strategy for axes, or for a list that may be a shape or a permutation."""
+    axis = st.integers(-rank, rank - 1) if rank else st.just(0)
+    if argument.kind == "axis":
+        return axis
+    if argument.kind == "axes":
+        return st.lists(axis, max_size=rank)
+    per_axis = st.lists(_integers(argument, 5), min_size=rank, max_size=rank)
+    return st.one_of(st.just(shape), st.permutations(range(rank)), per_axis)
+
+
+def _range(argument: Argument) -> tuple[float, float]:
+    low = -math.inf if argument.min is None else argument.min
+    return low, math.inf if argument.max is None else argument.max
+
+
+def _integers(argument: Argument, count: int) -> st.SearchStrategy[int]:
+    """Return a strategy for the few values in range that are nearest to 0."""
+    low, high = _range(argument)
+    start = math.ceil(max(low, min(-(count // 2), high - count + 1)))
+    return st.integers(start, math.floor(min(high, start + count - 1)))
+
+
+def _reals(argument: Argument) -> list[float]:
+    low, high = _range(argument)
+    # A value for a tensor must fit any dtype.
+    options = [1.0, 0.0] if argument.type else [0.5, 2.0, -1.5, 1.0, 0.0]
+    nearby = [low + 1, high - 1, (low + high) / 2]
+    inside = [value for value in options if low <= value <= high]
+    return inside or [value for value in nearby if low <= value <= high and math.isfinite(value)]
