@@ -1,0 +1,122 @@
+import json
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import opreg
+from tests.support import OPS, SCALE_KERNEL, write_scale
+
+
+@pytest.fixture
+def cli(tmp_path):
+    def cli(line, status=0):
+        command = [sys.executable, "-m", "opreg", *line.split()]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+        assert done.returncode == status, done.stdout + done.stderr
+        assert "Traceback" not in done.stderr
+        return done
+
+    return cli
+
+
+def test_version_list_and_show(cli):
+    assert cli("--version").stdout == f"opreg {opreg.__version__}\n"
+    assert [line.split()[0] for line in cli("list").stdout.splitlines()] == OPS
+    assert [entry["name"] for entry in json.loads(cli("list --json").stdout)] == OPS
+    assert "block_size: I0, int, at least 1" in cli("show space_to_depth").stdout
+    assert json.loads(cli("show Sub --json").stdout)["inputs"][1]["convert"] == "T"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "infer space_to_depth int8[N,3,H,8] --block-size 2 --data-format NCHW --json",
+        "infer --json space_to_depth --block_size=2 int8[N,3,H,8] --data_format 0",
+        "infer space_to_depth int8[N,3,H,8] --json --iargs 2 0",
+    ],
+)
+def test_infer_takes_symbols_and_flags_in_any_order(cli, line):
+    assert json.loads(cli(line).stdout) == {
+        "outputs": [{"shape": ["N", 12, "floor(H/2)", 4], "dtype": "int8"}],
+        "constraints": ["Eq(Mod(H, 2), 0)"],
+    }
+
+
+def test_run_saves_the_result_of_a_users_op_even_over_its_input(cli, tmp_path):
+    write_scale(tmp_path / "op")
+    np.save(tmp_path / "x.npy", np.asfortranarray([[1.0, 2.0], [3.0, 4.0]]))
+    cli("run op x.npy -o x.npy --factor -1.5")
+    cli("run scale x.npy --load op -o y")
+    assert np.load(tmp_path / "y").tolist() == [[-3, -6], [-9, -12]]
+
+
+class Trap:
+    def __reduce__(self):
+        return open, ("sprung", "w")
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "words"),
+    [
+        ("", 2, "required"),
+        ("show ad", 1, "did you mean 'add'"),
+        ("show gone/op.toml", 1, "No such file"),
+        ("infer add 2 3", 1, "do not broadcast"),
+        ("infer add 2x3 3", 1, "'2x3'"),
+        ("infer im2col 1,1,4,4 --kernel-size two", 2, "invalid integers value"),
+        ("infer abs 2 --bogus 1", 2, "unrecognized arguments"),
+        ("run abs gone.npy -o y.npy", 1, "cannot read gone.npy"),
+        ("run abs objects.npy -o y.npy", 1, "allow_pickle"),
+        ("run abs pickle.npy -o y.npy", 1, "as a .npy file"),
+        ("run abs short.npy -o y.npy", 1, "as a .npy file"),
+        ("run divide x.npy x.npy -o y.npy", 1, "division by zero"),
+        ("run abs x.npy -o y.npy -o z.npy", 1, "has 1 output"),
+        ("run abs x.npy -o gone/y.npy", 1, "cannot write gone/y.npy"),
+        ("run abs x.npy -o .", 1, "not a regular file"),
+        ("new add", 1, "already is an op"),
+        ("new my-op", 1, "is not a name"),
+        ("new taken", 1, "already exists"),
+        ("check abs --calls 0", 2, "--calls"),
+    ],
+)
+def test_a_mistake_gets_a_message_and_changes_no_file(cli, tmp_path, line, status, words):
+    np.save(tmp_path / "x.npy", np.arange(9))
+    np.save(tmp_path / "objects.npy", np.array([Trap()]))
+    (tmp_path / "pickle.npy").write_bytes(pickle.dumps(Trap()))
+    (tmp_path / "short.npy").write_bytes((tmp_path / "x.npy").read_bytes()[:-8])
+    (tmp_path / "y.npy").write_text("precious")
+    (tmp_path / "taken").write_text("")
+    before = {file: file.read_bytes() for file in tmp_path.iterdir()}
+    assert words in cli(line, status).stderr
+    assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
+
+
+def test_a_new_op_passes_its_own_tests(cli, tmp_path):
+    cli("new cube")
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", "cube"], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert "4 passed" in done.stdout
+
+
+def test_check_reports_the_smallest_call_that_crashes_and_goes_on(cli, tmp_path):
+    write_scale(
+        tmp_path / "op",
+        kernel=SCALE_KERNEL.replace(
+            "return", "if (args->y.size > 2) *(volatile int *)8 = 1; return"
+        ),
+    )
+    done = cli("check op log --calls 8 --json", 1)
+    crashed, passed = json.loads(done.stdout)
+    assert "[crash]: the kernel crashed with SIGSEGV" in crashed["error"]
+    assert 'x = np.array([1.0, 2.0, 3.0], "float32")' in crashed["error"]
+    assert passed["passed"]
+    assert done.stderr == "[1/2] scale ... FAILED\n[2/2] log ... ok\n"
+
+
+def test_check_gives_up_on_a_kernel_that_never_returns(cli, tmp_path):
+    write_scale(tmp_path / "op", kernel=SCALE_KERNEL.replace("return", "for (;;); return"))
+    assert "still running after 3 seconds" in cli("check op --timeout 3", 1).stdout

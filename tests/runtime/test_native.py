@@ -1,0 +1,77 @@
+import os
+
+import pytest
+
+import opreg
+from tests.support import SCALE_SPEC, write_scale
+
+# Marks each element with the thread that wrote it, slowly enough for every worker to join in.
+WHO = """
+#include <pthread.h>
+#include <unistd.h>
+static const opreg_call *shared;
+static void nothing(const void *context, int64_t begin, int64_t end) {}
+static void mark(const void *context, int64_t begin, int64_t end) {
+    opreg_parallel_for(shared, 100, 1 << 20, nothing, 0);
+    usleep(20000);
+    for (int64_t i = begin; i < end; i++)
+        ((const scale_args *)context)->y.data[i] = (double)(uintptr_t)pthread_self();
+}
+static int scale_kernel(const opreg_call *call, const scale_args *args) {
+    shared = call;
+    opreg_parallel_for(call, args->y.size, args->factor, mark, args);
+    return OPREG_OK;
+}
+"""
+COUNT = """
+import os, numpy as np, opreg
+opreg.load("scale.toml")
+def threads(cost=2**20):
+    return len(set(opreg.ops.scale(np.zeros(48), cost)))
+"""
+
+
+@pytest.fixture(autouse=True)
+def _who(tmp_path):
+    write_scale(tmp_path, SCALE_SPEC, WHO)
+
+
+def test_large_work_uses_the_threads_that_were_asked_for_and_small_work_one(python):
+    code = COUNT + "print(threads(), threads(cost=8), opreg.set_num_threads(2) or threads())"
+    assert python(code, OPREG_NUM_THREADS="3") == "3 1 2"
+
+
+def test_a_forked_child_gets_workers_of_its_own(python):
+    code = COUNT + "threads()\nif not os.fork():\n    os._exit(threads())\nprint(os.wait()[1] >> 8)"
+    assert python(code, OPREG_NUM_THREADS="3") == "3"
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="the system has no CPU affinity")
+def test_the_default_is_the_cpus_that_the_process_may_use(python):
+    code = """
+        import os, opreg
+        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+        print(opreg.get_num_threads())
+    """
+    assert python(code, OPREG_NUM_THREADS="") == "1"
+
+
+@pytest.mark.parametrize("count", [0, -1, 2.0, True, 10**6, None])
+def test_a_bad_thread_count_is_refused(count):
+    with pytest.raises(opreg.OpError, match="set_num_threads: threads must be"):
+        opreg.set_num_threads(count)
+
+
+def test_the_instruction_set_can_be_forced(python):
+    assert (
+        python("import opreg; print(opreg.ops.abs(-1), opreg.get_isa())", OPREG_ISA="baseline")
+        == "1 baseline"
+    )
+
+
+@pytest.mark.parametrize("variable", ["OPREG_ISA", "OPREG_NUM_THREADS"])
+def test_a_bad_setting_in_the_environment_is_named(python, variable):
+    code = "import opreg\ntry: opreg.ops.abs(1)\nexcept opreg.OpError as error: print(error)"
+    message = python(code, **{variable: "lots"})
+    assert variable in message
+    assert "'lots'" in message

@@ -1,0 +1,67 @@
+"""What several test files build their cases from."""
+
+from pathlib import Path
+
+import numpy as np
+
+import opreg
+from opreg.shapes.tensor_type import parse_tensor_type
+from opreg.spec import RawCall
+from opreg.spec.binding import bind
+from opreg.testing import Call
+
+ROOT = Path(__file__).parents[1]
+OPS = list(opreg.default_registry)
+
+
+def example_inputs(example, dtype=None):
+    """Return arrays of positive numbers for an example's inputs, with 2 for each symbol."""
+    rng = np.random.default_rng(0)
+    arrays = []
+    for given in map(parse_tensor_type, example.inputs):
+        shape = [dim if isinstance(dim, int) else 2 for dim in given.shape]
+        arrays.append(np.asarray(rng.uniform(1, 4, shape)).astype(dtype or given.dtype))
+    return tuple(arrays)
+
+
+def example_call(name, dtype=None):
+    """Return the op's first example as a call."""
+    spec = opreg.default_registry[name]
+    example = next(example for example in spec.examples if example.outputs)
+    return Call(spec, *bind(spec, RawCall(example_inputs(example, dtype), named=example.arguments)))
+
+
+def builder_of(call):
+    builder = opreg.DynamicCustomOp.builder(call.spec.name)
+    return builder.add_inputs(*call.inputs).set_arguments(call.arguments)
+
+
+def assert_identical(found, expected):
+    for one, other in zip(found, expected, strict=True):
+        np.testing.assert_array_equal(one, other, strict=True)
+
+
+SCALE_SPEC = """\
+format = 1
+name = "scale"
+types.T = ["float32", "float64"]
+targs = [{ name = "factor", default = 2 }]
+inputs = [{ name = "x", type = "T" }]
+outputs = [{ name = "y", type = "T", shape = "x.shape" }]
+kernel = "scale.c"
+"""
+SCALE_KERNEL = """\
+static int scale_kernel(const opreg_call *call, const scale_args *args) {
+    for (int64_t i = 0; i < args->y.size; i++)
+        args->y.data[i] = args->x.data[i] * args->factor;
+    return OPREG_OK;
+}
+"""
+
+
+def write_scale(folder, spec=SCALE_SPEC, kernel=SCALE_KERNEL):
+    """Write a small op, and return its spec's path."""
+    folder.mkdir(exist_ok=True)
+    (folder / "scale.toml").write_text(spec)
+    (folder / "scale.c").write_text(kernel)
+    return folder / "scale.toml"

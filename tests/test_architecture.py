@@ -1,0 +1,48 @@
+import ast
+import re
+
+from tests.support import ROOT
+
+TABLE = (
+    (ROOT / "docs/architecture.md").read_text().partition("| In `opreg/`")[2].partition("\n\n")[0]
+)
+LAYERS = [re.findall(r"`(\w+)/?`", row.split("|")[1]) for row in TABLE.splitlines()[2:]]
+LEVEL = {module: level for level, modules in enumerate(LAYERS) for module in modules}
+
+
+def test_each_module_imports_only_from_its_own_layer_and_those_above():
+    for file in (ROOT / "opreg").rglob("*.py"):
+        module = file.relative_to(ROOT / "opreg").parts[0].removesuffix(".py")
+        for node in ast.walk(ast.parse(file.read_text())) if not module.startswith("__") else ():
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("opreg"):
+                imported = node.module.split(".")[1:2] or [alias.name for alias in node.names]
+                assert all(LEVEL[name] <= LEVEL[module] for name in imported), (file, imported)
+
+
+def test_running_an_op_imports_no_heavy_package(python):
+    code = """
+        import sys, opreg
+        opreg.ops.im2col([[[[1.0]]]], 1)
+        print(sorted({"sympy", "hypothesis", "pytest", "subprocess"} & sys.modules.keys()))
+    """
+    assert python(code) == "[]"
+
+
+def test_shapes_are_inferred_and_asserted_without_cffi_a_compiler_or_test_libraries(python):
+    code = """
+        import sys
+        for name in ("cffi", "_cffi_backend", "opreg._native", "hypothesis", "pytest"):
+            sys.modules[name] = None
+        import opreg
+        from opreg.testing import assert_infers
+        print(assert_infers("add", ["int8[N, 1]", "int8[3]"], ["int8[N, 3]"]))
+        for attempt in (lambda: opreg.ops.add(1, 2), lambda: opreg.testing.check_op):
+            try:
+                attempt()
+            except opreg.OpError as error:
+                print(error)
+    """
+    inferred, no_extension, no_extra = python(code, PATH="").splitlines()
+    assert inferred == "(TensorType((N, 3), 'int8'),)"
+    assert "compiled code cannot be loaded" in no_extension
+    assert "`testing` extra" in no_extra

@@ -1,0 +1,440 @@
+"""The table of what holds for every op, in docs/running.md, row by row over the registry."""
+
+import math
+import tracemalloc
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import opreg
+from opreg.dtypes import CODES
+from opreg.errors import DataError
+from opreg.spec.dtype_rules import input_dtypes
+from opreg.spec.python_file import function_in
+from opreg.testing import calls
+from opreg.testing.layouts import LAYOUTS
+from opreg.testing.strategies import main_input
+from tests.support import OPS, assert_identical, builder_of, example_call, example_inputs
+
+REGISTRY = opreg.default_registry
+every_op = pytest.mark.parametrize("name", OPS)
+
+
+def ops_where(condition):
+    names = [name for name in OPS if condition(REGISTRY[name])]
+    assert names
+    return pytest.mark.parametrize("name", names)
+
+
+def with_inputs(call, change):
+    return replace(call, inputs=tuple(None if x is None else change(x) for x in call.inputs))
+
+
+def twin_of(call):
+    twin = function_in(call.spec.twin, call.spec.name)
+    resolved = opreg.inference.resolve_call(call.spec, call.inputs, call.arguments)
+    with np.errstate(all="ignore"):
+        return opreg.runtime.python_plan.call_by_name(twin, resolved, call.inputs)
+
+
+def read_only(array):
+    array = array.copy()
+    array.flags.writeable = False
+    return array
+
+
+@every_op
+@pytest.mark.parametrize("layout", [*LAYOUTS, "read-only", "broadcast"])
+def test_any_layout_of_the_inputs_gives_the_values_of_a_contiguous_copy(name, layout):
+    more = {"read-only": read_only, "broadcast": lambda x: np.broadcast_to(x.flat[0], x.shape)}
+    awkward = with_inputs(example_call(name), (LAYOUTS | more)[layout])
+    plain = with_inputs(awkward, lambda x: np.array(x, x.dtype.newbyteorder("="), order="C"))
+    assert_identical(awkward.run(), plain.run())
+
+
+class OnlyDLPack:
+    def __init__(self, array):
+        self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
+
+
+@every_op
+@pytest.mark.parametrize("wrap", [OnlyDLPack, memoryview])
+def test_dlpack_and_buffer_objects_are_taken_without_a_copy(name, wrap):
+    call = example_call(name)
+    op = builder_of(with_inputs(call, wrap)).build()
+    assert np.shares_memory(op.inputs[0], call.inputs[0])
+    assert_identical(opreg.execute(op), call.run())
+    assert_identical(with_inputs(call, wrap).run(), call.run())
+
+
+@every_op
+def test_lists_are_read_as_numpy_would(name):
+    call = example_call(name, "float64")
+    assert_identical(with_inputs(call, np.ndarray.tolist).run(), call.run())
+
+
+@every_op
+@pytest.mark.parametrize("wrap", [np.ma.array, lambda x: list(np.ma.array(np.atleast_2d(x)))])
+def test_a_masked_array_is_refused(name, wrap):
+    with pytest.raises(opreg.OpError, match=f"{name}: .*masked array"):
+        with_inputs(example_call(name), wrap).run()
+
+
+@every_op
+@pytest.mark.parametrize("layout", ["row-major", *LAYOUTS])
+def test_a_supplied_output_is_fully_overwritten_and_returned(name, layout):
+    call = example_call(name)
+    (expected,) = call.run()
+    out = LAYOUTS.get(layout, np.copy)(np.full_like(expected, 99))
+    assert opreg.execute(builder_of(call).add_outputs(out).build())[0] is out
+    np.testing.assert_array_equal(out, expected)
+
+
+@every_op
+@pytest.mark.parametrize("offset", [0, 8])
+def test_an_output_that_overlaps_an_input_gives_the_result_as_if_it_did_not(name, offset):
+    call = example_call(name, "float64")
+    (expected,) = call.run()
+    for index, array in enumerate(call.inputs):
+        if array is not None:
+            memory = np.zeros(array.nbytes + expected.nbytes + offset, "uint8")
+            shared = np.ndarray(array.shape, array.dtype, memory)
+            shared[...] = array
+            out = np.ndarray(expected.shape, expected.dtype, memory, offset)
+            inputs = (*call.inputs[:index], shared, *call.inputs[index + 1 :])
+            assert_identical(replace(call, inputs=inputs).run(out), [expected])
+
+
+@every_op
+def test_an_unusable_output_is_refused_and_left_alone(name):
+    call = example_call(name)
+    (result,) = call.run()
+    marked = np.full_like(result, 1)
+    zero_strides = np.lib.stride_tricks.as_strided(marked, strides=[0] * marked.ndim)
+    for out, words in [
+        (marked[None], "must have shape"),
+        (marked.astype("int16"), "but it is int16"),
+        (read_only(marked), "read-only"),
+        (zero_strides, "broadcast"),
+        (marked.tolist(), "must be a NumPy array"),
+        (np.ma.array(marked), "must be a NumPy array"),
+    ]:
+        with pytest.raises(opreg.OpError, match=f"{name}: output .*{words}"):
+            call.run(out)
+        assert np.all(np.asarray(out) == 1)
+
+
+@every_op
+def test_an_in_place_call_overwrites_input_0_or_is_refused(name):
+    call = example_call(name, "float32")
+    if not call.spec.in_place:
+        with pytest.raises(opreg.OpError, match="cannot run in place"):
+            builder_of(call).call_inplace(True)
+        return
+    (expected,) = call.run()
+    x = np.broadcast_to(call.inputs[0], expected.shape).copy()
+    op = builder_of(replace(call, inputs=(x, *call.inputs[1:]))).call_inplace(True).build()
+    assert opreg.execute(op)[0] is x
+    np.testing.assert_array_equal(x, expected)
+
+
+@every_op
+def test_an_allocated_output_is_fresh_and_a_second_run_leaves_it_alone(name):
+    call = with_inputs(example_call(name), np.asfortranarray)
+    op = builder_of(call).build()
+    (first,) = opreg.execute(op)
+    kept = first.copy()
+    op.inputs[0][...] = 1
+    (second,) = opreg.execute(op)
+    assert first.flags.owndata
+    assert first.flags.c_contiguous
+    assert not np.shares_memory(first, second)
+    assert op.outputs == ()
+    np.testing.assert_array_equal(first, kept)
+
+
+@every_op
+def test_a_refused_call_writes_nothing_and_inference_gives_the_same_error(name):
+    refusals = [example for example in REGISTRY[name].examples if example.error]
+    assert refusals
+    for example in refusals:
+        inputs, out = example_inputs(example), np.full(3, 7.0)
+        builder = opreg.DynamicCustomOp.builder(name).add_inputs(*inputs).add_outputs(out)
+        with pytest.raises(opreg.OpError, match=f"^{name}: ") as running:
+            opreg.execute(builder.set_arguments(example.arguments).build())
+        with pytest.raises(opreg.OpError) as inferring:
+            opreg.infer(
+                name, [opreg.TensorType(x.shape, x.dtype) for x in inputs], **example.arguments
+            )
+        assert str(running.value) == str(inferring.value)
+        assert example.error in str(running.value)
+        assert (out == 7).all()
+
+
+@ops_where(lambda spec: spec.require)
+def test_every_requirement_has_an_example_that_breaks_it(name):
+    spec = REGISTRY[name]
+    for requirement in spec.require:
+        assert any(
+            example.error and example.error in requirement.message for example in spec.examples
+        )
+
+
+@every_op
+def test_too_many_or_too_few_inputs_and_arguments_are_refused(name):
+    call = example_call(name)
+    op = builder_of(call).build()
+    new = opreg.DynamicCustomOp.builder
+    takes_a_list = any(argument.kind == "axes" for argument in call.spec.iargs)
+    for wrong in [
+        new(name).set_arguments(call.arguments),
+        builder_of(call).add_inputs(*[call.inputs[0]] * 3),
+        builder_of(call).add_outputs(*call.run(), *call.run()),
+        builder_of(call).set_arguments(no_such_argument=1),
+        new(name)
+        .add_inputs(*call.inputs)
+        .add_integer_arguments(*op.iargs, *[0] * (9 if takes_a_list else 1)),
+        builder_of(call).add_floating_point_arguments(0.0, 0.0),
+        builder_of(call).add_boolean_arguments(True, True),
+    ]:
+        with pytest.raises(opreg.OpError, match=f"^{name}: "):
+            opreg.execute(wrong.build())
+
+
+@ops_where(lambda spec: spec.iargs)
+@pytest.mark.parametrize("spoil", [float, bool, lambda n: n + 2**64, lambda n: -99, str])
+def test_a_bad_integer_is_refused_even_once_the_good_call_is_cached(name, spoil):
+    call = example_call(name)
+    iargs = builder_of(call).build().iargs
+
+    def run(values):
+        builder = opreg.DynamicCustomOp.builder(name).add_inputs(*call.inputs)
+        builder.add_boolean_arguments(*builder_of(call).build().bargs)
+        return opreg.execute(builder.add_integer_arguments(*values).build())
+
+    assert_identical(run(iargs), call.run())
+    for position, value in enumerate(iargs):
+        with pytest.raises(opreg.OpError, match=f"^{name}: "):
+            run((*iargs[:position], spoil(value), *iargs[position + 1 :]))
+
+
+@ops_where(lambda spec: spec.arguments)
+def test_a_cached_function_call_does_not_let_through_a_value_that_only_hashes_alike(name):
+    call = example_call(name)
+    arguments = {n: builder_of(call).build()._value(n) for n in call.arguments}
+    replace(call, arguments=arguments).run()
+    for key, value in arguments.items():
+        alike = {int: [float, np.float64], bool: [int, float], tuple: [lambda v: (*map(float, v),)]}
+        for spoil in alike.get(type(value), []) if call.spec.arguments[key].kind != "real" else []:
+            with pytest.raises(opreg.OpError, match=key):
+                replace(call, arguments=arguments | {key: spoil(value)}).run()
+
+
+@every_op
+def test_a_size_beyond_int64_or_a_rank_beyond_8_is_refused(name):
+    call = example_call(name)
+    others = call.inputs[1:]
+    huge = opreg.TensorType([2**62, 4] + [1] * (call.inputs[0].ndim - 2), call.inputs[0].dtype)
+    with pytest.raises(opreg.OpError, match="overflows int64"):
+        opreg.infer(name, [huge, *others], **call.arguments)
+    with pytest.raises(opreg.OpError, match="highest rank is 8"):
+        replace(call, inputs=(np.ones([1] * 9, call.inputs[0].dtype), *others)).run()
+
+
+def stretched(call, size):
+    """Return the call with its batch repeated this often, which takes no memory for the inputs."""
+    batch = call.inputs[0].shape[0]
+
+    def stretch(x):
+        return np.broadcast_to(x[:1], (size, *x.shape[1:])) if x.shape[:1] == (batch,) else x
+
+    if "shape" in call.arguments:
+        return replace(call, arguments={"shape": (size, *call.arguments["shape"])})
+    if call.spec.name == "sum_to":
+        return replace(call, inputs=(stretch(call.inputs[0]),) * 2)
+    return with_inputs(call, stretch)
+
+
+@every_op
+def test_what_cannot_be_allocated_is_a_memory_error(name):
+    with pytest.raises(MemoryError):
+        stretched(example_call(name), 2**48).run()
+
+
+def test_more_than_2_to_the_31_elements_work():
+    size = 2**31 + 5
+    x = opreg.ops.broadcast_to(np.uint8(1), [size])
+    x[-1] = 3
+    opreg.ops.add(x, 1, out=x)
+    assert (x[0], x[2**31], x[-1]) == (2, 2, 4)
+    assert opreg.ops.reduce_sum(x) == (2 * size + 2) % 256
+    opreg.ops.ismax(x, out=x)
+    assert (x[-1], np.count_nonzero(x)) == (1, 1)
+
+
+@every_op
+@settings(max_examples=15)
+@given(st.data())
+def test_with_an_empty_axis_the_inferred_shape_comes_back(name, data):
+    call = data.draw(calls(name, dtype="float64", empty=True))
+    (inferred,), (result,) = opreg.infer(name, call.inputs, **call.arguments), call.run()
+    assert (result.shape, result.dtype) == (inferred.shape, inferred.dtype)
+    assert result.shape == np.shape(twin_of(call)[0])
+
+
+binary_ops = ops_where(lambda spec: [given.name for given in spec.inputs] == ["x", "y"])
+
+
+@binary_ops
+def test_y_is_converted_to_the_dtype_of_x_or_else_refused(name):
+    function, spec = getattr(opreg.ops, name), REGISTRY[name]
+    for x_type in input_dtypes(spec, spec.inputs[0]):
+        for y_type in input_dtypes(spec, spec.inputs[1]):
+            x, y = np.array([3, 1], x_type), np.array([1.0001, 2.5]).astype(y_type)
+            if x_type.kind == "f" or np.can_cast(y_type, x_type):
+                assert_identical([function(x, y)], [function(x, y.astype(x_type))])
+            else:
+                with pytest.raises(TypeError, match="does not convert safely"):
+                    function(x, y)
+
+
+@binary_ops
+def test_a_python_number_takes_the_other_dtype_if_it_fits(name):
+    function = getattr(opreg.ops, name)
+    for dtype, number in [("int8", 3), ("uint64", 2**64 - 1), ("float16", 0.1), ("float32", 3)]:
+        x, same = np.array([2, 1], dtype), np.array(number, dtype)
+        assert_identical(
+            [function(x, number), function(number, x)], [function(x, same), function(same, x)]
+        )
+    for dtype, number in [
+        ("int8", 128),
+        ("uint8", -1),
+        ("int32", 2.5),
+        ("int32", 2.0),
+        ("float16", 65520),
+    ]:
+        for operands in [(np.ones(2, dtype), number), (number, np.ones(2, dtype))]:
+            with pytest.raises(opreg.OpError, match="does not fit"):
+                function(*operands)
+
+
+@every_op
+@pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf])
+def test_nan_and_infinities_act_as_in_numpy_wherever_they_sit(name, value):
+    call = example_call(name, "float64")
+    for place in [*np.ndindex(call.inputs[0].shape), ...][-50:]:
+        x = call.inputs[0].copy()
+        x[place] = value
+        changed = replace(call, inputs=(x, *call.inputs[1:]))
+        np.testing.assert_allclose(changed.run()[0], twin_of(changed)[0], 1e-12)
+
+
+SUMS = {
+    "reduce_sum": lambda x, axis: opreg.ops.reduce_sum(x, axis),
+    "reduce_mean": lambda x, axis: opreg.ops.reduce_mean(x, axis).astype(float) * x.shape[axis],
+    "reduce_norm1": lambda x, axis: opreg.ops.reduce_norm1(x, axis),
+    "global_pool": lambda x, axis: opreg.ops.global_pool(x, "sum", x > 0, axes=axis),
+    "sum_to": lambda x, axis: opreg.ops.sum_to(x, x.take([0], axis)),
+}
+
+
+@pytest.mark.parametrize("name", SUMS)
+@pytest.mark.parametrize("dtype", ["float16", "float32", "float64"])
+@pytest.mark.parametrize("order", ["C", "F"])
+@pytest.mark.parametrize(
+    ("shape", "axis"), [((3, 500_000), 1), ((500_000, 3), 0), ((2, 3000, 1100), 1)]
+)
+def test_sums_have_pairwise_accuracy_along_every_axis(name, dtype, order, shape, axis):
+    x = np.full(shape, 0.1, dtype, order)
+    exact = math.fsum([float(x.flat[0])] * shape[axis])
+    allowed = (1 if dtype == "float16" else 8) * float(np.finfo(dtype).eps)
+    np.testing.assert_allclose(SUMS[name](x, axis).astype(float), exact, allowed)
+
+
+def test_col2im_sums_a_great_many_taps_pairwise():
+    taps = 2000
+    image = opreg.ops.col2im(np.full((1, 1, 1, taps, 1, taps), 0.1, "float32"))
+    assert image[0, 0, 0, taps - 1] == pytest.approx(taps * float(np.float32(0.1)), rel=1e-6)
+
+
+masked_ops = ops_where(lambda spec: any(given.name == "mask" for given in spec.inputs))
+
+
+@masked_ops
+@pytest.mark.parametrize("pooling_type", ["max", "avg", "sum", "pnorm"])
+@pytest.mark.parametrize("mask_type", list(CODES))
+def test_masked_cells_are_left_out_and_a_fully_masked_slice_gives_0(name, pooling_type, mask_type):
+    x = np.array([[[-3.0, np.nan, -4.0]], [[np.inf, np.nan, 1.0]]])
+    mask = np.array([[[1, 0, 1]], [[0, 0, 0]]], mask_type)
+    pooled = {"max": -3, "avg": -3.5, "sum": -7, "pnorm": 5}[pooling_type]
+    slopes = {"max": [1, 0, 0], "avg": [0.5, 0, 0.5], "sum": [1, 0, 1], "pnorm": [-0.6, 0, -0.8]}
+    inputs, expected = {
+        "global_pool": ([x], [[pooled], [0]]),
+        "global_pool_bp": ([x, [[1.0], [np.nan]]], [[slopes[pooling_type]], [[0, 0, 0]]]),
+    }[name]
+    np.testing.assert_allclose(getattr(opreg.ops, name)(*inputs, pooling_type, mask), expected)
+
+
+@pytest.mark.parametrize("pooling_type", ["max", "avg", "sum", "pnorm"])
+@pytest.mark.parametrize("dtype", ["float16", "float32"])
+def test_global_pool_allocates_nothing_the_size_of_its_input(pooling_type, dtype):
+    x = np.ones((4, 256, 256, 4), dtype).transpose(0, 3, 1, 2)
+    mask = np.ones(x.shape, "float64")
+    opreg.ops.global_pool(x, pooling_type, mask)
+    tracemalloc.start()
+    opreg.ops.global_pool(x, pooling_type, mask)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < x.size / 100
+
+
+@pytest.mark.parametrize(
+    ("dtype", "scale"),
+    [
+        ("float16", 1e4),
+        ("float32", 1e37),
+        ("float32", 1e-36),
+        ("float64", 1e300),
+        ("float64", 1e-300),
+    ],
+)
+@pytest.mark.parametrize("p", [1, 2, 3, 40])
+@pytest.mark.parametrize("axis", [0, 1])
+def test_p_norms_take_absolute_values_and_do_not_overflow_needlessly(dtype, scale, p, axis):
+    rows = np.array([[-1, 2, 0], [0, 0, 0], [1 / scale, 0, 0]]) * scale
+    x = np.moveaxis(rows.astype(dtype), 1, axis).copy()
+    norm = (1 + 2.0**p) ** (1 / p)
+    slopes = np.array([[-(norm ** (1 - p)), (2 / norm) ** (p - 1), 0], [0, 0, 0], [1, 0, 0]])
+    tolerance = {"rtol": 100 * np.finfo(dtype).eps, "atol": np.finfo(dtype).smallest_subnormal}
+    results = [
+        (
+            opreg.ops.global_pool(x, "pnorm", None, p, axis),
+            opreg.ops.global_pool_bp(x, [1, 1, 1], "pnorm", None, p, axis),
+        )
+    ]
+    if p <= 2:
+        forward, backward = (getattr(opreg.ops, f"reduce_norm{p}{end}") for end in ("", "_bp"))
+        results.append((forward(x, axis), backward(x, [1, 1, 1], axis)))
+    for y, dx in results:
+        np.testing.assert_allclose(y, [norm * scale, 0, 1], **tolerance)
+        np.testing.assert_allclose(dx, np.moveaxis(slopes, 1, axis), **tolerance)
+
+
+@ops_where(lambda spec: any(dtype.kind == "i" for dtype in input_dtypes(spec, main_input(spec))))
+def test_a_fault_in_the_data_is_an_op_error_that_leaves_the_output_alone(name):
+    call = example_call(name, "int32")
+    x, *others = call.inputs
+    faulty = replace(
+        call,
+        inputs=(x * 0, *(np.arange(y.size, dtype="int32").reshape(y.shape) - 1 for y in others)),
+    )
+    out = np.full_like(call.run()[0], 1)
+    if name not in ("divide", "Pow"):
+        np.testing.assert_allclose(faulty.run(out)[0], twin_of(faulty)[0])
+        return
+    with pytest.raises(DataError, match=f"{name}: integer division by zero"):
+        faulty.run(out)
+    assert (out == 1).all()

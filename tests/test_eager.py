@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+
+import opreg
+
+
+def op_of(name, *inputs, **arguments):
+    return (
+        opreg.DynamicCustomOp.builder(name).add_inputs(*inputs).set_arguments(**arguments).build()
+    )
+
+
+def test_each_gradient_has_its_inputs_shape_and_dtype():
+    x, y = np.ones((2, 3), "float32"), np.array([1.0, 2.0, 3.0])
+    dx, dy = opreg.vjp(op_of("multiply", x, y), np.ones((2, 3)))
+    np.testing.assert_array_equal(dx, np.array([y, y], "float32"), strict=True)
+    np.testing.assert_array_equal(dy, np.full(3, 2.0), strict=True)
+
+
+def test_integers_and_absent_inputs_get_none_and_constant_pieces_get_zeros():
+    assert opreg.vjp(op_of("Pow", [3.0], [2]), [1.0]) == (6, None)
+    assert opreg.vjp(op_of("global_pool", [[[1.0]]], pooling_type="sum"), [[1.0]]) == (1, None)
+    assert opreg.vjp(op_of("sign", [3.0]), [1.0]) == (0,)
+
+
+def test_a_gradient_is_never_the_callers_own_array():
+    g = np.ones(2)
+    (dx,) = opreg.vjp(op_of("cast", [1.0, 2.0], dtype="float64"), g)
+    assert not np.shares_memory(dx, g)
+
+
+def test_the_arrays_of_an_in_place_op_are_left_alone():
+    x = np.array([-2.0])
+    op = opreg.DynamicCustomOp.builder("abs").add_inputs(x).call_inplace().build()
+    assert (opreg.vjp(op, [1.0]), x) == ((-1,), -2)
+
+
+@pytest.mark.parametrize(
+    ("op", "gradients", "words"),
+    [
+        (
+            op_of("reduce_norm2_bp", [1.0], 1.0),
+            [[1.0]],
+            "reduce_norm2_bp has no gradient for its input x",
+        ),
+        (op_of("abs", [1.0]), [[1.0, 2.0]], r"the gradient of y: it must have shape \[1\]"),
+        (op_of("abs", [1.0]), [], "give a gradient for each of y"),
+    ],
+)
+def test_a_gradient_that_cannot_be_had_is_refused_by_name(op, gradients, words):
+    with pytest.raises(opreg.OpError, match=words):
+        opreg.vjp(op, *gradients)
