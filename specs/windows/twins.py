@@ -1,4 +1,4 @@
-"""The sliding-window ops in NumPy. They work out the padding afresh, to check the shape rules too."""
+"""The sliding-window ops in NumPy. They work out the padding afresh, to check the rules."""
 
 import math
 
@@ -51,7 +51,7 @@ def col2im(
     rows, columns = _cells_read(image_size, (kh, kw), stride, padding, dilation, padding_mode)
     exact = np.float64 if col.dtype.kind == "f" else col.dtype
     padded = np.zeros((n, c, image_size[0] + 1, image_size[1] + 1), exact)
-    np.add.at(padded, (slice(None), slice(None), rows, columns), col)
+    np.add.at(padded.transpose(2, 3, 0, 1), (rows, columns), col.transpose(2, 3, 4, 5, 0, 1))
     return padded[:, :, :-1, :-1].astype(col.dtype)
 
 

@@ -1,0 +1,74 @@
+"""Writes the two files that come from the specs: the op reference, and the stub of `opreg.ops`."""
+
+import textwrap
+from inspect import Parameter, cleandoc
+from pathlib import Path
+
+from opreg.paths import specs_folder
+from opreg.signature import brief_signature, docstring, example_lines, sections, signature
+from opreg.spec import OpSpec
+from opreg.spec.loader import read_spec, spec_files
+
+ROOT = Path(__file__).parents[1]
+NOTICE = "Generated from the specs by `make generate`."
+
+STUB_HEAD = f'''\
+"""One function for each registered op. {NOTICE}"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Literal
+
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+def __getattr__(name: str) -> Callable[..., Any]: ...
+'''
+
+
+def stub(spec: OpSpec) -> str:
+    """Return the op's typed declaration, and one line for each alias."""
+    declared = signature(spec)
+    parameters = [
+        "    *,\n" * (p.kind is Parameter.KEYWORD_ONLY)
+        + f"    {p.name}: {p.annotation}{'' if p.default is p.empty else f' = {p.default!r}'},\n"
+        for p in declared.parameters.values()
+    ]
+    doc = textwrap.indent(f'"""{docstring(spec)}\n"""', "    ")
+    aliases = "".join(f"\n{alias} = {spec.name}\n" for alias in spec.aliases)
+    head = f"def {spec.name}(\n{''.join(parameters)}) -> {declared.return_annotation}:"
+    return f"\n{head}\n{doc}\n{aliases}"
+
+
+def reference(spec: OpSpec) -> str:
+    """Return the op's section of the reference."""
+    parts = [f"### {spec.name}", f"`{brief_signature(spec)}`", cleandoc(spec.doc)]
+    rows = [
+        f"| {title} | `{name}` | {text.replace('*', '&ast;')} |"
+        for title, entries in sections(spec).items()
+        for name, text in entries
+    ]
+    parts.append("\n".join(["| Part | Name | Description |", "|---|---|---|", *rows]))
+    parts.append("\n".join(["```text", *example_lines(spec), "```"]))
+    return "\n\n".join(parts) + "\n"
+
+
+def generated_files() -> dict[Path, str]:
+    """Return what each file should hold."""
+    families = {
+        folder.name: [read_spec(file) for file in spec_files(folder)]
+        for folder in sorted(specs_folder().iterdir())
+        if any(folder.glob("*.toml"))
+    }
+    pages = [f"# Op reference\n\n{NOTICE} `opreg show OP` prints the same.\n"]
+    for family, specs in families.items():
+        links = ", ".join(f"[{spec.name}](#{spec.name.lower()})" for spec in specs)
+        pages += [f"## {family.capitalize()}\n\n{links}\n", *map(reference, specs)]
+    stubs = (stub(spec) for specs in families.values() for spec in specs)
+    return {
+        ROOT / "docs/ops.md": "\n".join(pages),
+        ROOT / "opreg/ops.pyi": STUB_HEAD + "".join(stubs),
+    }
+
+
+if __name__ == "__main__":
+    for path, text in generated_files().items():
+        path.write_text(text)
