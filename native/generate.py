@@ -58,6 +58,7 @@ CDEF = """
     const opreg_library *opreg_open(const char *path, const char **reason);
     const opreg_entry *opreg_find(const opreg_library *, const char *op, int dtype, int isa);
     const char *opreg_last_error(void);
+    void opreg_poison_scratch(int byte);
     int opreg_best_isa(void);
     void opreg_pool_set_threads(int);
     int opreg_pool_threads(void);

@@ -113,12 +113,12 @@ class DynamicCustomOp:
     def with_properties(self, properties: Mapping[str, Any]) -> "DynamicCustomOp":
         """Return this op with some arguments changed. ND4J's spellings are understood."""
         with about(self.name):
-            changed = self._arguments | config_arguments(self._spec, properties)
+            changed = self._arguments | config_arguments(self._spec, properties, self._arguments)
             arguments = accept_arguments(self._spec, changed)
         return DynamicCustomOp(self._spec, self.inputs, arguments, self._outputs, self._in_place)
 
     def calculate_output_shape(self) -> Inferred:
-        """Return the shape and dtype of each output, or raise what a run would raise."""
+        """Return the shape and dtype of each output, or refuse the inputs as a run would."""
         return infer_call(self._spec, self.inputs, self._arguments)
 
     def calculate_output_data_types(
@@ -128,6 +128,8 @@ class DynamicCustomOp:
         if input_types is None:
             input_types = [None if given is None else given.dtype for given in self.inputs]
         with about(self.name):
+            if not isinstance(input_types, Iterable) or isinstance(input_types, str):
+                raise ArgumentTypeError(f"expected a list of dtypes, not {input_types!r:.80}")
             given_types = check_input_count(self._spec, tuple(input_types))
             dtypes = [None if dtype is None else as_dtype(dtype) for dtype in given_types]
             results = resolve_dtypes(Scope(self._spec, self._arguments), dtypes)
@@ -197,7 +199,7 @@ class Builder:
         """Set arguments by name, from a `Conv2DConfig`, or from an op's `properties`."""
         if config is not None:
             with about(self._spec.name):
-                self._named |= config_arguments(self._spec, config)
+                self._named |= config_arguments(self._spec, config, self._named)
         self._named |= named
         return self
 

@@ -1,12 +1,14 @@
 """Window settings shared by the convolution family, and ND4J's spellings of properties."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, ClassVar, Literal, Self
 
+import numpy as np
 from pydantic import Field, StrictBool, StrictInt, model_validator
 
 from opreg.errors import ArgumentError, ArgumentTypeError, OpError
+from opreg.spec.arguments import plain
 from opreg.spec.model import OpSpec
 from opreg.spec.validation import Model
 
@@ -42,18 +44,17 @@ class Conv2DConfig(Model):
     weightsFormat: Literal["YXIO", "OIYX", "OYXI"] = "YXIO"
 
     def __init__(self, /, **fields: Any) -> None:
+        fields = {name: plain(value) for name, value in fields.items()}
         if isinstance(fields.get("dataFormat"), str):
             fields["dataFormat"] = fields["dataFormat"].upper()
-        fields.setdefault("paddingMode", "SAME" if fields.get("isSameMode") else "VALID")
+        fields.setdefault("paddingMode", "SAME" if fields.get("isSameMode") is True else "VALID")
         fields.setdefault("isSameMode", fields["paddingMode"] == "SAME")
         super().__init__(**fields)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if not (min(self.kH, self.kW) >= 1 or self.kH == self.kW == -1):
-            raise ArgumentError(
-                f"kH and kW must both be at least 1, or both -1, but they are {self.kH}, {self.kW}"
-            )
+        if not all(size == -1 or size >= 1 for size in (self.kH, self.kW)):
+            raise ArgumentError(f"kH and kW must be -1 or at least 1, not {self.kH} and {self.kW}")
         if self.isSameMode != (self.paddingMode == "SAME"):
             raise ArgumentError(f"isSameMode = {self.isSameMode} contradicts {self.paddingMode}")
         return self
@@ -62,44 +63,60 @@ class Conv2DConfig(Model):
         """Return every field by name; the constructor takes them back."""
         return self.model_dump()
 
-    def _arguments(self) -> dict[str, Any]:
-        return {
-            "kernel_size": None if self.kH == -1 else (self.kH, self.kW),
-            "stride": (self.sH, self.sW),
-            "padding": (self.pH, self.pW),
-            "dilation": (self.dH, self.dW),
-            "padding_mode": self.paddingMode,
-            "data_format": self.dataFormat,
-            "weights_format": self.weightsFormat,
-        }
+
+_PAIRS = {"kernel_size": "k", "stride": "s", "padding": "p", "dilation": "d"}
 
 
-def config_arguments(spec: OpSpec, config: Conv2DConfig | Mapping[str, Any]) -> dict[str, Any]:
-    """Return the named arguments in a config, or in properties spelled our way or ND4J's."""
-    if isinstance(config, Conv2DConfig):
-        defaults = Conv2DConfig()._arguments()
-        # A setting that the op lacks is passed on, to be refused, unless it was left alone.
-        return {
-            name: value
-            for name, value in config._arguments().items()
-            if value is not None and (name in spec.arguments or value != defaults[name])
-        }
-    if not isinstance(config, Mapping):
+def config_arguments(
+    spec: OpSpec, config: Conv2DConfig | Mapping[str, Any], current: Mapping[str, Any]
+) -> dict[str, Any]:
+    """Return the named arguments in a config, or in properties spelled our way or ND4J's.
+
+    Where only half of a pair is given, such as `sH`, the other half is that in `current`.
+    """
+    if not isinstance(config, Conv2DConfig | Mapping):
         raise ArgumentTypeError(f"expected a Conv2DConfig or a mapping, not {config!r:.80}")
-    properties = {str(key): value for key, value in config.items()}
-    foreign = properties.keys() - spec.arguments.keys()
+    given = config.to_properties() if isinstance(config, Conv2DConfig) else config
     arguments: dict[str, Any] = {}
-    if foreign & {"kH", "kW", "sH", "sW", "pH", "pW", "dH", "dW", "isSameMode"}:
-        fields = {key: properties.pop(key) for key in foreign & Conv2DConfig.model_fields.keys()}
-        arguments = config_arguments(spec, Conv2DConfig(**fields))
-    for key, value in properties.items():
-        name = key
-        if key == "isNHWC" and key in foreign and value in (True, False):
-            name, value = "data_format", "NHWC" if value else "NCHW"
-        elif key in foreign:
-            snake_case = re.sub(r"(?<=[a-z])[A-Z]", lambda capital: f"_{capital[0].lower()}", key)
-            name = snake_case if snake_case in spec.arguments else key
-        if name in arguments and arguments[name] != value:
+    for name, value in _in_our_words(spec, {str(key): v for key, v in given.items()}, current):
+        if name in arguments and not np.array_equal(arguments[name], value):
             raise ArgumentError(f"{name} is given twice, as {arguments[name]!r} and as {value!r}")
         arguments[name] = value
     return arguments
+
+
+def _in_our_words(
+    spec: OpSpec, properties: dict[str, Any], current: Mapping[str, Any]
+) -> Iterator[tuple[str, Any]]:
+    foreign = {key: properties.pop(key) for key in [*properties] if key not in spec.arguments}
+    yield from properties.items()
+    for name, letter in _PAIRS.items():
+        if name in spec.arguments and foreign.keys() & {f"{letter}H", f"{letter}W"}:
+            argument = spec.arguments[name]
+            known = current.get(name)
+            height, width = (
+                argument.default or (-1, -1) if known is None else argument.accept(known)
+            )
+            pair = foreign.pop(f"{letter}H", height), foreign.pop(f"{letter}W", width)
+            if name != "kernel_size" or not np.array_equal(pair, (-1, -1)):
+                yield name, pair
+    for key, value in foreign.items():
+        name = re.sub(r"(?<=[a-z])[A-Z]", lambda capital: f"_{capital[0].lower()}", key)
+        if key == "isNHWC":
+            yield "data_format", "NHWC" if _as_flag(key, value) else "NCHW"
+        elif key == "isSameMode":
+            if _as_flag(key, value) or "paddingMode" not in foreign:
+                yield "padding_mode", "SAME" if value else "VALID"
+        elif name in spec.arguments:
+            yield name, value
+        elif key not in Conv2DConfig.model_fields or not np.array_equal(
+            value, getattr(Conv2DConfig(), key)
+        ):
+            # A setting that the op lacks is passed on, to be refused, unless it was left alone.
+            yield key, value
+
+
+def _as_flag(name: str, value: Any) -> bool:
+    if not isinstance(value, int | np.bool_) or value not in (0, 1):
+        raise ArgumentTypeError(f"{name} must be True or False, but got {value!r:.80}")
+    return bool(value)

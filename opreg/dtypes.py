@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from opreg.errors import DTypeError
+from opreg.errors import DTypeError, brief
 
 Array: TypeAlias = NDArray[Any]
 DType: TypeAlias = np.dtype[Any]
@@ -86,7 +86,7 @@ def fit(value: float, dtype: DType) -> Array:
         low, high = _INTEGER_RANGES[dtype]
         fits = low <= value <= high and value == int(value)
     if not fits:
-        raise DTypeError(f"{value!r} does not fit in {dtype}")
+        raise DTypeError(f"{brief(value)} does not fit in {dtype}")
     return np.array(float(value) if dtype.kind == "f" else int(value), dtype)
 
 

@@ -12,12 +12,12 @@ from opreg.functions import make_function
 from opreg.gradient import input_gradient
 from opreg.operands import as_array
 from opreg.planner import plan_for
-from opreg.registry import Registry, chosen, default_registry
-from opreg.runtime.native_plan import convert
+from opreg.registry import Registry, find_for_rule
 from opreg.shapes.dims import show_shape
 from opreg.shapes.tensor_type import Tensor
 from opreg.spec.binding import name_inputs
 from opreg.spec.model import OpSpec
+from opreg.workspace import converted
 
 
 class EagerBackend:
@@ -25,13 +25,11 @@ class EagerBackend:
 
     def __init__(self, spec: OpSpec, registry: Registry | None) -> None:
         self._spec = spec
-        self._registry = chosen(registry)
+        self._registry = registry
 
     def apply(self, op: str, /, *values: Any, **named: Any) -> Any:
         """Run an op."""
-        if op == self._spec.name:
-            return make_function(self._spec)(*values, **named)
-        spec = self._registry[op] if op in self._registry else default_registry[op]
+        spec = self._spec if op == self._spec.name else find_for_rule(op, self._registry)
         return make_function(spec)(*values, **named)
 
     def type_of(self, tensor: Array) -> Tensor:
@@ -86,7 +84,7 @@ def _as_seeds(types: dict[str, Tensor], given: Sequence[Any]) -> list[Array]:
                     f"it must have shape {show_shape(wanted.shape)}, not {list(seed.shape)}"
                 )
             as_dtype(seed.dtype)
-        seeds.append(convert(seed, wanted.dtype))
+        seeds.append(converted(seed, wanted.dtype))
     return seeds
 
 

@@ -1,6 +1,7 @@
 """Every error that opreg raises, and the helpers that word them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 __all__ = [
@@ -9,6 +10,7 @@ __all__ = [
     "CheckError",
     "DTypeError",
     "DataError",
+    "FormatError",
     "KernelError",
     "NonFiniteError",
     "OpError",
@@ -46,6 +48,18 @@ class UnknownOpError(OpError, KeyError):
     """No op is registered under a name."""
 
 
+class NoSuchOpError(UnknownOpError, AttributeError):
+    """The same, where the name was asked for as an attribute."""
+
+
+class MissingExtraError(OpError, ImportError):
+    """A package that one of opreg's extras brings is not installed."""
+
+
+class FormatError(OpError, ValueError):
+    """A file cannot be read or written, is damaged, or holds what opreg does not support."""
+
+
 class SpecError(OpError, ValueError):
     """A spec is malformed, or cannot be registered or used as asked."""
 
@@ -74,6 +88,13 @@ def did_you_mean(word: object, choices: Iterable[str]) -> str:
     return f"; did you mean {offers}?" if near else ""
 
 
+def brief(value: object) -> str:
+    """Return a value as a message shows it, cut short if it is long."""
+    if isinstance(value, int) and value.bit_length() > 256:
+        return f"a number of {value.bit_length()} bits"
+    return f"{value!r:.80}"
+
+
 def reword(error: OpError, subject: str, *details: str) -> None:
     """Open the error's message with its subject, and follow it with lines of detail."""
     error.args = ("\n  ".join([f"{subject}: {error}", *details]),)
@@ -96,3 +117,13 @@ class about:
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         if isinstance(error, OpError):
             reword(error, self._subject)
+
+
+@contextmanager
+def needing_extra(extra: str) -> Iterator[None]:
+    """Name the extra to install if the block's imports fail for want of a package."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        message = f"{error.name} is not installed: install opreg with its `{extra}` extra"
+        raise MissingExtraError(message) from error

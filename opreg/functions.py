@@ -19,7 +19,7 @@ from opreg.operands import as_operands
 from opreg.planner import plan_for, plans
 from opreg.runtime.plan import Arrays, Plan
 from opreg.signature import docstring, signature
-from opreg.spec.binding import accept_arguments, check_input_count
+from opreg.spec.binding import accept_arguments, check_input_count, spread_inputs
 from opreg.spec.model import OpSpec
 
 _TEMPLATE = """
@@ -111,11 +111,7 @@ def _source(spec: OpSpec, parameters: list[str]) -> str:
 
 def _flatten(spec: OpSpec, inputs: tuple[Any, ...]) -> Arrays:
     """Return one array for each input, and for each item of a variadic one."""
-    flat = list(inputs)
-    if spec.inputs[-1].variadic and flat[-1] is not None:
-        if not isinstance(flat[-1], list | tuple):
-            raise ArgumentTypeError(f"{spec.inputs[-1].name} must be a list of arrays")
-        flat[-1:] = flat[-1]
+    flat = spread_inputs(spec, inputs)
     return with_absent(as_operands(spec, check_input_count(spec, flat)))
 
 

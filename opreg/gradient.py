@@ -6,9 +6,12 @@ from typing import Any, Protocol
 
 from opreg.dtypes import DType, as_dtype
 from opreg.errors import OpError, ShapeError, SpecError, about
+from opreg.operators import Operators
 from opreg.shapes.dims import Shape, equal, show_shape
 from opreg.shapes.tensor_type import Tensor
+from opreg.spec.arguments import NO_AXES, NoAxes
 from opreg.spec.binding import name_inputs
+from opreg.spec.model import OpSpec
 from opreg.spec.resolution import Resolved
 from opreg.spec.tensors import Input
 
@@ -23,11 +26,7 @@ class Backend(Protocol):
         """Return a tensor's shape and dtype."""
 
 
-def _operator(op: str, reflected: bool = False) -> Callable[["Term", Any], Any]:
-    return lambda self, other: self.ops[op](*((other, self) if reflected else (self, other)))
-
-
-class Term:
+class Term(Operators):
     """A tensor in a gradient rule, where operators stand for ops."""
 
     def __init__(self, ops: "Ops", tensor: Any) -> None:
@@ -38,16 +37,8 @@ class Term:
         self.dtype: DType = described.dtype
         self.rank, self.size = described.rank, described.size
 
-    __add__, __radd__ = _operator("add"), _operator("add", True)
-    __sub__, __rsub__ = _operator("subtract"), _operator("subtract", True)
-    __mul__, __rmul__ = _operator("multiply"), _operator("multiply", True)
-    __truediv__, __rtruediv__ = _operator("divide"), _operator("divide", True)
-    __pow__, __rpow__ = _operator("Pow"), _operator("Pow", True)
-    __gt__, __lt__ = _operator("greater"), _operator("greater", True)
-    __ge__, __le__ = _operator("greater_equal"), _operator("greater_equal", True)
-
-    def __neg__(self) -> Any:
-        return self * -1
+    def _apply(self, op: str, *operands: Any) -> Any:
+        return self.ops[op](*operands)
 
     def __eq__(self, other: object) -> bool:
         raise SpecError("a gradient cannot compare tensors with == or !=; use where(x - y, ...)")
@@ -79,9 +70,17 @@ class Ops:
 
 
 def _unwrap(value: Any) -> Any:
+    if isinstance(value, NoAxes):
+        return NO_AXES
     if isinstance(value, tuple | list):
         return tuple(map(_unwrap, value))
     return value.tensor if isinstance(value, Term) else value
+
+
+def require_gradient(spec: OpSpec, declared: Input) -> None:
+    """Refuse an input for which the spec has no rule."""
+    if declared.name not in spec.gradient:
+        raise SpecError(f"{spec.name} has no gradient for its input {declared.name}")
 
 
 def input_gradient(
@@ -99,8 +98,7 @@ def input_gradient(
     spec, ops = resolved.spec, Ops(backend)
     if declared.shape_only:
         return None
-    if declared.name not in spec.gradient:
-        raise SpecError(f"{spec.name} has no gradient for its input {declared.name}")
+    require_gradient(spec, declared)
     rule = spec.gradient[declared.name]
     given = name_inputs(spec, ops.wrap(tuple(inputs)))
     values = {"ops": ops, **given}

@@ -7,7 +7,7 @@ from opreg.errors import ArgumentError, ArgumentTypeError, about, did_you_mean
 from opreg.operands import as_operands
 from opreg.registry import Registry, chosen
 from opreg.shapes.symbolic import Symbols
-from opreg.shapes.tensor_type import Tensor, TensorType
+from opreg.shapes.tensor_type import Tensor, TensorType, parse_tensor_type
 from opreg.spec.binding import Arguments, bind, input_name
 from opreg.spec.model import OpSpec
 from opreg.spec.raw_call import RawCall
@@ -62,7 +62,7 @@ def infer(
 ) -> Inferred:
     """Return the types of an op's outputs, or raise what a call would raise.
 
-    Each input is a `TensorType` or an array. Arguments come in ND4J's lists, or by name.
+    An input is a `TensorType`, its text, or an array. Arguments come in ND4J's lists, or by name.
 
     >>> image = TensorType(("N", 3, "H", 32), "float32")
     >>> types = infer("space_to_depth", [image], block_size=2, data_format="NCHW")
@@ -79,9 +79,15 @@ def infer(
             ("targs", targs),
             ("bargs", bargs),
         ):
-            if not isinstance(value, Iterable) or (label == "inputs" and hasattr(value, "shape")):
+            if (
+                not isinstance(value, Iterable)
+                or isinstance(value, str)
+                or (label == "inputs" and hasattr(value, "shape"))
+            ):
                 raise ArgumentTypeError(f"{label} must be a list, but it is {value!r:.80}")
-        operands = as_operands(spec, tuple(inputs))
+        operands = as_operands(
+            spec, [parse_tensor_type(x) if isinstance(x, str) else x for x in inputs]
+        )
         call = RawCall(operands, tuple(iargs), tuple(targs), tuple(bargs), named)
         operands, arguments = bind(spec, call)
     return infer_call(spec, operands, arguments)

@@ -1,6 +1,7 @@
 """Turns what callers pass as inputs into NumPy arrays, without a copy where none is needed."""
 
 import sys
+from collections import deque
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from opreg.dtypes import Array, as_dtype, fit
-from opreg.errors import ArgumentTypeError, DTypeError, OpError, reword
+from opreg.errors import ArgumentTypeError, DTypeError, OpError, brief, reword
 from opreg.shapes.tensor_type import TensorType
 from opreg.spec.binding import input_at, input_name
 from opreg.spec.model import OpSpec
@@ -58,7 +59,7 @@ def _refuse_masked(value: Any, depth: int = 0) -> None:
         return
     if isinstance(value, np.ma.MaskedArray):
         raise ArgumentTypeError("a masked array would lose its mask; fill it, or pass its .data")
-    if isinstance(value, list | tuple) and depth < 8:
+    if isinstance(value, list | tuple | deque) and depth < 8:
         for item in value:
             if type(item) not in _SCALARS:
                 _refuse_masked(item, depth + 1)
@@ -69,10 +70,15 @@ def _as_scalar(spec: OpSpec, operands: Sequence[Any], index: int) -> Array:
     value = operands[index]
     for at in _tied_inputs(spec, index, len(operands)):
         if type(operands[at]) in (np.ndarray, TensorType):
-            dtype = as_dtype(operands[at].dtype)
+            try:
+                dtype = as_dtype(operands[at].dtype)
+            except DTypeError:
+                break  # the array is at fault, and inference will name it
             # By kind and not by value, so that 2.0 and 2.5 meet the same fate.
             if dtype.kind not in _SCALARS[type(value)]:
-                raise DTypeError(f"the {type(value).__name__} {value!r} does not fit in {dtype}")
+                raise DTypeError(
+                    f"the {type(value).__name__} {brief(value)} does not fit in {dtype}"
+                )
             return fit(value, dtype)
     return as_array(value)
 

@@ -10,11 +10,6 @@ from opreg import errors as _errors
 from opreg import functions as _functions
 from opreg.registry import default_registry as _registry
 
-
-class _NoSuchOpError(_errors.UnknownOpError, AttributeError):
-    pass
-
-
 _namespace = globals()
 _made: dict[str, object] = {}
 
@@ -27,7 +22,7 @@ def __getattr__(name: str) -> object:
     try:
         spec = _registry[name]
     except _errors.UnknownOpError as error:
-        raise _NoSuchOpError(*error.args) from None
+        raise _errors.NoSuchOpError(*error.args) from None
     _made[name] = spec
     _namespace[name] = _functions.make_function(spec)
     return _namespace[name]

@@ -31,6 +31,7 @@ def Pow(
 
     Also:
         call_inplace: allowed
+        Pow: imported from TensorFlow
     """
 
 def abs(
@@ -51,6 +52,7 @@ def abs(
 
     Also:
         call_inplace: allowed
+        Abs: imported from TensorFlow
     """
 
 def add(
@@ -74,6 +76,8 @@ def add(
 
     Also:
         call_inplace: allowed
+        Add: imported from TensorFlow
+        AddV2: imported from TensorFlow
     """
 
 def broadcast_to(
@@ -98,6 +102,9 @@ def broadcast_to(
 
     Gradients:
         x: sum_to(grad.y, x)
+
+    Also:
+        BroadcastTo: imported from TensorFlow
     """
 
 def cast(
@@ -125,6 +132,7 @@ def cast(
 
     Also:
         Cast: an alias
+        Cast: imported from TensorFlow
     """
 
 Cast = cast
@@ -146,11 +154,14 @@ def divide(
 
     Gradients:
         x: sum_to(grad.z / y, x)
-        y: sum_to(-grad.z * z / y, y)
+        y: sum_to(-grad.z / y * z, y)
 
     Also:
         Div: an alias
         call_inplace: allowed
+        Div: imported from TensorFlow
+        RealDiv: imported from TensorFlow
+        TruncateDiv: imported from TensorFlow
     """
 
 Div = divide
@@ -169,6 +180,10 @@ def greater(
 
     Outputs:
         z: bool, broadcast(x.shape, y.shape).
+
+    Also:
+        Greater: imported from TensorFlow
+        Less: imported from TensorFlow
     """
 
 def greater_equal(
@@ -185,6 +200,10 @@ def greater_equal(
 
     Outputs:
         z: bool, broadcast(x.shape, y.shape).
+
+    Also:
+        GreaterEqual: imported from TensorFlow
+        LessEqual: imported from TensorFlow
     """
 
 def log(
@@ -205,6 +224,7 @@ def log(
 
     Also:
         call_inplace: allowed
+        Log: imported from TensorFlow
     """
 
 def maximum(
@@ -228,6 +248,7 @@ def maximum(
 
     Also:
         call_inplace: allowed
+        Maximum: imported from TensorFlow
     """
 
 def minimum(
@@ -251,6 +272,7 @@ def minimum(
 
     Also:
         call_inplace: allowed
+        Minimum: imported from TensorFlow
     """
 
 def multiply(
@@ -275,6 +297,7 @@ def multiply(
     Also:
         Mul: an alias
         call_inplace: allowed
+        Mul: imported from TensorFlow
     """
 
 Mul = multiply
@@ -297,6 +320,7 @@ def sign(
 
     Also:
         call_inplace: allowed
+        Sign: imported from TensorFlow
     """
 
 def subtract(
@@ -322,6 +346,7 @@ def subtract(
         Sub: an alias
         sub: an alias
         call_inplace: allowed
+        Sub: imported from TensorFlow
     """
 
 Sub = subtract
@@ -349,6 +374,9 @@ def where(
         condition: 0
         x: sum_to(where(condition, grad.z, 0), x)
         y: sum_to(where(condition, 0, grad.z), y)
+
+    Also:
+        SelectV2: imported from TensorFlow
     """
 
 def depth_to_space(
@@ -380,6 +408,9 @@ def depth_to_space(
 
     Gradients:
         x: space_to_depth(grad.y, block_size, data_format)
+
+    Also:
+        DepthToSpace: imported from TensorFlow
     """
 
 def space_to_depth(
@@ -415,6 +446,9 @@ def space_to_depth(
 
     Gradients:
         x: depth_to_space(grad.y, block_size, data_format)
+
+    Also:
+        SpaceToDepth: imported from TensorFlow
     """
 
 def global_pool(
@@ -422,7 +456,7 @@ def global_pool(
     pooling_type: Literal['max', 'avg', 'sum', 'pnorm'] | int,
     mask: ArrayLike | None = None,
     pnorm: int = 2,
-    axes: int | Sequence[int] | None = None,
+    axes: int | Sequence[int] | Literal['none'] | None = None,
     keep_dims: bool = False,
     *,
     out: NDArray[Any] | None = None,
@@ -460,7 +494,7 @@ def global_pool_bp(
     pooling_type: Literal['max', 'avg', 'sum', 'pnorm'] | int,
     mask: ArrayLike | None = None,
     pnorm: int = 2,
-    axes: int | Sequence[int] | None = None,
+    axes: int | Sequence[int] | Literal['none'] | None = None,
     keep_dims: bool = False,
     *,
     out: NDArray[Any] | None = None,
@@ -486,11 +520,16 @@ def global_pool_bp(
 
     Requires:
         mask is None or mask.rank == x.rank and broadcasts_to(mask.shape, x.shape): mask must have the rank of x, and along each axis its size or 1
+
+    Gradients:
+        x: curvature(ops, grad.dx, x, g, mask, pooling_type, pnorm, axes, keep_dims)
+        g: reduce_sum(grad.dx * slopes(ops, x, g, mask, pooling_type, pnorm, axes, keep_dims), axes, keep_dims)
+        mask: 0
     """
 
 def ismax(
     x: ArrayLike,
-    axes: int | Sequence[int] | None = None,
+    axes: int | Sequence[int] | Literal['none'] | None = None,
     *,
     out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
@@ -517,7 +556,7 @@ IsMax = ismax
 
 def reduce_max(
     x: ArrayLike,
-    axes: int | Sequence[int] | None = None,
+    axes: int | Sequence[int] | Literal['none'] | None = None,
     keep_dims: bool = False,
     *,
     out: NDArray[Any] | None = None,
@@ -538,12 +577,15 @@ def reduce_max(
 
     Gradients:
         x: reduce_max_bp(x, grad.y, axes, keep_dims)
+
+    Also:
+        Max: imported from TensorFlow
     """
 
 def reduce_max_bp(
     x: ArrayLike,
     g: ArrayLike,
-    axes: int | Sequence[int] | None = None,
+    axes: int | Sequence[int] | Literal['none'] | None = None,
     keep_dims: bool = False,
     *,
     out: NDArray[Any] | None = None,
@@ -568,7 +610,7 @@ def reduce_max_bp(
 
 def reduce_mean(
     x: ArrayLike,
-    axes: int | Sequence[int] | None = None,
+    axes: int | Sequence[int] | Literal['none'] | None = None,
     keep_dims: bool = False,
     *,
     out: NDArray[Any] | None = None,
@@ -587,12 +629,15 @@ def reduce_mean(
 
     Gradients:
         x: reduce_mean_bp(x, grad.y, axes, keep_dims)
+
+    Also:
+        Mean: imported from TensorFlow
     """
 
 def reduce_mean_bp(
     x: ArrayLike,
     g: ArrayLike,
-    axes: int | Sequence[int] | None = None,
+    axes: int | Sequence[int] | Literal['none'] | None = None,
     keep_dims: bool = False,
     *,
     out: NDArray[Any] | None = None,
@@ -616,7 +661,7 @@ def reduce_mean_bp(
 
 def reduce_min(
     x: ArrayLike,
-    axes: int | Sequence[int] | None = None,
+    axes: int | Sequence[int] | Literal['none'] | None = None,
     keep_dims: bool = False,
     *,
     out: NDArray[Any] | None = None,
@@ -637,12 +682,15 @@ def reduce_min(
 
     Gradients:
         x: reduce_min_bp(x, grad.y, axes, keep_dims)
+
+    Also:
+        Min: imported from TensorFlow
     """
 
 def reduce_min_bp(
     x: ArrayLike,
     g: ArrayLike,
-    axes: int | Sequence[int] | None = None,
+    axes: int | Sequence[int] | Literal['none'] | None = None,
     keep_dims: bool = False,
     *,
     out: NDArray[Any] | None = None,
@@ -667,7 +715,7 @@ def reduce_min_bp(
 
 def reduce_norm1(
     x: ArrayLike,
-    axes: int | Sequence[int] | None = None,
+    axes: int | Sequence[int] | Literal['none'] | None = None,
     keep_dims: bool = False,
     *,
     out: NDArray[Any] | None = None,
@@ -691,7 +739,7 @@ def reduce_norm1(
 def reduce_norm1_bp(
     x: ArrayLike,
     g: ArrayLike,
-    axes: int | Sequence[int] | None = None,
+    axes: int | Sequence[int] | Literal['none'] | None = None,
     keep_dims: bool = False,
     *,
     out: NDArray[Any] | None = None,
@@ -716,7 +764,7 @@ def reduce_norm1_bp(
 
 def reduce_norm2(
     x: ArrayLike,
-    axes: int | Sequence[int] | None = None,
+    axes: int | Sequence[int] | Literal['none'] | None = None,
     keep_dims: bool = False,
     *,
     out: NDArray[Any] | None = None,
@@ -735,12 +783,15 @@ def reduce_norm2(
 
     Gradients:
         x: reduce_norm2_bp(x, grad.y, axes, keep_dims)
+
+    Also:
+        EuclideanNorm: imported from TensorFlow
     """
 
 def reduce_norm2_bp(
     x: ArrayLike,
     g: ArrayLike,
-    axes: int | Sequence[int] | None = None,
+    axes: int | Sequence[int] | Literal['none'] | None = None,
     keep_dims: bool = False,
     *,
     out: NDArray[Any] | None = None,
@@ -757,11 +808,15 @@ def reduce_norm2_bp(
 
     Outputs:
         dx: T, x.shape.
+
+    Gradients:
+        x: curvature(ops, grad.dx, x, g, None, 'pnorm', 2, axes, keep_dims)
+        g: reduce_sum(grad.dx * slopes(ops, x, g, None, 'pnorm', 2, axes, keep_dims), axes, keep_dims)
     """
 
 def reduce_sum(
     x: ArrayLike,
-    axes: int | Sequence[int] | None = None,
+    axes: int | Sequence[int] | Literal['none'] | None = None,
     keep_dims: bool = False,
     *,
     out: NDArray[Any] | None = None,
@@ -782,12 +837,15 @@ def reduce_sum(
 
     Gradients:
         x: reduce_sum_bp(x, grad.y, axes, keep_dims)
+
+    Also:
+        Sum: imported from TensorFlow
     """
 
 def reduce_sum_bp(
     x: ArrayLike,
     g: ArrayLike,
-    axes: int | Sequence[int] | None = None,
+    axes: int | Sequence[int] | Literal['none'] | None = None,
     keep_dims: bool = False,
     *,
     out: NDArray[Any] | None = None,
@@ -922,7 +980,7 @@ def im2col_bp(
     padding: int | Sequence[int] = (0, 0),
     dilation: int | Sequence[int] = (1, 1),
     padding_mode: Literal['VALID', 'SAME', 'CAUSAL'] | int = 'VALID',
-    pad_value: float = 0.0,
+    pad_value: float = 0,
     *,
     out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
@@ -938,7 +996,7 @@ def im2col_bp(
         padding: I4 and I5, pair, at least 0, default (0, 0).
         dilation: I6 and I7, pair, at least 1, default (1, 1).
         padding_mode: I8, VALID (0) or SAME (1) or CAUSAL (2), default VALID.
-        pad_value: T0, real, default 0.0. Has no effect; it lets im2col's arguments be reused.
+        pad_value: T0, real, default 0. Has no effect; it lets im2col's arguments be reused.
 
     Outputs:
         dx: T, x.shape.

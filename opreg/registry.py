@@ -9,7 +9,7 @@ from pathlib import Path
 from threading import RLock
 from typing import Any
 
-from opreg.errors import SpecError, UnknownOpError, did_you_mean
+from opreg.errors import ArgumentTypeError, SpecError, UnknownOpError, did_you_mean
 from opreg.paths import kernel_library, specs_folder
 from opreg.plugins import installed_plugins, run_plugin
 from opreg.spec.kernel import Kernel
@@ -156,6 +156,11 @@ def chosen(registry: Registry | None) -> Registry:
     return default_registry if registry is None else registry
 
 
+def find_for_rule(name: str, registry: Registry | None) -> OpSpec:
+    """Return an op for a gradient or a graph, which can count on the default registry's too."""
+    return registry[name] if registry is not None and name in registry else default_registry[name]
+
+
 def register(spec: OpSpec, *, registry: Registry | None = None, replace: bool = False) -> OpSpec:
     """Add an op that was declared in Python, and return its spec.
 
@@ -183,6 +188,8 @@ def load(
     A C kernel is compiled on its first call, unless `library` holds it ready built. A spec's Python
     files and its kernel are code that runs in your process: load only what you trust.
     """
+    if not isinstance(path, str | os.PathLike):
+        raise ArgumentTypeError(f"expected the path of a spec file or folder, not {path!r:.80}")
     prebuilt = None if library is None else Path(library).absolute()
     specs = tuple(read_spec(file, prebuilt) for file in spec_files(Path(path)))
     chosen(registry).register(*specs, replace=replace)

@@ -1,22 +1,28 @@
 """How an op is presented: the Python signature and the description that its spec implies."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from inspect import Parameter, Signature, cleandoc
+from typing import Any
 
+from opreg.errors import ArgumentTypeError
 from opreg.spec.arguments import Argument
+from opreg.spec.binding import spread_inputs
 from opreg.spec.dtype_rules import type_rule
 from opreg.spec.model import OpSpec
 from opreg.spec.tensors import Input, Output
 
 _ANNOTATIONS = {
     **dict.fromkeys(("int", "axis"), "int"),
-    **dict.fromkeys(("pair", "axes", "ints"), "int | Sequence[int]"),
+    **dict.fromkeys(("pair", "ints"), "int | Sequence[int]"),
+    "axes": "int | Sequence[int] | Literal['none']",
     "real": "float",
     "flag": "bool",
     "dtype": "DTypeLike | int",
 }
 
 
+@lru_cache(maxsize=1024)
 def signature(spec: OpSpec) -> Signature:
     """Return the signature: required inputs and arguments, optional inputs and arguments, `out`."""
     parameters = [*map(_input, spec.inputs), *map(_argument, spec.arguments.values())]
@@ -24,6 +30,22 @@ def signature(spec: OpSpec) -> Signature:
     result = "NDArray[Any]" if len(spec.outputs) == 1 else "tuple[NDArray[Any], ...]"
     out = Parameter("out", Parameter.KEYWORD_ONLY, default=None, annotation=f"{result} | None")
     return Signature([*parameters, out], return_annotation=result)
+
+
+def bind_parameters(
+    spec: OpSpec, values: Sequence[Any], named: Mapping[str, Any]
+) -> tuple[Sequence[Any], dict[str, Any]]:
+    """Return the inputs and the arguments of a call made by the op's signature, less `out`."""
+    names = list(signature(spec).parameters)[:-1]
+    if len(values) > len(names):
+        raise ArgumentTypeError(
+            f"too many arguments: {len(values) - len(names)} more than it takes"
+        )
+    given = dict(zip(names, values, strict=False))
+    for name in given.keys() & named.keys():
+        raise ArgumentTypeError(f"{name} is given both by position and by name")
+    given |= named
+    return spread_inputs(spec, [given.pop(declared.name, None) for declared in spec.inputs]), given
 
 
 def _parameter(name: str, annotation: str, required: bool, default: object = None) -> Parameter:
@@ -66,7 +88,8 @@ def sections(spec: OpSpec) -> dict[str, list[tuple[str, str]]]:
         "Requires": [(str(needed.that), needed.message) for needed in spec.require],
         "Gradients": [(name, str(rule)) for name, rule in spec.gradient.items()],
         "Also": [(alias, "an alias") for alias in spec.aliases]
-        + [("call_inplace", "allowed")] * spec.in_place,
+        + [("call_inplace", "allowed")] * spec.in_place
+        + [(op, "imported from TensorFlow") for claim in spec.tensorflow for op in claim.op],
     }
     return {title: rows for title, rows in found.items() if rows}
 

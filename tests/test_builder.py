@@ -56,7 +56,7 @@ def test_col2im_from_a_config_derives_the_image_size(config, image_size):
 @pytest.mark.parametrize(
     ("fields", "words"),
     [
-        ({"kH": 0, "kW": 1}, "kH and kW must both"),
+        ({"kH": 0, "kW": 1}, "kH and kW must be -1 or"),
         ({"sH": 0}, "sH: .* greater than or equal to 1"),
         ({"pW": 1.0}, "pW: .* valid integer"),
         ({"dataFormat": "HWCN"}, "dataFormat"),
@@ -77,7 +77,7 @@ def test_a_config_round_trips_with_every_field():
 
 def test_a_setting_that_the_op_lacks_is_refused_rather_than_dropped():
     config = Conv2DConfig(kH=2, kW=2, dataFormat="NHWC")
-    with pytest.raises(opreg.OpError, match="unknown argument 'data_format'"):
+    with pytest.raises(opreg.OpError, match="unknown argument 'dataFormat'"):
         builder("im2col").add_inputs(IMAGE).set_arguments(config).build()
 
 
@@ -178,3 +178,14 @@ def test_broadcast_to_takes_its_shape_from_input_1():
 def test_a_malformed_call_is_refused_by_build(spoil, words):
     with pytest.raises(opreg.OpError, match=words):
         spoil().build()
+
+
+def test_one_of_nd4js_properties_changes_nothing_else():
+    op = (
+        builder("im2col")
+        .add_inputs(IMAGE)
+        .set_arguments(kernel_size=2, stride=3, dilation=2)
+        .build()
+    )
+    changed = op.with_properties({"kH": np.int64(4), "pW": 1, "isSameMode": True})
+    assert changed.iargs == (4, 2, 3, 3, 0, 1, 2, 2, 1)

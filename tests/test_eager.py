@@ -38,11 +38,6 @@ def test_the_arrays_of_an_in_place_op_are_left_alone():
 @pytest.mark.parametrize(
     ("op", "gradients", "words"),
     [
-        (
-            op_of("reduce_norm2_bp", [1.0], 1.0),
-            [[1.0]],
-            "reduce_norm2_bp has no gradient for its input x",
-        ),
         (op_of("abs", [1.0]), [[1.0, 2.0]], r"the gradient of y: it must have shape \[1\]"),
         (op_of("abs", [1.0]), [], "give a gradient for each of y"),
     ],
@@ -50,3 +45,9 @@ def test_the_arrays_of_an_in_place_op_are_left_alone():
 def test_a_gradient_that_cannot_be_had_is_refused_by_name(op, gradients, words):
     with pytest.raises(opreg.OpError, match=words):
         opreg.vjp(op, *gradients)
+
+
+def test_an_op_with_no_gradient_is_named(scratch_registry):
+    opreg.register(scratch_registry["abs"].replace(gradient={}), replace=True)
+    with pytest.raises(opreg.OpError, match="abs has no gradient for its input x"):
+        opreg.vjp(op_of("abs", [1.0]), [1.0])

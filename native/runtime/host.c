@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "pool.h"
 
@@ -19,6 +20,7 @@ typedef struct session {
     char *message;
 } session;
 
+static atomic_int poison = -1;
 static _Thread_local char last_error[MESSAGE_BYTES];
 
 static bool is_first_failure(session *s, int status) {
@@ -35,6 +37,8 @@ static void *scratch(const opreg_call *call, int64_t count, int64_t width) {
         is_first_failure(s, OPREG_NO_MEMORY);
         return NULL;
     }
+    if (atomic_load(&poison) >= 0)
+        memset(fresh + 1, atomic_load(&poison), bytes);
     fresh->next = atomic_exchange(&s->blocks, fresh);
     return fresh + 1;
 }
@@ -62,6 +66,8 @@ int opreg_run(opreg_kernel *kernel, const opreg_call *call) {
     }
     return atomic_load(&s.status);
 }
+
+void opreg_poison_scratch(int byte) { atomic_store(&poison, byte); }
 
 const char *opreg_last_error(void) { return last_error; }
 

@@ -7,6 +7,10 @@
 /* Fills in the call's host, runs the kernel, frees its scratch memory and returns its status. */
 int opreg_run(opreg_kernel *kernel, const opreg_call *call);
 
+/* Has scratch memory filled with a byte, or with -1 not, so that a checker can see it being read.
+ */
+void opreg_poison_scratch(int byte);
+
 /* The message of this thread's last call that returned OPREG_FAILED. */
 const char *opreg_last_error(void);
 

@@ -1,6 +1,7 @@
 """`opreg infer` and `opreg run`, whose flags are the arguments of the op that they are given."""
 
 import argparse
+import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -90,7 +91,9 @@ def _parse_call(
         flags = dict.fromkeys((f"--{name.replace('_', '-')}", f"--{name}"))
         help_text = describe_argument(spec, argument).replace("%", "%%")
         parser.add_argument(*flags, dest=f"={name}", help=help_text, **_FLAGS[argument.kind])
-    parser.parse_intermixed_args(rest, options)
+    # argparse would take -1e-3 or -inf for a flag. Behind a space, it is a value.
+    words = [f" {word}" if re.match(r"-([0-9.]|inf|nan)", word) else word for word in rest]
+    parser.parse_intermixed_args(words, options)
     named = {}
     for name, argument in spec.arguments.items():
         value = getattr(options, f"={name}")
@@ -145,7 +148,8 @@ def _run(options: argparse.Namespace) -> Outcome:
         raise ArgumentError(
             f"{spec.name} has {len(types)} output(s); give -o a different file for each"
         )
-    _write_arrays(dict(zip(paths, execute(op), strict=True)))
+    results = zip(paths, execute(op), strict=True)
+    write_atomically({path: partial(np.save, arr=array) for path, array in results})
     saved = list(zip(paths, types, strict=True))
     return Outcome(
         "\n".join(f"{path}: {given}" for path, given in saved),
@@ -162,18 +166,6 @@ def _read_array(path: Path) -> Array:
     except Exception as error:
         # NumPy has no one error for a malformed header.
         raise ArgumentError(f"cannot read {path} as a .npy file of numbers: {error}") from None
-
-
-def _write_arrays(arrays: dict[Path, Array]) -> None:
-    try:
-        for path in arrays:
-            if path.exists() and not path.is_file():
-                raise ArgumentError(f"cannot write {path}: it is not a regular file")
-        write_atomically({path: partial(np.save, arr=array) for path, array in arrays.items()})
-    except OSError as error:
-        raise ArgumentError(
-            f"cannot write {', '.join(map(str, arrays))}: {error.strerror or error}"
-        ) from None
 
 
 COMMANDS: list[Command] = [

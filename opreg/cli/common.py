@@ -39,6 +39,11 @@ def add_common_options(parser: argparse.ArgumentParser) -> None:
 
 def find_ops(options: argparse.Namespace, words: Sequence[str]) -> list[OpSpec]:
     """Return the ops that the words name. A word that is no op's name is a path to load."""
+    for word in words:
+        if word in default_registry and os.path.isfile(f"{word}/{word}.toml"):  # noqa: PTH113
+            raise ArgumentError(
+                f"{word} is both an op and a folder here; write ./{word} for the folder"
+            )
     for path in options.load:
         load(path, replace=True)
     specs: list[OpSpec] = []

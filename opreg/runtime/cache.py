@@ -13,7 +13,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from opreg.codegen.units import FLAGS, ISA_FLAGS, Unit, table_source
-from opreg.errors import KernelError
+from opreg.errors import FormatError, KernelError
 from opreg.files import write_atomically
 from opreg.paths import get_include
 
@@ -43,7 +43,7 @@ def compiled(name: str, unit: Unit) -> Iterator[Path]:
     entry = f"{_digest(content)}.so"
     # A source that was edited meanwhile would be filed under the wrong key.
     if _key(unit) == key:
-        with suppress(OSError):
+        with suppress(OSError, FormatError):
             folder.mkdir(parents=True, exist_ok=True)
             write_atomically({folder / entry: content})
     if cached := _intact_entry(folder):
@@ -77,11 +77,11 @@ def _key(unit: Unit) -> str:
         ISA_FLAGS[unit.isa],
     )
     header = Path(get_include(), "opreg.h").read_bytes()
-    parts = (settings, header, unit.text, table_source([unit]), _sources(unit.source))
+    parts = (settings, header, unit.text, table_source([unit]), source_contents(unit.source))
     return _digest(repr(parts).encode())
 
 
-def _sources(source: Path) -> list[bytes]:
+def source_contents(source: Path) -> list[bytes]:
     """Return the content of the source, and of each file of the user's that it includes."""
     try:
         contents = {source: source.read_bytes()}

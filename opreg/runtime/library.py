@@ -1,6 +1,7 @@
 """Finds a kernel's function in a shared library, refusing a stale or foreign one."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -9,12 +10,14 @@ from opreg.codegen.fields import layout
 from opreg.codegen.units import ISA_FLAGS, kernel_unit
 from opreg.dtypes import CODES, DType
 from opreg.errors import KernelError
-from opreg.runtime.cache import compiled
+from opreg.runtime.cache import compiled, source_contents
 from opreg.runtime.native import native
 from opreg.spec.kernel import Kernel
 from opreg.spec.model import OpSpec
 
 _found: WeakKeyDictionary[OpSpec, dict[tuple[int, DType, str], Any]] = WeakKeyDictionary()
+# What each source held when a spec first ran, so that its dtypes never run different versions.
+_first_built: WeakKeyDictionary[OpSpec, dict[Path, list[bytes]]] = WeakKeyDictionary()
 # The files that each path has led to, by inode.
 _versions: dict[Path, list[int]] = {}
 
@@ -26,10 +29,33 @@ def kernel_function(spec: OpSpec, kernel: Kernel, elem: DType) -> Any:
     if key not in found and kernel.library:
         found[key] = _find(kernel.library, spec, kernel, elem)
     elif key not in found and kernel.source:
-        unit = kernel_unit(kernel.source, [(spec, kernel)], elem, isa)
-        with compiled(spec.name, unit) as library:
-            found[key] = _find(library, spec, kernel, elem)
+        found[key] = _compile(spec, kernel, kernel.source, elem)
     return found[key]
+
+
+def _compile(spec: OpSpec, kernel: Kernel, source: Path, elem: DType) -> Any:
+    contents, first_built = source_contents(source), _first_built.setdefault(spec, {})
+    if first_built.get(source, contents) != contents:
+        raise KernelError(
+            f"{source} has changed since this op first ran; load it with replace=True"
+        )
+    unit = kernel_unit(source, [(spec, kernel)], elem, native().isa)
+    try:
+        with compiled(spec.name, unit) as library:
+            function = _find(library, spec, kernel, elem)
+    except KernelError as error:
+        raise KernelError("\n".join([str(error), *_hints(spec, b"".join(contents))])) from None
+    first_built[source] = contents
+    return function
+
+
+def _hints(spec: OpSpec, code: bytes) -> Iterator[str]:
+    """Yield the causes that a compiler's own message would not lead a user to."""
+    if f"{spec.name}_kernel".encode() not in code:
+        yield f"The source must define the function {spec.name}_kernel."
+    for name in spec.let:
+        if spec.names.holds[name] == "other" and f"->{name}".encode() in code:
+            yield f"{name} reaches C only if its function is annotated as Dim, int, float or Shape."
 
 
 def _spelling(path: Path) -> bytes:

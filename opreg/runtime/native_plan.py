@@ -16,6 +16,7 @@ from opreg.shapes.tensor_type import Tensor
 from opreg.spec.binding import input_at
 from opreg.spec.kernel import Kernel
 from opreg.spec.resolution import Resolved
+from opreg.workspace import allocate, converted, copied, open_scope
 
 
 def native_plan(resolved: Resolved, kernel: Kernel, inputs: Arrays) -> Plan:
@@ -60,6 +61,7 @@ class NativePlan(Plan):
         self._kernel = kernel
         self._types = [(t.shape, _kernel_dtype(kernel, t.dtype)) for t in resolved.outputs if t]
         self._only_type = self._types[0] if len(self._types) == 1 else None
+        self._realigned: dict[tuple[bool, ...], NativePlan] = {}
         self._owned: list[Any] = []
         described = [self._describe_input(index, array) for index, array in enumerate(inputs)]
         outputs = [
@@ -82,18 +84,23 @@ class NativePlan(Plan):
     def run(self, inputs: Arrays) -> Arrays:
         """Return the outputs in fresh arrays."""
         outputs: Arrays
-        if self._only_type:
+        if self._only_type and not open_scope.get():
             shape, dtype = self._only_type
             outputs = (empty(shape, dtype),)
         else:
-            outputs = tuple([empty(shape, dtype) for shape, dtype in self._types])
+            outputs = tuple([allocate(shape, dtype) for shape, dtype in self._types])
         status = self._launch(self._plan, id(inputs), id(outputs))
         if not status:
             return outputs
         self._raise_unless_unfit(status)
         # Only an unaligned input is unfit here; alignment is not part of a plan's key.
-        copies = tuple([array if array is ABSENT else array.copy() for array in inputs])
-        return NativePlan(self.resolved, self._kernel, copies).run(copies)
+        unaligned = tuple([x is not ABSENT and x.ctypes.data % x.itemsize != 0 for x in inputs])
+        copies = tuple(
+            [copied(x, x.dtype) if bad else x for x, bad in zip(inputs, unaligned, strict=True)]
+        )
+        if unaligned not in self._realigned:
+            self._realigned[unaligned] = NativePlan(self.resolved, self._kernel, copies)
+        return self._realigned[unaligned].run(copies)
 
     def run_into(self, inputs: Arrays, outputs: Arrays) -> Arrays:
         """Let the kernel write to the arrays given if it safely can, and copy to them otherwise."""
@@ -161,7 +168,7 @@ class StagedPlan(Plan):
         if not self._widens:
             return outputs
         wanted = self.output_types().values()
-        return tuple(convert(array, t.dtype) for array, t in zip(outputs, wanted, strict=True))
+        return tuple(converted(array, t.dtype) for array, t in zip(outputs, wanted, strict=True))
 
     def run_into(self, inputs: Arrays, outputs: Arrays) -> Arrays:
         """Write the outputs to the arrays given, and return those."""
@@ -171,15 +178,7 @@ class StagedPlan(Plan):
 
     def _stage(self, inputs: Arrays) -> Arrays:
         staged = list(inputs)
-        for index, (converted, final) in self._steps.items():
+        for index, (declared, final) in self._steps.items():
             # Two steps, so that an operand of a float16 op is rounded before it is widened.
-            staged[index] = convert(convert(inputs[index], converted), final)
+            staged[index] = converted(converted(inputs[index], declared), final)
         return tuple(staged)
-
-
-def convert(array: Array, dtype: DType) -> Array:
-    """Return the array row-major in this dtype. Overflow gives infinity quietly, as in a kernel."""
-    if array.dtype == dtype:
-        return array.astype(dtype, order="C", copy=False)
-    with np.errstate(all="ignore"):
-        return array.astype(dtype, order="C")

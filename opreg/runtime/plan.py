@@ -55,11 +55,12 @@ def _check_output(name: str, output: Any, wanted: Tensor) -> None:
         raise ShapeError(
             f"{name} must have shape {show_shape(wanted.shape)}, but it has {list(output.shape)}"
         )
-    if output.dtype.newbyteorder("=") != wanted.dtype:
+    if (output.dtype.kind, output.itemsize) != (wanted.dtype.kind, wanted.dtype.itemsize):
         raise DTypeError(f"{name} must be {wanted.dtype}, but it is {output.dtype}")
     if not output.flags.writeable:
         raise ArgumentError(f"{name} is read-only")
-    if output.size and any(
-        n > 1 and not step for n, step in zip(output.shape, output.strides, strict=True)
-    ):
-        raise ArgumentError(f"{name} is broadcast, so its elements cannot differ")
+    reach = output.itemsize
+    for step, size in sorted(zip(map(abs, output.strides), output.shape, strict=True)):
+        if output.size and size > 1 and step < reach:
+            raise ArgumentError(f"{name} is broadcast, or its elements overlap in some other way")
+        reach += step * (size - 1)

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from opreg.codegen.units import ISA_FLAGS, kernel_units
-from opreg.errors import KernelError, SpecError
+from opreg.errors import SpecError
 from opreg.files import write_atomically
 from opreg.spec.loader import read_spec, spec_files
 
@@ -21,8 +21,4 @@ def build_library(specs: str | os.PathLike[str], library: str | os.PathLike[str]
     units = kernel_units(map(read_spec, spec_files(Path(specs))), isas)
     if not units:
         raise SpecError(f"{specs}: no spec here has a C kernel")
-    content = compile_library(units)
-    try:
-        write_atomically({Path(library): content})
-    except OSError as error:
-        raise KernelError(f"cannot write {library}: {error.strerror}") from None
+    write_atomically({Path(library): compile_library(units)})

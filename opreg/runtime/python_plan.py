@@ -8,19 +8,22 @@ import numpy as np
 from opreg.call_key import ABSENT
 from opreg.dtypes import Array
 from opreg.errors import DataError, KernelError, OpError, SpecError, did_you_mean
-from opreg.runtime.native_plan import convert, converted_dtype
+from opreg.runtime.native_plan import converted_dtype
 from opreg.runtime.plan import Arrays, Plan
 from opreg.shapes.tensor_type import Tensor
 from opreg.spec.binding import name_inputs
 from opreg.spec.fields import PythonRule
 from opreg.spec.resolution import Resolved
+from opreg.workspace import converted, copied
 
 
 def python_operands(resolved: Resolved, inputs: Arrays) -> list[Array | None]:
     """Return the inputs converted as the spec asks, row-major and read-only; None if left out."""
     operands: list[Array | None] = []
     for index, array in enumerate(inputs):
-        view = None if array is ABSENT else convert(array, converted_dtype(resolved, index)).view()
+        view = (
+            None if array is ABSENT else converted(array, converted_dtype(resolved, index)).view()
+        )
         if view is not None:
             view.flags.writeable = False
         operands.append(view)
@@ -56,7 +59,7 @@ class PythonPlan(Plan):
         operands = python_operands(self.resolved, inputs)
         try:
             results = call_by_name(self._function, self.resolved, operands)
-            outputs = tuple(np.array(result, order="C") for result in results)
+            outputs = tuple(np.asarray(result) for result in results)
         except (OpError, MemoryError):
             raise
         except Exception as error:
@@ -67,4 +70,4 @@ class PythonPlan(Plan):
                 f"{name}: the kernel returned {', '.join(map(str, returned))}, but the spec infers"
                 f" {', '.join(map(str, types.values()))}"
             )
-        return outputs
+        return tuple(copied(output, output.dtype) for output in outputs)

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from opreg.dtypes import INT64_MAX, INT64_MIN
 from opreg.errors import ShapeError
 from opreg.shapes.dims import all_of, any_of, choose, equal, negate
-from opreg.shapes.symbolic import Undecided
+from opreg.shapes.symbolic import Symbolic, Undecided
 
 Scope: TypeAlias = Mapping[str, Any]
 Functions: TypeAlias = Mapping[str, Callable[..., Any]]
@@ -71,7 +71,7 @@ class Interpreter:
             case ast.UnaryOp(operand=operand):
                 return negate(self.value(operand))
             case ast.BoolOp(op=op, values=parts):
-                return (all_of if isinstance(op, ast.And) else any_of)(map(self.value, parts))
+                return self._logic(parts, isinstance(op, ast.And))
             case ast.Compare():
                 results = self._comparisons(node)
                 return next(results) if len(node.ops) == 1 else all_of(results)
@@ -111,6 +111,18 @@ class Interpreter:
         if runs_away or (isinstance(result, int) and not INT64_MIN <= result <= INT64_MAX):
             raise ShapeError(f"{ast.unparse(node)} overflows int64")
         return result
+
+    def _logic(self, parts: list[ast.expr], is_and: bool) -> Any:
+        """As in Python, `and` and `or` give one of their operands."""
+        first = self.value(parts[0])
+        if len(parts) == 1:
+            return first
+        if isinstance(first, Undecided):
+            return (all_of if is_and else any_of)([first, self._logic(parts[1:], is_and)])
+        if isinstance(first, Symbolic):
+            stops = first == 0 if is_and else first != 0
+            return choose(stops, first, self._logic(parts[1:], is_and))
+        return self._logic(parts[1:], is_and) if bool(first) == is_and else first
 
     def _comparisons(self, node: ast.Compare) -> Iterator[Any]:
         left = self.value(node.left)

@@ -14,6 +14,7 @@ from numpy.typing import DTypeLike
 from opreg.dtypes import DType, as_dtype
 from opreg.errors import ShapeError
 from opreg.shapes.dims import Dim, show_shape
+from opreg.shapes.expression import Expression
 from opreg.shapes.symbolic import sympy
 
 _unknowns = count(1)
@@ -73,6 +74,11 @@ def split_tensor_type(text: str) -> tuple[DType, str]:
     match = re.fullmatch(r"(\w*)\s*\[(.*)\]", text.strip(), re.DOTALL)
     dtype, dims = match.groups() if match else ("", text)
     return as_dtype(dtype or "float32"), dims
+
+
+def expected_dims(dims: str) -> Expression:
+    """Return the dims that an output should have, as a list in which `?` is None."""
+    return Expression(f"[{dims.replace('?', 'None')}]")
 
 
 def parse_tensor_type(text: str) -> TensorType:

@@ -7,13 +7,21 @@ import numpy as np
 from pydantic import StrictStr, model_validator
 
 from opreg.dtypes import BY_CODE, INT64_MAX, INT64_MIN, NAMES, as_dtype
-from opreg.errors import ArgumentError, ArgumentTypeError, SpecError, about, did_you_mean
+from opreg.errors import ArgumentError, ArgumentTypeError, SpecError, about, brief, did_you_mean
 from opreg.spec.fields import Name, Rule
 from opreg.spec.validation import Model
 
 Kind: TypeAlias = Literal["int", "real", "flag", "enum", "dtype", "pair", "axis", "axes", "ints"]
 
 LISTS = ("axes", "ints")
+
+
+# An empty list of axes means all of them, as in ND4J, so none at all needs a spelling of its own.
+NO_AXES = "none"
+
+
+class NoAxes(tuple[int, ...]):
+    """What rules see for NO_AXES: an empty tuple that a gradient can hand on to another op."""
 
 
 class Argument(Model):
@@ -95,17 +103,18 @@ class Argument(Model):
                     raise self._wrong_type("one integer or two", value)
                 return pair
             case "axes":
-                return self._integers(value) or self.default
+                is_none = isinstance(value, str) and value == NO_AXES
+                return NO_AXES if is_none else self._integers(value) or self.default
             case "ints":
                 return self._integers(value)
 
     def _integer(self, value: Any) -> int:
-        number = _plain(value)
+        number = plain(value)
         if not isinstance(number, int) or isinstance(number, bool):
             single = self.kind in ("int", "axis")
             raise self._wrong_type("an integer" if single else "made of integers", value)
         if not INT64_MIN <= number <= INT64_MAX:
-            raise ArgumentError(f"{self.name} must fit in int64, but it is {_brief(number)}")
+            raise ArgumentError(f"{self.name} must fit in int64, but it is {brief(number)}")
         self._check_range(number)
         return int(number)
 
@@ -113,32 +122,32 @@ class Argument(Model):
         return tuple(map(self._integer, value if _is_list(value) else [value]))
 
     def _real(self, value: Any) -> float:
-        number = _plain(value)
+        number = plain(value)
         if not isinstance(number, int | float) or (isinstance(number, bool) and not self.type):
             raise self._wrong_type("a real number", value)
         if isinstance(number, int) and number.bit_length() > 1023:
-            raise ArgumentError(f"{self.name} must fit in float64, but it is {_brief(number)}")
+            raise ArgumentError(f"{self.name} must fit in float64, but it is {brief(number)}")
         self._check_range(number)
         # A value for an int64 tensor must not lose its low bits to a float.
         return int(number) if self.type and isinstance(number, int) else float(number)
 
     def _choice(self, value: Any) -> str:
-        choice = _plain(value)
+        choice = plain(value)
         if isinstance(choice, str) and choice in self.enum:
             return self.enum[self.enum.index(choice)]
         if type(choice) is int and 0 <= choice < len(self.enum):
             return self.enum[choice]
         choices = " or ".join(f"{name!r} ({code})" for code, name in enumerate(self.enum))
         hint = did_you_mean(choice, self.enum) if isinstance(choice, str) else ""
-        raise ArgumentError(f"{self.name} must be {choices}, but it is {_brief(value)}{hint}")
+        raise ArgumentError(f"{self.name} must be {choices}, but it is {brief(value)}{hint}")
 
     def _dtype(self, value: Any) -> str:
-        code = _plain(value)
+        code = plain(value)
         if isinstance(code, bool | float):
             raise self._wrong_type("a dtype or its code", value)
         if isinstance(code, int) and code not in BY_CODE:
             codes = ", ".join(f"{known} ({dtype})" for known, dtype in BY_CODE.items())
-            raise ArgumentError(f"{self.name} must be one of {codes}, but it is {_brief(code)}")
+            raise ArgumentError(f"{self.name} must be one of {codes}, but it is {brief(code)}")
         with about(self.name):
             return NAMES[BY_CODE[code] if isinstance(code, int) else as_dtype(value)]
 
@@ -150,12 +159,12 @@ class Argument(Model):
             raise ArgumentError(f"{self.name} must be at most {self.max}, but it is {number}")
 
     def _wrong_type(self, wanted: str, value: Any) -> ArgumentTypeError:
-        return ArgumentTypeError(f"{self.name} must be {wanted}, but got {_brief(value)}")
+        return ArgumentTypeError(f"{self.name} must be {wanted}, but got {brief(value)}")
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     """Return a NumPy scalar as the Python one; anything else as it is."""
-    is_scalar = isinstance(value, np.generic | np.ndarray) and not value.ndim
+    is_scalar = (isinstance(value, np.generic) or type(value) is np.ndarray) and not value.ndim
     return value.item() if is_scalar and value.dtype.kind in "biufU" else value
 
 
@@ -163,9 +172,3 @@ def _is_list(value: Any) -> bool:
     if isinstance(value, np.ndarray):
         return value.ndim > 0
     return isinstance(value, Sequence) and not isinstance(value, str | bytes)
-
-
-def _brief(value: Any) -> str:
-    if isinstance(value, int) and value.bit_length() > 256:
-        return f"a number of {value.bit_length()} bits"
-    return f"{value!r:.80}"

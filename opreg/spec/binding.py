@@ -1,11 +1,11 @@
 """Turns ND4J's positional lists into named arguments, and back. Nothing later sees positions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import Any, TypeAlias
 
 from opreg.dtypes import BY_NAME, CODES
-from opreg.errors import ArgumentTypeError, did_you_mean
-from opreg.spec.arguments import LISTS, Argument
+from opreg.errors import ArgumentError, ArgumentTypeError, did_you_mean
+from opreg.spec.arguments import LISTS, NO_AXES, Argument
 from opreg.spec.model import OpSpec
 from opreg.spec.raw_call import RawCall
 from opreg.spec.tensors import Input
@@ -28,8 +28,10 @@ def bind(spec: OpSpec, call: RawCall) -> tuple[tuple[Any, ...], Arguments]:
     return check_input_count(spec, call.inputs), accept_arguments(spec, named)
 
 
-def accept_arguments(spec: OpSpec, named: Mapping[str, Any]) -> Arguments:
-    """Return every argument in plain form, with defaults filled in."""
+def accept_arguments(
+    spec: OpSpec, named: Mapping[str, Any], unchecked: Container[str] = ()
+) -> Arguments:
+    """Return every argument in plain form, defaults included; `unchecked` ones as they are."""
     declared = spec.arguments
     for name in named:
         if name not in declared:
@@ -40,7 +42,10 @@ def accept_arguments(spec: OpSpec, named: Mapping[str, Any]) -> Arguments:
     missing = [name for name, a in declared.items() if name not in named and a.required]
     if missing:
         raise ArgumentTypeError(f"missing {' and '.join(missing)}")
-    return {name: argument.accept(named.get(name)) for name, argument in declared.items()}
+    return {
+        name: named[name] if name in unchecked else argument.accept(named.get(name))
+        for name, argument in declared.items()
+    }
 
 
 def check_input_count(spec: OpSpec, inputs: Sequence[Any]) -> tuple[Any, ...]:
@@ -53,6 +58,15 @@ def check_input_count(spec: OpSpec, inputs: Sequence[Any]) -> tuple[Any, ...]:
         if value is None and not input_at(spec, index).optional:
             raise ArgumentTypeError(f"missing input {index}, {input_name(spec, index)}")
     return padded
+
+
+def spread_inputs(spec: OpSpec, inputs: Sequence[Any]) -> Sequence[Any]:
+    """Return one value for each declared input, with the items of a variadic one spread out."""
+    if not spec.inputs[-1].variadic or inputs[-1] is None:
+        return inputs
+    if not isinstance(inputs[-1], list | tuple):
+        raise ArgumentTypeError(f"{spec.inputs[-1].name} must be a list of arrays")
+    return (*inputs[:-1], *inputs[-1])
 
 
 def input_at(spec: OpSpec, index: int) -> Input:
@@ -111,6 +125,8 @@ def _from_iarg(argument: Argument, value: Any) -> Any:
 
 def as_integers(argument: Argument, value: Any) -> tuple[int, ...]:
     """Return the IArgs that stand for a plain value."""
+    if argument.kind == "axes" and value == NO_AXES:
+        raise ArgumentError(f"{argument.name} = {NO_AXES!r} cannot be written as IArgs")
     if argument.kind == "enum":
         return (argument.enum.index(value),)
     if argument.kind == "dtype":

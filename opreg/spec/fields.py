@@ -26,7 +26,14 @@ class PythonRule:
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function = function
-        parameters = inspect.signature(function).parameters.values()
+        try:
+            parameters = [*inspect.signature(function).parameters.values()]
+        except ValueError:
+            parameters = None
+        if parameters is None or any(p.kind is p.POSITIONAL_ONLY for p in parameters):
+            raise SpecError(
+                f"{function!r} cannot be called by names from the spec; wrap it in a def"
+            )
         named = [p for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)]
         self.names = tuple(p.name for p in named if p.default is p.empty)
         self._optional = tuple(p.name for p in named if p.default is not p.empty)

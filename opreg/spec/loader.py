@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from opreg.errors import SpecError, about
+from opreg.errors import SpecError, about, did_you_mean
 from opreg.spec.fields import spec_folder
 from opreg.spec.kernel import Kernel, as_kernel
 from opreg.spec.model import OpSpec
@@ -43,9 +43,22 @@ def read_spec(path: Path, library: Path | None = None) -> OpSpec:
             if library and "kernel" in fields:
                 with about("kernel"):
                     fields["kernel"] = _prebuilt(fields["kernel"], library)
-            return OpSpec(**fields)
+            return _with_its_files(OpSpec(**fields))
         finally:
             spec_folder.reset(token)
+
+
+def _with_its_files(spec: OpSpec) -> OpSpec:
+    """Refuse now a file that would be missed only at a call. A library may be yet to be built."""
+    files = [("twin", getattr(spec.twin, "path", None))]
+    for kernel in filter(None, (spec.kernel, *spec.platform_kernels)):
+        source = None if kernel.library else kernel.source
+        files.append(("kernel", getattr(kernel.python, "path", source)))
+    for field, path in files:
+        if path and not path.is_file():
+            beside = [file.name for file in path.parent.glob("*")]
+            raise SpecError(f"{field}: there is no file {path}{did_you_mean(path.name, beside)}")
+    return spec
 
 
 def _read_toml(path: Path) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from opreg.spec.fields import Module, Name, Python, Rule
 from opreg.spec.kernel import Kernel, as_kernel
 from opreg.spec.names import Names
 from opreg.spec.structure import check_structure
+from opreg.spec.tensorflow import TensorFlowOps
 from opreg.spec.tensors import Input, Output, TypeRule
 from opreg.spec.validation import Model
 
@@ -81,6 +82,7 @@ class OpSpec(Model):
     positional: Any = None
     kernel: Annotated[Kernel | None, BeforeValidator(as_kernel)] = None
     platform_kernels: tuple[Annotated[Kernel, BeforeValidator(as_kernel)], ...] = ()
+    tensorflow: TensorFlowOps = ()
     twin: Python | None = None
     examples: tuple[Example, ...] = ()
 

@@ -25,7 +25,7 @@ Holds: TypeAlias = Literal["int", "real", "ints", "other"]
 _RESERVED = frozenset(
     """out grad ops registry iargs targs bargs self elem asm auto case char const default do double
     enum extern false float goto inline int long register restrict short signed sizeof static struct
-    switch true typedef typeof union unsigned void volatile NULL""".split()
+    switch true typedef typeof union unsigned void volatile NULL linux unix""".split()
 ).union(BY_NAME, GROUPS)
 _ATTRIBUTES: dict[str, Holds] = {"shape": "ints", "rank": "int", "size": "int", "dtype": "other"}
 _ARGUMENTS: dict[str, Holds] = {
@@ -166,10 +166,10 @@ class Names:
                 return self.holds[name]
             case ast.Constant(value=float()) | ast.BinOp(op=ast.Div()):
                 return "real"
-            case (
-                ast.Constant(value=int()) | ast.Compare() | ast.BoolOp() | ast.UnaryOp(op=ast.Not())
-            ):
+            case ast.Constant(value=int()) | ast.Compare() | ast.UnaryOp(op=ast.Not()):
                 return "int"
+            case ast.BoolOp(values=[*_, last]):
+                return self._node_holds(last)
             case ast.List() | ast.Tuple():
                 return "ints"
             case ast.Attribute(attr=attribute):

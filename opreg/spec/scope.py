@@ -6,7 +6,7 @@ from typing import Any
 from opreg.dtypes import BY_NAME, INT64_MAX, INT64_MIN, fit
 from opreg.errors import ArgumentError, OpError, ShapeError, SpecError, about
 from opreg.shapes.symbolic import Symbolic
-from opreg.spec.arguments import Argument
+from opreg.spec.arguments import NO_AXES, Argument, NoAxes
 from opreg.spec.binding import Arguments
 from opreg.spec.fields import Rule
 from opreg.spec.model import OpSpec
@@ -83,8 +83,8 @@ class Scope(Mapping[str, Any]):
         name = argument.of or self.spec.inputs[0].name
         tensor = self[name]
         rank = (tensor[0] if isinstance(tensor, tuple) else tensor).rank
-        if value is None:
-            return tuple(range(rank))
+        if value in (None, NO_AXES):
+            return tuple(range(rank)) if value is None and rank else NoAxes()
         axes = value if argument.kind == "axes" else (value,)
         for axis in axes:
             if not -rank <= axis < rank:

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from opreg.errors import SpecError, about, did_you_mean
-from opreg.shapes.tensor_type import split_tensor_type
+from opreg.shapes.tensor_type import expected_dims, split_tensor_type
 from opreg.spec.arguments import LISTS
 from opreg.spec.tensors import Input, Output, allowed_dtypes
 
@@ -31,12 +31,24 @@ def check_structure(spec: OpSpec) -> None:
             _one_of(
                 spec.positional, spec.rules.functions if spec.rules else (), "in the rules file"
             )
+    with about("tensorflow"):
+        for claim in spec.tensorflow:
+            allowed_dtypes(claim.types)
+            for name in claim.inputs:
+                _one_of(
+                    name, [*(i.name for i in spec.inputs), *spec.arguments], "an input or argument"
+                )
+            for name in claim.attributes.values():
+                _one_of(name, spec.arguments, "an argument")
     if spec.kernel and spec.kernel.when:
         raise SpecError("kernel.when: only platform_kernels may be conditional")
     for index, example in enumerate(spec.examples):
         with about(f"examples[{index}].inputs"):
             for text in example.inputs:
                 split_tensor_type(text)
+        with about(f"examples[{index}].outputs"):
+            for text in example.outputs:
+                expected_dims(split_tensor_type(text)[1])
 
 
 def _one_of(name: object, choices: Collection[str], what: str) -> None:

@@ -6,7 +6,7 @@ The shape assertions need no kernel, no compiler and no cffi. The rest needs the
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from opreg.errors import OpError
+from opreg.errors import needing_extra
 from opreg.testing.shapes import assert_infers, assert_refuses
 
 if TYPE_CHECKING:
@@ -25,15 +25,8 @@ _MODULES = {
 }
 
 
-class _MissingExtraError(OpError, ImportError):
-    pass
-
-
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    try:
+    with needing_extra("testing"):
         return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
-    except ModuleNotFoundError as error:
-        message = f"opreg.testing.{name} needs {error.name}: install opreg with its `testing` extra"
-        raise _MissingExtraError(message) from error

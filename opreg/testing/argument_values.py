@@ -12,18 +12,21 @@ from opreg.spec.arguments import Argument
 BY_RANK = ("axis", "axes", "ints")
 
 
-def values(argument: Argument) -> st.SearchStrategy[Any]:
-    """Return a strategy for small values in the argument's range; None leaves it out."""
-    if argument.otherwise:
-        return st.none()
-    default = [] if argument.default is None else [st.just(argument.default)]
+def values(argument: Argument, floats: bool) -> st.SearchStrategy[Any]:
+    """Return a strategy for values in the argument's range; None leaves it out.
+
+    `floats` says whether an argument that must fit a tensor's dtype may have a fraction.
+    """
+    left_out = [] if argument.required else [st.none()]
     match argument.kind:
         case "int":
-            return st.one_of(_integers(argument, 5), *default)
+            return st.one_of(_integers(argument, 5), *left_out, _integers(argument, 17))
+        case "pair" if argument.otherwise:
+            return st.none()
         case "pair":
-            return st.one_of(*default, st.tuples(_integers(argument, 3), _integers(argument, 4)))
+            return st.one_of(*left_out, st.tuples(_integers(argument, 3), _integers(argument, 4)))
         case "real":
-            return st.one_of(*default, st.sampled_from(_reals(argument)))
+            return st.one_of(*left_out, st.sampled_from(_reals(argument, floats)))
         case "flag":
             return st.booleans()
         case _:
@@ -53,10 +56,9 @@ def _integers(argument: Argument, count: int) -> st.SearchStrategy[int]:
     return st.integers(start, math.floor(min(high, start + count - 1)))
 
 
-def _reals(argument: Argument) -> list[float]:
+def _reals(argument: Argument, floats: bool) -> list[float]:
     low, high = _range(argument)
-    # A value for a tensor must fit any dtype.
-    options = [1.0, 0.0] if argument.type else [0.5, 2.0, -1.5, 1.0, 0.0]
+    options = [0.5, 2.0, -1.5, 1.0, 0.0] if floats or not argument.type else [1.0, 0.0, 3.0]
     nearby = [low + 1, high - 1, (low + high) / 2]
     inside = [value for value in options if low <= value <= high]
     return inside or [value for value in nearby if low <= value <= high and math.isfinite(value)]

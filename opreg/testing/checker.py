@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from hypothesis.errors import Flaky, Unsatisfiable
 
 from opreg.dtypes import BY_NAME, DType
-from opreg.errors import CheckError, OpError
+from opreg.errors import CheckError, DataError, OpError
 from opreg.registry import Registry, chosen
 from opreg.spec.dtype_rules import input_dtypes
 from opreg.spec.model import OpSpec
@@ -54,6 +54,7 @@ class Checker:
     ) -> None:
         self._spec, self._registry, self._calls, self._seed = spec, registry, calls, seed
         self._isolate = isolate
+        self._last_refusal = "; add one to the spec's examples"
         # float32 comes first: a fault is met there, where the kernel works on guarded memory.
         allowed = input_dtypes(spec, main_input(spec))
         self._dtypes = sorted(
@@ -69,16 +70,17 @@ class Checker:
         except Failure as failure:
             raise self._report(failure) from None
         counts = Counter({"examples": len(spec.examples)})
-        symbolic = calls_of(spec, Wanted(self._dtypes[0], max_size=2000))
+        symbolic = calls_of(spec, Wanted(self._dtypes[0]))
         counts["symbolic shapes"] = len(self._search(symbolic, check_symbolic, self._calls // 3))
         counts.update(dict.fromkeys(("kernel", "twin", "empty inputs", "gradient"), 0))
         if not counts["symbolic shapes"]:
             raise self._untested("any input")
         # Where a platform kernel applies it hides the generic one, so that is also tested alone.
-        alone = [spec.replace(platform_kernels=())] if spec.kernel and spec.platform_kernels else []
-        for tested in [*alone, spec] if spec.kernel or spec.platform_kernels else []:
-            counts.update(self._check_kernel(tested))
-        counts["twin"] = counts["kernel"] + counts["empty inputs"] if spec.twin else 0
+        if spec.kernel and spec.platform_kernels:
+            counts.update(self._check_kernel(spec.replace(platform_kernels=())))
+        if spec.kernel or spec.platform_kernels:
+            counts.update(self._check_kernel(spec))
+        counts["twin"] = counts["kernel"] if spec.twin else 0
         if spec.gradient and counts["kernel"]:
             counts["gradient"] = self._check_gradient()
         return dict(counts)
@@ -110,8 +112,10 @@ class Checker:
         ]
         dtype = (precise or [BY_NAME["float64"]])[0]
         check = partial(check_gradient, dtype=dtype, registry=self._registry)
-        drawn = calls_of(self._spec, Wanted((precise or self._dtypes)[0], max_size=200))
-        smooth = st.builds(smooth_call, drawn, st.just(dtype), st.booleans())
+        drawn = calls_of(self._spec, Wanted((precise or self._dtypes)[0]))
+        smooth = st.builds(
+            smooth_call, drawn, st.just(dtype), st.booleans(), st.sampled_from([1, 6])
+        )
         tested: list[set[str]] = []
         for effort in (1, 10):
             tested += self._search(smooth, check, effort * self._calls)
@@ -137,6 +141,9 @@ class Checker:
                 failures.append((Failure("crash", str(crash)), call))
             except Failure as failure:
                 failures.append((failure, call))
+            except DataError as error:
+                self._last_refusal = f"; the kernel's last error was: {error}"
+                return False
             except OpError as error:
                 raise _Abort from error
             else:
@@ -180,7 +187,7 @@ class Checker:
         return CheckError("\n".join(lines))
 
     def _untested(self, what: str) -> CheckError:
-        message = f"no call could be made to work for {what}; add one to the spec's examples"
+        message = f"no call could be made to work for {what}{self._last_refusal}"
         return self._report(Failure("coverage", message))
 
 

@@ -53,4 +53,6 @@ def _scale(inputs: Sequence[Any], outputs: int) -> float:
     peaks = [np.abs(array[np.isfinite(array)]).max(initial=0) for array in arrays]
     terms = max([array.size / max(outputs, 1) for array in arrays] + [1])
     scale = max(peaks[0], min(max(peaks), 16)) if peaks else 0
+    if 16 < max(peaks, default=0) <= 1000:
+        scale = max(peaks) ** 2  # the large floats that are drawn, which may be multiplied
     return float(scale * np.sqrt(terms))

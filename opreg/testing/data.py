@@ -32,12 +32,22 @@ def _spread(shape: Shape, dtype: DType, rng: np.random.Generator) -> Array:
     return np.asarray(rng.integers(low, high, shape, dtype, endpoint=True))
 
 
+def _large(shape: Shape, dtype: DType, rng: np.random.Generator) -> Array:
+    """Return values that overflow a careless exp."""
+    return np.asarray(rng.uniform(-120 * (dtype.kind in "fi"), 120, shape)).astype(dtype)
+
+
+def indices(shape: Shape, dtype: DType, rng: np.random.Generator, length: int) -> Array:
+    """Return integers that are in range as indices along an axis of this length."""
+    return np.asarray(rng.integers(0, max(1, min(length, np.iinfo(dtype).max)), shape), dtype)
+
+
 def _special(shape: Shape, dtype: DType, rng: np.random.Generator) -> Array:
     array = _spread(shape, dtype, rng)
     if dtype.kind != "b" and array.size:
         is_float = dtype.kind == "f"
         values = (
-            [np.nan, np.inf, -np.inf, 0, -0.0]
+            [np.nan, np.inf, -np.inf, 0, -0.0, 1000]
             if is_float
             else [np.iinfo(dtype).min, np.iinfo(dtype).max, 1]
         )
@@ -51,5 +61,6 @@ FILLERS: tuple[Callable[[Shape, DType, np.random.Generator], Array], ...] = (
     counting,
     _ties,
     _spread,
+    _large,
     _special,
 )

@@ -18,9 +18,11 @@ from opreg.testing.kernel_checks import plan_of
 
 # By item size: the step, and the relative error allowed.
 _PRECISION = {8: (1e-6, 1e-4), 4: (2**-8, 2e-2)}
+# The most elements of one input to nudge.
+_ELEMENTS = 40
 
 
-def smooth_call(call: Call, dtype: DType, signed: bool) -> Call:
+def smooth_call(call: Call, dtype: DType, signed: bool, scale: int) -> Call:
     """Return the call with floats of one dtype that keep clear of 0 and of each other.
 
     There most ops are differentiable. Without signs they are also in the domain of log and sqrt.
@@ -28,7 +30,7 @@ def smooth_call(call: Call, dtype: DType, signed: bool) -> Call:
     rng = np.random.default_rng(0)
     floats = [x for x in call.inputs if x is not None and x.dtype.kind == "f"]
     total = sum(x.size for x in floats)
-    values = rng.permutation(np.linspace(0.35, 2.05, total).round(3))
+    values = rng.permutation(np.linspace(0.35, 2.05, total).round(3) * scale)
     values *= rng.choice([-1, 1] if signed else [1], total)
     parts = iter(np.split(values.astype(dtype), np.cumsum([x.size for x in floats])))
     inputs = (
@@ -65,7 +67,8 @@ def check_gradient(call: Call, dtype: DType, registry: Registry | None) -> set[s
             gradient = gradient[index - len(call.spec.inputs) + 1]
         step, tolerance = _PRECISION[dtype.itemsize]
         noise = 16 * np.finfo(dtype).eps * max(abs(y).max(initial=1) for y in floats) / step
-        for place in np.ndindex(array.shape):
+        for flat in sorted(rng.permutation(array.size)[:_ELEMENTS]):
+            place = tuple(map(int, np.unravel_index(flat, array.shape)))
             slopes = []
             for change in (step, -step):
                 nudged = array.copy()

@@ -1,5 +1,6 @@
 """Runs one call in every way that could expose a fault in its kernel."""
 
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -32,6 +33,7 @@ def machine(threads: int, isa: str | None = None) -> Iterator[None]:
         yield
     finally:
         state.lib.opreg_pool_split_everything(False)
+        state.lib.opreg_poison_scratch(-1)
         state.set_threads(before[0])
         state.isa = before[1]
 
@@ -42,7 +44,7 @@ def plan_of(call: Call, inputs: Arrays | None = None) -> Plan:
 
 
 def check_call(call: Call) -> bool:
-    """Raise a Failure if the kernel is at fault. Return False if the data is refused."""
+    """Raise a Failure if the kernel is at fault, and a DataError if it may rightly refuse."""
     with machine(threads=1):
         plan = plan_of(call)
         expected = _twin_results(call, plan)
@@ -50,7 +52,7 @@ def check_call(call: Call) -> bool:
             results = _check_memory(call, plan)
         except DataError as error:
             if expected is None or isinstance(expected, Exception):
-                return False
+                raise
             raise Failure(
                 "values", f"the twin gives a result, but the kernel failed: {error}"
             ) from None
@@ -95,13 +97,14 @@ def _twin_results(call: Call, plan: Plan) -> Sequence[Array] | Exception | None:
     operands = python_operands(plan.resolved, with_absent(call.inputs))
     # NumPy would round to float16 after every step; a kernel rounds once.
     widened = [x if x is None else x.astype(arithmetic(x.dtype)) for x in operands]
-    with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
         try:
             results = [np.asarray(result) for result in call_by_name(twin, plan.resolved, widened)]
         except SpecError:
             raise
         except Exception as error:
-            return error
+            # With nothing to write, the kernel is not called, and so cannot refuse the data too.
+            return error if any(t.size for t in plan.output_types().values()) else None
         types = list(plan.output_types().values())
         found = [(r.shape, r.dtype.kind.replace("u", "i")) for r in results]
         if found != [(t.shape, t.dtype.kind.replace("u", "i")) for t in types]:
@@ -137,10 +140,11 @@ def _check_memory(call: Call, plan: Plan) -> Arrays:
     """Run twice, with different bytes in and around every tensor, and return the results."""
     runs, untouched = [], []
     for byte in (0x5A, 0xC3):
-        inputs = [x if x is None else _poisoned(x.shape, x.dtype, byte, x) for x in call.inputs]
+        inputs = [x if x is None else _poisoned(x.shape, x.dtype, byte + 1, x) for x in call.inputs]
         outputs = tuple(_poisoned(t.shape, t.dtype, byte) for t in plan.output_types().values())
         before = [x if x is None else _memory(x).copy() for x in inputs]
         operands = with_absent(tuple(inputs))
+        native().lib.opreg_poison_scratch(byte + 2)
         plan_of(call, operands).run_into(operands, outputs)
         for index, (array, memory) in enumerate(zip(inputs, before, strict=True)):
             if array is not None and (_memory(array) != memory).any():
@@ -159,7 +163,7 @@ def _check_memory(call: Call, plan: Plan) -> Arrays:
         if (first & second).any():
             place = f"{name}{list(first_place(first & second))}"
             raise Failure("unwritten outputs", f"the kernel never wrote {place}")
-    context = "the result depends on what the output held before, or on memory beyond an input"
+    context = "the result depends on what the output or scratch held, or on memory beyond an input"
     with _checking("stray reads"):
         _compare(context, plan, *runs)
     return runs[0]

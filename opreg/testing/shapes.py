@@ -1,15 +1,15 @@
 """Assertions about an op's shape function alone."""
 
 from collections.abc import Iterable
+from random import Random
 from typing import Any
 
-from opreg.errors import CheckError, OpError, ShapeError, SpecError
+from opreg.errors import ArgumentTypeError, CheckError, OpError, ShapeError, SpecError, did_you_mean
 from opreg.inference import Inferred, infer
 from opreg.registry import Registry, chosen
-from opreg.shapes.expression import Expression
 from opreg.shapes.functions import FUNCTIONS
 from opreg.shapes.symbolic import Symbols, sympy
-from opreg.shapes.tensor_type import TensorType, parse_tensor_type, split_tensor_type
+from opreg.shapes.tensor_type import TensorType, expected_dims, parse_tensor_type, split_tensor_type
 
 
 def assert_infers(
@@ -33,7 +33,7 @@ def assert_infers(
     (Eq(Mod(H, 2), 0),)
     """
     __tracebackhide__ = True
-    given, expected = _as_types(inputs), list(outputs)
+    given, expected = _as_types(inputs), [outputs] if isinstance(outputs, str) else list(outputs)
     try:
         inferred = infer(name, given, registry=registry, **arguments)
     except OpError as error:
@@ -61,8 +61,10 @@ def assert_refuses(
     >>> error = assert_refuses("add", ["float32[2]", "float32[3]"], "do not broadcast")
     """
     __tracebackhide__ = True
-    # A misspelt op or type, or a broken rule, must not pass for a refusal.
+    # A misspelt op, type or argument, or a broken rule, must not pass for a refusal.
     given, spec = _as_types(inputs), chosen(registry)[name]
+    for key in arguments.keys() - {"iargs", "targs", "bargs", *spec.arguments}:
+        raise CheckError(f"{spec.name} has no argument {key!r}{did_you_mean(key, spec.arguments)}")
     try:
         inferred = infer(spec.name, given, registry=registry, **arguments)
     except SpecError:
@@ -86,27 +88,31 @@ def _show(types: Iterable[Any]) -> str:
 
 def _matches(inferred: TensorType, expected: TensorType | str) -> bool:
     symbols = Symbols()
-    if isinstance(expected, str):
+    if isinstance(expected, TensorType):
+        dtype, wanted = expected.dtype, tuple(map(symbols.enter, expected.shape))
+    elif isinstance(expected, str):
         dtype, dims = split_tensor_type(expected)
-        shape = Expression(f"[{dims}]")
+        shape = expected_dims(dims)
         scope = {name: symbols.enter(sympy().Symbol(name)) for name in shape.names}
         if unknown := set(shape.functions) - {"min", "max"}:
             raise ShapeError(f"an expected dim may use // % min and max, but not {unknown.pop()}")
         wanted = shape.evaluate(scope, FUNCTIONS)
     else:
-        dtype, wanted = expected.dtype, tuple(map(symbols.enter, expected.shape))
+        raise ArgumentTypeError(f"an expected output is a TensorType or text, not {expected!r:.80}")
     found = tuple(map(symbols.enter, inferred.shape))
     return inferred.dtype == dtype and len(found) == len(wanted) and all(map(_same, found, wanted))
 
 
-def _same(a: Any, b: Any) -> bool:
+def _same(found: Any, wanted: Any) -> bool:
     """SymPy cannot equate two spellings of one floor, so those are compared at many sizes."""
-    difference = a - b
+    if wanted is None:
+        return not isinstance(found, int)
+    difference = found - wanted
     if isinstance(difference, int):
         return difference == 0
-    names = sorted(difference.expression.free_symbols, key=str)
+    names, random = sorted(difference.expression.free_symbols, key=str), Random(0)
+    limits = [2**bits for bits in (2, 4, 7, 12, 20, 40) for _ in range(20)]
     points = (
-        {name: sympy().Integer(size * (2 * i + 1) % 97 + i) for i, name in enumerate(names)}
-        for size in range(97)
+        {name: sympy().Integer(random.randrange(limit)) for name in names} for limit in limits
     )
     return all(difference.expression.xreplace(point) == 0 for point in points)

@@ -1,7 +1,7 @@
 """Finds input shapes that an op accepts, from nothing but its spec and some drawn sizes."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations
@@ -16,21 +16,19 @@ from opreg.spec.dtype_rules import resolve_dtypes
 from opreg.spec.model import OpSpec
 from opreg.spec.resolution import Resolved, resolve
 from opreg.spec.scope import Scope
+from opreg.testing.skeleton import Skeleton
 
 REFUSALS = (ArgumentError, DTypeError, ShapeError)
 
 
 @dataclass(frozen=True)
 class Draft:
-    """A call whose sizes are still open. A dim is an index into the sizes, or None for 1."""
+    """A call whose sizes are still open."""
 
     spec: OpSpec
     dtypes: Sequence[DType | None]
     arguments: Arguments
-    # The dims that input shapes name: an index, or a tuple of them for a starred name.
-    dims: Mapping[str, Any]
-    # By position, the inputs whose spec does not spell out their shape.
-    free_shapes: Mapping[int, tuple[int | None, ...]]
+    skeleton: Skeleton
 
     def settle(self, sizes: Sequence[int], max_size: int) -> Resolved | None:
         """Return the valid call whose sizes are nearest to these, if there is one nearby."""
@@ -38,41 +36,37 @@ class Draft:
         for candidate in _nearby(list(sizes), sorted(factors | {n * n for n in factors})):
             with suppress(*REFUSALS):
                 resolved = resolve(self.spec, self._tensors(candidate), self.arguments)
-                return resolved if largest(resolved) <= max_size else None
+                return resolved if _largest(resolved) <= max_size else None
         return None
 
     def _tensors(self, sizes: Sequence[int]) -> list[Tensor | None]:
         def at(place: Any) -> Any:
-            return (
-                tuple(map(at, place))
-                if isinstance(place, tuple)
-                else 1
-                if place is None
-                else sizes[place]
-            )
+            if isinstance(place, tuple):
+                return tuple(map(at, place))
+            return 1 if place is None else sizes[place]
 
         scope = Scope(self.spec, self.arguments)
-        scope.values_so_far.update({name: at(place) for name, place in self.dims.items()})
+        scope.values_so_far.update({name: at(place) for name, place in self.skeleton.dims.items()})
         resolve_dtypes(scope, self.dtypes)
         tensors: list[Tensor | None] = []
         for index, dtype in enumerate(self.dtypes):
             declared = input_at(self.spec, index)
             if dtype is None:
                 tensors.append(None)
-            elif declared.shape and index not in self.free_shapes:
+            elif declared.shape and index not in self.skeleton.free_shapes:
                 with collecting_constraints():
                     shape = scope.evaluate(scope.case(declared.shape)[1])
                 if min(shape, default=0) < 0:
                     raise ShapeError("a size is negative")
                 tensors.append(Tensor(shape, dtype))
             else:
-                tensors.append(Tensor(at(self.free_shapes[index]), dtype))
+                tensors.append(Tensor(at(self.skeleton.free_shapes[index]), dtype))
             scope.values_so_far[declared.name] = tensors[-1]
         return tensors
 
 
-def largest(resolved: Resolved) -> int:
-    """Return the size of the call's largest tensor, not counting its empty axes."""
+def _largest(resolved: Resolved) -> int:
+    """Return the size of the call's _largest tensor, not counting its empty axes."""
     tensors = filter(None, (*resolved.inputs, *resolved.outputs))
     return max(math.prod(filter(None, tensor.shape)) for tensor in tensors)
 

@@ -1,5 +1,6 @@
 """Hypothesis strategies that draw valid calls from a spec."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -12,7 +13,7 @@ from opreg.dtypes import DType, as_dtype, converts
 from opreg.errors import DTypeError
 from opreg.inference import resolve_call
 from opreg.registry import Registry, chosen
-from opreg.shapes.tensor_type import TensorType, parse_tensor_type
+from opreg.shapes.tensor_type import Tensor, TensorType, parse_tensor_type
 from opreg.spec.binding import Arguments, accept_arguments, bind, input_at
 from opreg.spec.dtype_rules import input_dtypes
 from opreg.spec.model import Example, OpSpec
@@ -21,10 +22,12 @@ from opreg.spec.resolution import Resolved, resolve
 from opreg.spec.tensors import Input
 from opreg.testing.argument_values import BY_RANK, values, values_by_rank
 from opreg.testing.call import Call
-from opreg.testing.data import FILLERS
-from opreg.testing.sizes import REFUSALS, Draft, largest
+from opreg.testing.data import FILLERS, indices
+from opreg.testing.sizes import REFUSALS, Draft
+from opreg.testing.skeleton import Skeleton
 
 # Just around the widths of vectors and tiles.
+_MEDIUM_SIZES = (35, 17, 9)
 _LONG_SIZES = (7, 8, 9, 15, 16, 17, 31, 33, 65, 130, 257, 1025)
 
 
@@ -33,18 +36,18 @@ def calls(
     *,
     dtype: DTypeLike | None = None,
     empty: bool = False,
-    max_size: int = 20_000,
+    max_size: int = 45_000,
     registry: Registry | None = None,
 ) -> st.SearchStrategy[Call]:
     """Return a strategy for calls that the op's rules accept, with data that has ties and NaN.
 
     `dtype` fixes that of the main input. With `empty`, some input has no elements; without, none.
-    No tensor has more than `max_size` elements.
+    No tensor has more than `max_size` elements, unless one of the spec's examples does.
 
     >>> from hypothesis import find
     >>> call = find(calls("reduce_sum", dtype="int32"), lambda call: call.inputs[0].ndim == 2)
-    >>> call.inputs[0].shape
-    (1, 1)
+    >>> call.run()[0].dtype
+    dtype('int32')
     """
     spec = chosen(registry)[name]
     fixed = None if dtype is None else as_dtype(dtype)
@@ -63,7 +66,7 @@ class Wanted(NamedTuple):
 
     dtype: DType | None = None
     empty: bool = False
-    max_size: int = 20_000
+    max_size: int = 45_000
     long: bool = False
     special: bool = False
 
@@ -80,19 +83,24 @@ def calls_of(draw: st.DrawFn, spec: OpSpec, wanted: Wanted) -> Call:
     if drawn is None:
         reject()
     resolved, arguments = drawn
-    if (
-        any(t and not t.size for t in resolved.inputs) != wanted.empty
-        or largest(resolved) > wanted.max_size
-    ):
+    if any(t and not t.size for t in resolved.inputs) != wanted.empty:
         reject()
-    fillers = [
-        draw(st.sampled_from(FILLERS[-1:] if wanted.special else FILLERS)) for _ in resolved.inputs
-    ]
+    return Call(spec, _draw_data(draw, resolved.inputs, wanted), arguments)
+
+
+def _draw_data(draw: st.DrawFn, types: Sequence[Tensor | None], wanted: Wanted) -> tuple[Any, ...]:
     rng = np.random.default_rng(draw(st.integers(0, 2**16)))
-    inputs = (
-        t and fill(t.shape, t.dtype, rng) for t, fill in zip(resolved.inputs, fillers, strict=True)
-    )
-    return Call(spec, tuple(inputs), arguments)
+    arrays: list[Any] = []
+    for given in types:
+        lengths = arrays[0].shape if arrays else ()
+        if given is None:
+            arrays.append(None)
+        elif lengths and given.dtype.kind in "iu" and draw(st.booleans()):
+            arrays.append(indices(given.shape, given.dtype, rng, draw(st.sampled_from(lengths))))
+        else:
+            fill = draw(st.sampled_from(FILLERS[-1:] if wanted.special else FILLERS))
+            arrays.append(fill(given.shape, given.dtype, rng))
+    return tuple(arrays)
 
 
 def _draw_dtypes(
@@ -109,54 +117,44 @@ def _draw_dtypes(
         options = list(input_dtypes(spec, declared))
         if declared.convert:
             target = variables[declared.convert]
-            options = [target] * 12 * (target in options) + [
-                d for d in options if converts(d, target)
-            ]
+            unconverted = target in options and not draw(st.booleans())
+            options = [target] if unconverted else [d for d in options if converts(d, target)]
         elif declared.type in spec.types or (declared is first and main is not None):
             options = [variables[declared.type]]
         dtypes.append(draw(st.sampled_from(options)) if is_there else None)
     return dtypes
 
 
+def _draw_sizes(draw: st.DrawFn, count: int, wanted: Wanted) -> list[int]:
+    sizes = draw(st.lists(st.integers(1, 5), min_size=count, max_size=count))
+    place = st.integers(0, max(count - 1, 0))
+    if count and wanted.empty:
+        sizes[draw(place)] = 0
+    elif count and (wanted.long or draw(st.booleans())):
+        if draw(st.booleans()):
+            # Several at once, to reach the main loop of a kernel that works in tiles.
+            for at in draw(st.permutations(range(count)))[:3]:
+                sizes[at] = draw(st.sampled_from(_MEDIUM_SIZES))
+        else:
+            sizes[draw(place)] = draw(st.sampled_from(_LONG_SIZES))
+    return sizes
+
+
 def _draw_fresh(draw: st.DrawFn, spec: OpSpec, wanted: Wanted) -> tuple[Resolved, Arguments] | None:
     present = [not declared.optional or draw(st.booleans()) for declared in spec.inputs]
     present += [True] * draw(st.integers(0, 2)) if spec.inputs[-1].variadic else []
     dtypes = _draw_dtypes(draw, spec, present, wanted.dtype)
-    named = {n: draw(values(a)) for n, a in spec.arguments.items() if a.kind not in BY_RANK}
-    sizes: list[int] = []
-
-    def new_sizes(least: int, most: int) -> tuple[int, ...]:
-        sizes.extend(fresh := draw(st.lists(st.integers(1, 5), min_size=least, max_size=most)))
-        return tuple(range(len(sizes) - len(fresh), len(sizes)))
-
-    dims: dict[str, Any] = {}
-    free_shapes: dict[int, tuple[int | None, ...]] = {}
-    base: tuple[int, ...] | None = None
-    rank = 0
-    for index in range(len(present)):
-        declared = input_at(spec, index)
-        case = named[str(spec.switch)] if isinstance(declared.shape, dict) else None
-        pattern = spec.names.patterns.get((declared.name, case))
-        for name, place in pattern.places.items() if pattern else ():
-            if name not in dims:
-                dims[name] = new_sizes(1, 1)[0] if isinstance(place, int) else new_sizes(0, 2)
-        if not pattern:
-            base = new_sizes(0, 5) if base is None else base
-            free_shapes[index] = draw(_broadcastable(base))
-        if not index:
-            starred = sum(len(dim) for dim in dims.values() if isinstance(dim, tuple))
-            rank = pattern.least_rank + starred if pattern else len(free_shapes[0])
-    if sizes and (wanted.empty or wanted.long or draw(st.booleans())):
-        sizes[draw(st.integers(0, len(sizes) - 1))] = (
-            0 if wanted.empty else draw(st.sampled_from(_LONG_SIZES))
-        )
+    floats = dtypes[spec.inputs.index(main_input(spec))].kind == "f"
+    named = {n: draw(values(a, floats)) for n, a in spec.arguments.items() if a.kind not in BY_RANK}
+    skeleton = Skeleton(draw, spec, len(present), named)
+    sizes = _draw_sizes(draw, skeleton.places, wanted)
     for name, argument in spec.arguments.items():
         if argument.kind in BY_RANK:
-            named[name] = draw(values_by_rank(argument, rank, [sizes[i] for i in base or ()]))
+            common = [sizes[place] for place in skeleton.common]
+            named[name] = draw(values_by_rank(argument, skeleton.first_rank, common))
     with suppress(*REFUSALS):
         arguments = accept_arguments(spec, named)
-        resolved = Draft(spec, dtypes, arguments, dims, free_shapes).settle(sizes, wanted.max_size)
-        if resolved:
+        if resolved := Draft(spec, dtypes, arguments, skeleton).settle(sizes, wanted.max_size):
             return _nudge_derived(draw, resolved, arguments)
     return None
 
@@ -191,9 +189,3 @@ def _draw_from_example(
         ]
         return resolve_call(spec, concrete, arguments), arguments
     return None
-
-
-def _broadcastable(base: tuple[int, ...]) -> st.SearchStrategy[tuple[int | None, ...]]:
-    with_ones = st.tuples(*(st.sampled_from([place, None]) for place in base))
-    shorter = st.builds(lambda shape, cut: shape[cut:], with_ones, st.integers(0, len(base)))
-    return st.one_of(st.just(base), st.just(base).map(tuple), with_ones, shorter)

@@ -1,8 +1,12 @@
 """Rules of the reductions."""
 
+from typing import Any
+
 from opreg.errors import ArgumentTypeError
 from opreg.shapes import Shape
 from opreg.spec import Argument, RawCall
+
+_AXES, _KEEP_DIMS = Argument(name="axes", kind="axes"), Argument(name="keep_dims", kind="real")
 
 
 def _regular(call: RawCall, axes_input: int) -> RawCall:
@@ -10,8 +14,9 @@ def _regular(call: RawCall, axes_input: int) -> RawCall:
     call, axes = call.take_integers(axes_input, "axes")
     if len(call.targs) > 1:
         raise ArgumentTypeError(f"too many TArgs: it takes keep_dims, but got {list(call.targs)}")
-    as_real = Argument(name="keep_dims", kind="real").accept if call.targs else None
-    from_targs = (as_real(call.targs[0]) != 0,) if as_real else ()
+    # What is overridden must still be well formed.
+    from_targs = tuple(_KEEP_DIMS.accept(value) != 0 for value in call.targs)
+    _AXES.accept(call.iargs)
     iargs = call.iargs if axes is None else axes
     return call._replace(iargs=iargs, targs=(), bargs=call.bargs or from_targs)
 
@@ -37,3 +42,32 @@ def stretched_axes(shape: Shape, original: Shape) -> Shape:
     """Return the axes that broadcasting the original to this shape may have added or stretched."""
     padded = (1,) * (len(shape) - len(original)) + original
     return tuple(axis for axis, dim in enumerate(padded) if (dim == 1) is True)
+
+
+def slopes(
+    ops: Any, x: Any, g: Any, mask: Any, pooling_type: str, p: int, axes: Shape, keep_dims: bool
+) -> Any:
+    """Return the derivative of each slice's pooled value by each of its cells."""
+    ones = ops.where(False, g, 1)
+    return ops.global_pool_bp(x, ones, pooling_type, mask, p, axes, keep_dims)
+
+
+def curvature(
+    ops: Any,
+    v: Any,
+    x: Any,
+    g: Any,
+    mask: Any,
+    pooling_type: str,
+    p: int,
+    axes: Shape,
+    keep_dims: bool,
+) -> Any:
+    """Return the gradient of `sum(v * global_pool_bp(x, g))` by x. Only a p-norm is curved."""
+    if pooling_type != "pnorm" or p == 1:
+        return 0
+    u = slopes(ops, x, g, mask, "pnorm", p, axes, keep_dims)
+    y = ops.global_pool(x, "pnorm", mask, p, axes, True)
+    spread = ops.global_pool_bp(x, g, "sum", mask, p, axes, keep_dims)
+    bend = abs(x / y) ** (p - 2) * v - u * ops.reduce_sum(u * v, axes, True)
+    return ops.where(spread, ops.where(y, spread * (p - 1) / y * bend, 0), 0)

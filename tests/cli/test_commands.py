@@ -48,7 +48,7 @@ def test_infer_takes_symbols_and_flags_in_any_order(cli, line):
 def test_run_saves_the_result_of_a_users_op_even_over_its_input(cli, tmp_path):
     write_scale(tmp_path / "op")
     np.save(tmp_path / "x.npy", np.asfortranarray([[1.0, 2.0], [3.0, 4.0]]))
-    cli("run op x.npy -o x.npy --factor -1.5")
+    cli("run op x.npy -o x.npy --factor -15e-1")
     cli("run scale x.npy --load op -o y")
     assert np.load(tmp_path / "y").tolist() == [[-3, -6], [-9, -12]]
 

@@ -134,3 +134,19 @@ def test_only_the_first_extreme_is_marked_and_nan_is_the_extreme():
 def test_gradients_at_ties_and_at_0_follow_the_contract(name, x, y, dx, dy):
     op = opreg.DynamicCustomOp.builder(name).add_inputs(x, y).build()
     np.testing.assert_array_equal(opreg.vjp(op, np.ones(len(x))), [dx, dy])
+
+
+@pytest.mark.parametrize(("value", "p"), [(3e38, 2), (1e-45, 2), (3e38, 3), (3, 10**8)])
+def test_a_p_norms_gradient_is_right_even_where_the_norm_is_not_representable(value, p):
+    dx = ops.global_pool_bp(
+        np.float32([[value, -value, 0], [0, 0, 5]]), [1, 2], "pnorm", None, p, 1
+    )
+    slope = 2 ** (1 / p - 1)
+    np.testing.assert_allclose(dx, [[slope, -slope, 0], [0, 0, 2]], 1e-6)
+
+
+@pytest.mark.parametrize("side", [5, 300])
+def test_col2im_reassembles_tiles(side):
+    tiles = np.random.default_rng(0).random((1, 1, side, side, 2, 3))
+    image = tiles.transpose(0, 1, 4, 2, 5, 3).reshape(1, 1, 2 * side, 3 * side)
+    np.testing.assert_array_equal(ops.col2im(tiles, side), image)

@@ -58,7 +58,7 @@ def test_an_edit_to_the_source_a_header_or_the_spec_shows_after_a_reload(tmp_pat
         ("args->factor", "exp(1)", r"scale\.c:3:\d+: error: .*exp"),
         ("    return OPREG_OK;\n", "", r"scale\.c:4:\d+: error"),
         ("return OPREG_OK", "const int *p = args->x.data; return *p", r"scale\.c:4:\d+: error"),
-        ("scale_kernel", "misnamed", "scale_kernel"),
+        ("scale_kernel", "misnamed", "must define the function scale_kernel"),
     ],
 )
 def test_a_compiler_error_points_at_the_users_own_line(tmp_path, cache, right, wrong, words):
@@ -140,3 +140,11 @@ def test_a_failure_in_a_task_in_scratch_memory_or_in_the_status_is_raised(
 ):
     with pytest.raises(error, match=words):
         loaded(tmp_path, kernel=SERVICES)(np.ones(1), factor)
+
+
+def test_one_op_never_runs_two_versions_of_its_source(tmp_path):
+    scale = loaded(tmp_path)
+    assert scale([1.0]) == 2
+    write_scale(tmp_path, kernel=SCALE_KERNEL.replace("* args", "+ args"))
+    with pytest.raises(KernelError, match="has changed since this op first ran"):
+        scale(np.ones(1, "float32"))

@@ -14,6 +14,7 @@ SCOPE = {"n": 7, "s": (2, 3, 4), "mode": "SAME", "absent": None}
         ("[n, *s[1:], s[-1]]", (7, 3, 4, 4)),
         ("s[::-1] == [4, 3, 2]", True),
         ("1 < n <= 6", False),
+        ("[0 or n, n or 1, n and s[0], absent or 3]", (7, 7, 2, 3)),
         ("absent is not None and absent[0]", False),
         ("n if mode in ['SAME', 'CAUSAL'] else 0", 7),
         ("max(len(s), min(prod(s), sum(s)))", 9),

@@ -1,10 +1,14 @@
+import re
+
 import pytest
 
 import opreg
 from opreg.errors import SpecError
 from tests.support import ROOT, SCALE_SPEC, write_scale
 
-GOOD = (ROOT / "specs/rearrange/space_to_depth.toml").read_text()
+GOOD = re.sub(
+    "(?m)^(kernel|twin) .*", "", (ROOT / "specs/rearrange/space_to_depth.toml").read_text()
+)
 
 
 def load(tmp_path, content):
@@ -60,6 +64,8 @@ def load(tmp_path, content):
         ('name = "y"', 'name = "y; abort()"', r"outputs\[0\]: name: .* is not a name"),
         ('"space_to_depth"', '"a\\nimport os"', "name: .* is not a name"),
         ('"NHWC"] }', '"NHWC};"] }', r"enum\[1\]: .* is not a name"),
+        ("format = 1", "format = 1\nkernel = 'op.c'", "kernel: there is no file .*op.c"),
+        ("12, 2, 3]", "12, 2 3]", r"examples\[0\].outputs: cannot parse"),
         ("format = 1", "", "format: this field is required"),
         ("format = 1", "format = 2", "this opreg reads format 1, not 2"),
         ("format = 1", "format = ", "not valid TOML: .*line 1"),

@@ -101,6 +101,34 @@ def test_a_planted_bug_is_named(plant, check):
         check_op("rows")
 
 
+@pytest.mark.parametrize(
+    ("check", "edits"),
+    [
+        ("values", [("*cell * *cell;", "m >= 8 && n >= 32 ? 0 : *cell * *cell;")]),
+        ("values", [("*cell * *cell;", "*cell > 50 && *cell < 1e9 ? 0 : *cell * *cell;")]),
+        ("gradient", [("2 * x * grad.y", "2 * minimum(x, 6) * grad.y")]),
+        (
+            "stray reads",
+            [(RETURN, f"*(char *)args->y.data = *(char *)opreg_scratch(call, 1, 1);{RETURN}")],
+        ),
+    ],
+    ids=["two long axes", "large values", "a far kink", "scratch"],
+)
+def test_a_bug_that_small_plain_calls_miss_is_caught(plant, check, edits):
+    plant(*edits)
+    with pytest.raises(CheckError, match=re.escape(f"[{check}]")):
+        check_op("rows")
+
+
+def test_an_op_of_a_large_fixed_size_is_tested_through_its_example(plant):
+    example = 'inputs = ["float32[2, 3]"], outputs = ["float32[2, 3]"]'
+    plant(
+        ("rules =", 'require = [{ that = "N == 50001", else = "no" }]\nrules ='),
+        (example, example.replace("3]", "50001]")),
+    )
+    assert check_op("rows", calls=3)["gradient"]
+
+
 def test_a_max_that_drops_nan_is_caught(plant):
     plant(("*cell * *cell;", "*cell > 0 ? *cell : 0;"), ("return x * x", "return x.clip(0)"))
     with pytest.raises(CheckError, match=r"\[values\].* instead of nan"):

@@ -72,3 +72,15 @@ def test_the_strategy_reaches_the_hard_cases(name, wanted):
 def test_a_dtype_that_the_op_refuses_cannot_be_asked_for():
     with pytest.raises(opreg.OpError, match="x cannot be int8"):
         calls("log", dtype="int8")
+
+
+def test_a_dim_that_is_wrong_only_when_large_fails_and_a_question_mark_is_any_symbol():
+    assert_infers("abs", ["float32[?, 3]"], ["float32[?, 3]"])
+    for wrong in ("min(N, 1024)", "N % 65536"):
+        with pytest.raises(AssertionError, match="but inferred"):
+            assert_infers("abs", ["float32[N]"], [f"float32[{wrong}]"])
+
+
+def test_a_misspelt_argument_does_not_pass_for_a_refusal():
+    with pytest.raises(AssertionError, match="no argument 'axis'"):
+        assert_refuses("reduce_sum", ["2"], "axes", axis=0)

@@ -26,6 +26,10 @@ static slices slices_of_x(const gradient *d) {
     return opreg_slices(opreg_view(d->x), d->mask, d->axes);
 }
 
+static view per_slice(const gradient *d, const elem *values) {
+    return opreg_per_slice(values, OPREG_ELEM, d->x->rank, d->x->shape, d->axes);
+}
+
 /* Cells are dropped by selection, so whatever was computed for them does not matter. */
 static void drop_masked(tile t) {
     elem *restrict dx = t.out;
@@ -73,17 +77,22 @@ static int sum_gradient(gradient d) {
     return OPREG_OK;
 }
 
+/* Divides g by a value for each slice. Returns false if memory ran out. */
+static bool divide_g(gradient *d, view divisors) {
+    opreg_tensor shares = {.size = 1, .rank = d->g.rank, .shape = d->g.shape, .dtype = OPREG_ELEM};
+    for (int axis = 0; axis < d->g.rank; axis++)
+        shares.size *= d->g.shape[axis];
+    shares.data = opreg_scratch(d->call, shares.size, ELEM_BYTES);
+    if (!shares.data || !divisors.data)
+        return false;
+    map_tiles(d->call, &shares, &(map){quotient_tile, .in = {d->g, divisors}});
+    d->g = per_slice(d, shares.data);
+    return true;
+}
+
 static int mean_gradient(gradient d) {
-    opreg_tensor shares = {.size = 1, .rank = d.g.rank, .shape = d.g.shape, .dtype = OPREG_ELEM};
-    for (int axis = 0; axis < d.g.rank; axis++)
-        shares.size *= d.g.shape[axis];
-    shares.data = opreg_scratch(d.call, shares.size, ELEM_BYTES);
-    view counts = count_cells(d.call, d.x, d.mask, d.axes);
-    if (!shares.data || !counts.data)
-        return OPREG_NO_MEMORY;
-    map_tiles(d.call, &shares, &(map){quotient_tile, .in = {d.g, counts}});
-    d.g = opreg_per_slice(shares.data, OPREG_ELEM, d.x->rank, d.x->shape, d.axes);
-    return sum_gradient(d);
+    return divide_g(&d, count_cells(d.call, d.x, d.mask, d.axes)) ? sum_gradient(d)
+                                                                  : OPREG_NO_MEMORY;
 }
 
 static int extreme_gradient(gradient d, fold_kind kind) {
@@ -92,15 +101,36 @@ static int extreme_gradient(gradient d, fold_kind kind) {
     return mark_extremes(d.call, &s, kind, &marks, d.dx);
 }
 
+/* A norm is no good to divide by if it overflowed or is subnormal, or if p would magnify its
+ * rounding. For such a slice the peak takes its place, and the rest of it is divided out of g. */
+static bool steady_norms(gradient *d, const slices *s, int64_t p, elem *norms) {
+    const int64_t count = s->outer * s->inner;
+    uint8_t *marked = opreg_scratch(d->call, count, 1), any = 0;
+    for (int64_t i = 0; marked && i < count; i++)
+        any |= marked[i] = norms[i] > 0 && (p > 16 || is_out_of_range(norms[i]));
+    if (!any)
+        return marked;
+    elem *peaks = opreg_scratch(d->call, count, 2 * ELEM_BYTES);
+    if (!peaks || !fold_scaled(d->call, s, p, marked, peaks, peaks + count))
+        return false;
+    elem *rest = peaks + count;
+    for (int64_t i = 0; i < count; i++) {
+        norms[i] = marked[i] ? peaks[i] : norms[i];
+        rest[i] = marked[i] ? rest[i] / root(rest[i], p) : 1;
+    }
+    return divide_g(d, per_slice(d, rest));
+}
+
 static int norm_gradient(gradient d, int64_t p) {
-    map m = {norm_tile, .in = {d.g, opreg_view(d.x)}, .flags = d.mask, .context = &p};
+    view norms = {0};
     if (p > 1) {
         slices s = slices_of_x(&d);
-        elem *norms = opreg_scratch(d.call, s.outer * s.inner, ELEM_BYTES);
-        if (!norms || !take_norms(d.call, &s, p, norms))
+        elem *values = opreg_scratch(d.call, s.outer * s.inner, ELEM_BYTES);
+        if (!values || !take_norms(d.call, &s, p, values) || !steady_norms(&d, &s, p, values))
             return OPREG_NO_MEMORY;
-        m.in[2] = opreg_per_slice(norms, OPREG_ELEM, d.x->rank, d.x->shape, d.axes);
+        norms = per_slice(&d, values);
     }
+    map m = {norm_tile, .in = {d.g, opreg_view(d.x), norms}, .flags = d.mask, .context = &p};
     return map_tiles(d.call, d.dx, &m);
 }
 

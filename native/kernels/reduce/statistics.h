@@ -48,21 +48,26 @@ static inline bool is_out_of_range(elem sum) {
     return (sum == HIGHEST) | (sum < ELEM_LIMIT(MIN) / ELEM_LIMIT(EPSILON));
 }
 
-/* Works out the marked norms again, with each slice divided by its largest magnitude. */
+/* Finds each marked slice's largest magnitude, and the sum of its powers once divided by that. A
+ * slice whose peak is 0 or infinite needs no such care, and loses its mark. */
+static inline bool fold_scaled(const opreg_call *call, const slices *s, int64_t p, uint8_t *marked,
+                               elem *peaks, elem *sums) {
+    if (!fold(call, s, FOLD_MAX, (fold_options){1, .wanted = marked}, peaks))
+        return false;
+    for (int64_t i = 0; i < s->outer * s->inner; i++)
+        marked[i] &= peaks[i] > 0 && peaks[i] < HIGHEST;
+    return fold(call, s, FOLD_SUM, (fold_options){p, peaks, marked}, sums);
+}
+
 static inline bool rescue_norms(const opreg_call *call, const slices *s, int64_t p, uint8_t *marked,
                                 elem *norms) {
     const int64_t count = s->outer * s->inner;
     elem *peaks = opreg_scratch(call, count, 2 * ELEM_BYTES);
-    if (!peaks || !fold(call, s, FOLD_MAX, (fold_options){1, .wanted = marked}, peaks))
-        return false;
-    for (int64_t i = 0; i < count; i++)
-        marked[i] &= peaks[i] > 0 && peaks[i] < HIGHEST; /* 0 and infinity were right already */
-    elem *sums = peaks + count;
-    if (!fold(call, s, FOLD_SUM, (fold_options){p, peaks, marked}, sums))
+    if (!peaks || !fold_scaled(call, s, p, marked, peaks, peaks + count))
         return false;
     for (int64_t i = 0; i < count; i++)
         if (marked[i])
-            norms[i] = peaks[i] * root(sums[i], p);
+            norms[i] = peaks[i] * root(peaks[count + i], p);
     return true;
 }
 

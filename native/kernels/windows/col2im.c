@@ -3,7 +3,7 @@
 
 #include "geometry.h"
 
-/* More taps than this are summed in halves, which keeps the error of a pairwise sum. */
+/* If more taps than this can meet in one cell, they are summed in halves, as in a pairwise sum. */
 enum { TAPS_IN_SEQUENCE = 64, BLOCK = VECTOR_BYTES / ELEM_BYTES };
 
 /* A tap falls on every stride-th cell of a row. So that it can be added with vectors, sums are kept
@@ -15,6 +15,7 @@ typedef struct job {
     const elem *columns;
     elem *image;
     int64_t phases, pitch;
+    int64_t in_sequence; /* the most taps that are added one after another */
 } job;
 
 /* One tap's share of a patch. Steps are in elements, and columns are adjacent. */
@@ -70,10 +71,10 @@ static int64_t size_of_sums(const job *j, patch p) {
     return j->phases * p.planes * p.rows * j->pitch;
 }
 
-static void add_tap(const job *j, patch p, int64_t u, int64_t v, elem *sums) {
+static void add_tap(const job *j, patch p, span down, int64_t u, int64_t v, elem *sums) {
     const window_axis *y = &j->g.down, *x = &j->g.across;
-    span down = span_of(y, u, p.row, p.row + p.rows), across = span_of(x, v, 0, x->cells);
-    if (down.count <= 0 || across.count <= 0)
+    const span across = span_of(x, v, 0, x->cells);
+    if (across.count <= 0)
         return;
     const int64_t OW = x->windows, tap_size = y->windows * OW,
                   plane_size = y->taps * x->taps * tap_size;
@@ -90,13 +91,23 @@ static void add_tap(const job *j, patch p, int64_t u, int64_t v, elem *sums) {
                       .from_row = OW});
 }
 
+/* Adds taps [first, end), passing over each row of them that misses the patch. */
+static void add_taps(const job *j, patch p, int64_t first, int64_t end, elem *sums) {
+    const int64_t in_row = j->g.across.taps;
+    for (int64_t u = first / in_row; u * in_row < end; u++) {
+        const span down = span_of(&j->g.down, u, p.row, p.row + p.rows);
+        const int64_t stop = down.count > 0 ? min64(in_row, end - u * in_row) : 0;
+        for (int64_t v = max64(0, first - u * in_row); v < stop; v++)
+            add_tap(j, p, down, u, v, sums);
+    }
+}
+
 /* Sets `sums` to the total of taps [first, end). `spare` has room for as much again per halving. */
 static void sum_taps(const job *j, patch p, int64_t first, int64_t end, elem *sums, elem *spare) {
     const int64_t size = size_of_sums(j, p);
-    if (end - first <= TAPS_IN_SEQUENCE) {
+    if (end - first <= j->in_sequence) {
         memset(sums, 0, size * ELEM_BYTES);
-        for (int64_t tap = first; tap < end; tap++)
-            add_tap(j, p, tap / j->g.across.taps, tap % j->g.across.taps, sums);
+        add_taps(j, p, first, end, sums);
         return;
     }
     const int64_t middle = first + (end - first) / 2;
@@ -136,7 +147,7 @@ static void sum_patches(const void *context, int64_t begin, int64_t end) {
     const int64_t taps = j->g.down.taps * j->g.across.taps;
     const int64_t size = size_of_sums(j, patch_of(j->tiles, 0, j->g.planes, H));
     int buffers = j->phases > 1;
-    for (int64_t left = taps; left > TAPS_IN_SEQUENCE; left -= left / 2)
+    for (int64_t left = taps; left > j->in_sequence; left -= left / 2)
         buffers++;
     elem *spare = buffers ? opreg_scratch(j->call, size, buffers * ELEM_BYTES) : NULL;
     if (buffers && !spare)
@@ -144,10 +155,13 @@ static void sum_patches(const void *context, int64_t begin, int64_t end) {
     for (int64_t item = begin; item < end; item++) {
         patch p = patch_of(j->tiles, item, j->g.planes, H);
         elem *image = j->image + (p.plane * H + p.row) * W;
+        const span reaching = taps_reaching(&j->g.down, p.row, p.row + p.rows);
+        const int64_t first = reaching.first * j->g.across.taps;
+        const int64_t last = first + reaching.count * j->g.across.taps;
         if (j->phases == 1) {
-            sum_taps(j, p, 0, taps, image, spare);
+            sum_taps(j, p, first, last, image, spare);
         } else {
-            sum_taps(j, p, 0, taps, spare, spare + size);
+            sum_taps(j, p, first, last, spare, spare + size);
             store_phases(j, p, spare, image);
         }
     }
@@ -155,8 +169,16 @@ static void sum_patches(const void *context, int64_t begin, int64_t end) {
 
 static int sum_columns(const opreg_call *call, geometry g, const elem *columns, elem *image) {
     const int64_t W = g.across.cells, phases = min64(g.across.stride, W);
-    job j = {
-        call, g, tiling_of(g.planes, g.down.cells, W), columns, image, phases, ceil_div(W, phases)};
+    job j = {call,
+             g,
+             tiling_of(g.planes, g.down.cells, W),
+             columns,
+             image,
+             phases,
+             ceil_div(W, phases),
+             TAPS_IN_SEQUENCE};
+    if (most_meeting(&g.down) * most_meeting(&g.across) <= TAPS_IN_SEQUENCE)
+        j.in_sequence = INT64_MAX;
     int64_t read = g.planes * g.down.taps * g.across.taps * g.down.windows * g.across.windows;
     int64_t written = g.planes * g.down.cells * g.across.cells;
     int64_t cost = (read + written) / j.tiles.items * ELEM_BYTES;

@@ -45,6 +45,18 @@ static inline span span_of(const window_axis *a, int64_t tap, int64_t low, int64
     return (span){first, count, count ? origin + first * a->stride : 0};
 }
 
+/* The taps that can fall in cells [low, high), in one window or another. */
+static inline span taps_reaching(const window_axis *a, int64_t low, int64_t high) {
+    int64_t nearest = low + a->before - (a->windows - 1) * a->stride;
+    int64_t first = min64(a->taps, ceil_div(max64(nearest, 0), a->dilation));
+    return (span){first, min64(a->taps, ceil_div(high + a->before, a->dilation)) - first, 0};
+}
+
+/* No more taps than this fall on one cell. */
+static inline int64_t most_meeting(const window_axis *a) {
+    return min64(min64(a->taps, a->windows), (a->taps - 1) * a->dilation / a->stride + 1);
+}
+
 /* An item of work is a band of one plane's rows, or several whole planes if they are small: enough
  * to repay working out each tap's span, and little enough to stay in the cache between taps. */
 typedef struct tiling {
