@@ -1,0 +1,177 @@
+"""The operations of a graph, and the checks on each as it is added."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from threading import RLock
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from opreg.dtypes import BY_NAME, Array, as_dtype
+from opreg.errors import ArgumentError, ArgumentTypeError, DTypeError, about, did_you_mean
+from opreg.graph.node import Kind, Node, Operation, frozen
+from opreg.graph.typing_rules import NodeType, output_types
+from opreg.operands import as_array, as_operands
+from opreg.registry import Registry, find_for_rule
+from opreg.shapes.tensor_type import TensorType
+from opreg.signature import bind_parameters
+from opreg.spec.arguments import NO_AXES, Argument
+from opreg.spec.binding import accept_arguments, check_input_count
+from opreg.spec.model import OpSpec
+
+
+class Assembly:
+    """Operations are only ever appended, each after all that it reads."""
+
+    def __init__(self, registry: Registry | None) -> None:
+        self.registry = registry
+        self.operations: list[Operation] = []
+        self.nodes: dict[str, Node] = {}
+        self.differentiating = False
+        self._lock = RLock()
+        self._uses: Counter[str] = Counter()
+
+    def find(self, wanted: Node | str) -> Node:
+        """Return this graph's node, given it or its name. `y:0` is another spelling of `y`."""
+        if isinstance(wanted, Node) and self.nodes.get(wanted.name) is not wanted:
+            raise ArgumentError(f"{wanted.name} belongs to another graph")
+        if not isinstance(wanted, Node | str):
+            raise ArgumentTypeError(f"expected a node or its name, not {wanted!r:.80}")
+        name = wanted.name if isinstance(wanted, Node) else wanted
+        name = name if name in self.nodes else name.removesuffix(":0")
+        if name not in self.nodes:
+            raise ArgumentError(f"no node is named {name!r}{did_you_mean(name, self.nodes)}")
+        return self.nodes[name]
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Keep what the block adds only if it succeeds."""
+        with self._lock:
+            count = len(self.operations)
+            try:
+                yield
+            except BaseException:
+                for operation in self.operations[count:]:
+                    for node in operation.outputs:
+                        del self.nodes[node.name]
+                del self.operations[count:]
+                raise
+
+    def append(
+        self, operation: Operation, types: Sequence[NodeType], name: str | None
+    ) -> Operation:
+        """Add an operation, with a node for each output: `name`, `name:1` and so on."""
+        if name is not None and not (isinstance(name, str) and name):
+            raise ArgumentTypeError(f"a name must be text, but it is {name!r:.80}")
+        with self._lock:
+            first = name or self.fresh_name(
+                operation.spec.name if operation.spec else operation.kind
+            )
+            names = [first, *(f"{first}:{index}" for index in range(1, len(types)))]
+            for taken in self.nodes.keys() & names:
+                raise ArgumentError(f"a node is already named {taken!r}")
+            operation.index, operation.backward = len(self.operations), self.differentiating
+            operation.outputs = tuple(
+                Node(self, operation, n, *t) for n, t in zip(names, types, strict=True)
+            )
+            self.operations.append(operation)
+            self.nodes.update(zip(names, operation.outputs, strict=True))
+        return operation
+
+    def fresh_name(self, stem: str) -> str:
+        """Return `stem`, or if that is taken `stem_1`, `stem_2` and so on."""
+        name = stem
+        while name in self.nodes:
+            self._uses[stem] += 1
+            name = f"{stem}_{self._uses[stem]}"
+        return name
+
+    def placeholder(self, name: str, shape: Iterable[Any] | None, dtype: DTypeLike) -> Node:
+        """Add an input. Its dims are ints, names, or None or -1 for unknown."""
+        with about(f"placeholder {name}"):
+            is_list = isinstance(shape, Iterable) and not isinstance(shape, str)
+            dims: Any = (
+                [None if isinstance(d, int) and d == -1 else d for d in shape or ()]
+                if is_list
+                else shape
+            )
+            checked = None if shape is None else TensorType(dims, dtype).shape
+            if not all(isinstance(dim, int) or dim.is_Symbol for dim in checked or ()):
+                raise ArgumentError(
+                    f"a dim must be a size, a name or None, not a formula: {checked}"
+                )
+            return self.append(
+                Operation("placeholder"), [(checked, as_dtype(dtype))], name
+            ).outputs[0]
+
+    def stored(self, kind: Kind, value: Any, name: str | None) -> Node:
+        """Add a variable or a constant, with a copy of the value."""
+        with about(f"{kind} {name}" if name else kind):
+            array = frozen(as_array(value))
+            if kind == "variable" and array.dtype.kind != "f":
+                raise DTypeError(f"a variable must hold floats, but this is {array.dtype}")
+            operation = Operation(kind, value=array)
+            return self.append(operation, [(array.shape, array.dtype)], name).outputs[0]
+
+    def identity(self, node: Node, name: str | None) -> Node:
+        """Add another name for a node."""
+        operation = Operation("identity", (self.find(node),))
+        return self.append(operation, [(node.shape, node.dtype)], name).outputs[0]
+
+    def shape_of(self, node: Node, name: str | None) -> Node:
+        """Add a node whose value is another's shape."""
+        operation = Operation("shape", (self.find(node),))
+        shape = TensorType([None if node.shape is None else len(node.shape)], "int64").shape
+        return self.append(operation, [(shape, BY_NAME["int64"])], name).outputs[0]
+
+    def apply(self, op: str, /, *values: Any, **named: Any) -> Any:
+        """Add an op, called as its function in `opreg.ops` is."""
+        spec = find_for_rule(op, self.registry)
+        with about(spec.name):
+            inputs, arguments = bind_parameters(spec, values, named)
+        outputs = self.call(spec, inputs, arguments, None).outputs
+        return outputs if len(spec.outputs) > 1 else outputs[0]
+
+    def call(
+        self, spec: OpSpec, inputs: Sequence[Any], named: Mapping[str, Any], name: str | None
+    ) -> Operation:
+        """Add an op, and a constant for each input that is not a node."""
+        with self.transaction():
+            with about(spec.name):
+                nodes = self._as_nodes(spec, check_input_count(spec, inputs))
+                given = {
+                    key: self._as_argument(spec.arguments.get(key), v) for key, v in named.items()
+                }
+                waiting = {key: value for key, value in given.items() if isinstance(value, Node)}
+                arguments = accept_arguments(spec, given, unchecked=waiting)
+            operation = Operation("op", nodes, spec, arguments)
+            return self.append(operation, output_types(spec, nodes, arguments), name)
+
+    def _as_nodes(self, spec: OpSpec, inputs: Sequence[Any]) -> tuple[Node | None, ...]:
+        # A Python number takes its dtype from a node as it would from an array.
+        stand_ins = [np.empty(0, self.find(x).dtype) if isinstance(x, Node) else x for x in inputs]
+        pairs = zip(inputs, as_operands(spec, stand_ins), strict=True)
+        return tuple(
+            x if x is None or isinstance(x, Node) else self.stored("constant", array, None)
+            for x, array in pairs
+        )
+
+    def _as_argument(self, argument: Argument | None, value: Any) -> Any:
+        if argument is None or not isinstance(value, Node):
+            return value
+        if argument.kind in ("dtype", "flag"):
+            raise ArgumentTypeError(f"{argument.name} must be known when the graph is built")
+        if argument.kind != "real" and value.dtype.kind not in "iu":
+            raise DTypeError(f"{argument.name} must be made of integers, but {value!r} is not")
+        source = self.find(value)._operation
+        while source.kind == "identity":
+            source = next(source.needs())._operation
+        is_constant = source.kind == "constant" and source.value is not None
+        return argument_value(argument, source.value) if is_constant else value  # type: ignore[arg-type]
+
+
+def argument_value(argument: Argument, tensor: Array) -> Any:
+    """Return what a tensor means as an argument. As in TensorFlow, an empty one names no axes."""
+    return NO_AXES if argument.kind == "axes" and not tensor.size else tensor

@@ -1,0 +1,149 @@
+"""Reverse-mode differentiation, which adds the specs' gradient rules to a graph as more ops."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from operator import add
+from typing import Any
+
+from opreg.errors import ArgumentError, DTypeError, OpError, SpecError, UnknownOpError, about
+from opreg.gradient import input_gradient, require_gradient
+from opreg.graph.assembly import Assembly
+from opreg.graph.node import Node, Operation, ancestors
+from opreg.graph.typing_rules import resolve_statically
+from opreg.shapes.symbolic import Symbolic, Symbols
+from opreg.shapes.tensor_type import Tensor
+from opreg.spec.binding import name_inputs
+
+
+def differentiate(
+    assembly: Assembly, losses: Sequence[Node], wanted: Sequence[Node]
+) -> dict[str, Node]:
+    """Return the gradient of the sum of the losses, for each wanted node that they depend on."""
+    for node in (*losses, *wanted):
+        if node.dtype.kind != "f":
+            raise DTypeError(f"{node.name} is {node.dtype}, and only floats have gradients")
+    operations = ancestors(losses)
+    active = _depending_on(wanted, operations)
+    with assembly.transaction():
+        assembly.differentiating = True
+        try:
+            shares: defaultdict[Node, list[Node]] = defaultdict(list)
+            for loss in losses:
+                shares[loss].append(_ones_like(assembly, loss))
+            totals: dict[Node, Node] = {}
+            for operation in reversed(operations):
+                totals |= {n: reduce(add, shares.pop(n)) for n in operation.outputs if n in shares}
+                if any(node in totals and node in active for node in operation.outputs):
+                    with about(f"node {operation.outputs[0].name}"):
+                        for node, share in _shares(assembly, operation, totals, active):
+                            shares[node].append(share)
+            reached = {node for operation in operations for node in operation.outputs}
+            return {
+                node.name: assembly.identity(
+                    totals[node] if node in totals else _filled(assembly, node, False),
+                    assembly.fresh_name(f"{node.name}-grad"),
+                )
+                for node in wanted
+                if node in reached
+            }
+        finally:
+            assembly.differentiating = False
+
+
+def _depending_on(wanted: Sequence[Node], operations: Sequence[Operation]) -> set[Node]:
+    """Return the float nodes that a change in a wanted one could reach."""
+    active = set(wanted)
+    for operation in operations:
+        if any(node in active for node in operation.needs()):
+            active.update(node for node in operation.outputs if node.dtype.kind == "f")
+    return active
+
+
+def _filled(assembly: Assembly, like: Node, with_ones: bool) -> Any:
+    """Return ones or zeros in a node's type. Selection needs no shape, and lets no NaN through."""
+    return assembly.apply("where", False, like, with_ones)
+
+
+def _ones_like(assembly: Assembly, loss: Node) -> Any:
+    if loss.shape == ():
+        return assembly.stored("constant", loss.dtype.type(1), None)
+    return _filled(assembly, loss, True)
+
+
+def _shares(
+    assembly: Assembly, operation: Operation, totals: dict[Node, Node], active: set[Node]
+) -> Iterator[tuple[Node, Node]]:
+    """Yield each active input, with what this operation adds to its gradient."""
+    if operation.kind == "identity":
+        yield next(operation.needs()), totals[operation.outputs[0]]
+    elif operation.kind == "gradient":
+        raise ArgumentError("a gradient that had to wait for the shapes cannot be differentiated")
+    elif operation.spec:
+        spec = operation.spec
+        for name, value in operation.arguments.items():
+            if isinstance(value, Node) and value in active:
+                raise SpecError(f"{spec.name} has no gradient for its argument {name}")
+        seeds = [
+            totals[y] if y in totals else _filled(assembly, y, False) for y in operation.outputs
+        ]
+        for index, given in enumerate(name_inputs(spec, operation.inputs).values()):
+            nodes = given if isinstance(given, tuple) else (given,)
+            if not spec.inputs[index].shape_only and any(node in active for node in nodes):
+                results = _apply_rule(assembly, operation, index, seeds)
+                pairs = zip(nodes, results, strict=False)
+                yield from ((node, share) for node, share in pairs if node in active)
+
+
+def _apply_rule(
+    assembly: Assembly, operation: Operation, index: int, seeds: list[Node]
+) -> Sequence[Node]:
+    """Return the gradients for one declared input; none if they are 0."""
+    spec = operation.spec
+    assert spec is not None
+    require_gradient(spec, spec.inputs[index])
+    if known := resolve_statically(spec, operation.inputs, operation.arguments):
+        try:
+            with assembly.transaction():
+                tensors = (operation.inputs, operation.outputs, seeds)
+                result = input_gradient(_Backend(assembly), known[0], spec.inputs[index], *tensors)
+            return result if isinstance(result, tuple) else () if result is None else (result,)
+        except OpError as error:
+            nodes = (*operation.needs(), *operation.outputs, *seeds)
+            if isinstance(error, UnknownOpError) or all(map(_is_concrete, nodes)):
+                raise
+    return deferred(assembly, operation, index, seeds, None).outputs
+
+
+def deferred(
+    assembly: Assembly, forward: Operation, index: int, seeds: Sequence[Node], name: str | None
+) -> Operation:
+    """Add a gradient whose rule is applied when a run is planned, and every shape is known."""
+    assert forward.spec is not None
+    given = list(name_inputs(forward.spec, forward.inputs).values())[index]
+    types = [(node.shape, node.dtype) for node in (given if isinstance(given, tuple) else (given,))]
+    operation = Operation("gradient", tuple(seeds), forward=forward, declared=index)
+    return assembly.append(operation, types, name)
+
+
+def _is_concrete(node: Node) -> bool:
+    return node.shape is not None and all(isinstance(dim, int) for dim in node.shape)
+
+
+class _Backend:
+    """Adds a rule's ops to the graph, unless one needs a size that is still a symbol."""
+
+    def __init__(self, assembly: Assembly) -> None:
+        self._assembly = assembly
+        self._symbols = Symbols()
+
+    def apply(self, op: str, /, *values: Any, **named: Any) -> Any:
+        for value in (*values, *named.values()):
+            if Symbolic in map(type, value if isinstance(value, tuple) else (value,)):
+                raise ArgumentError("it needs a size that is not yet known")
+        return self._assembly.apply(op, *values, **named)
+
+    def type_of(self, tensor: Node) -> Tensor:
+        if tensor.shape is None:
+            raise ArgumentError("it needs a rank that is not yet known")
+        return Tensor(tuple(map(self._symbols.enter, tensor.shape)), tensor.dtype)

@@ -1,0 +1,194 @@
+"""The graph as its users see it."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any, Self, TypeAlias
+
+from numpy.typing import ArrayLike, DTypeLike
+
+from opreg.dtypes import Array
+from opreg.errors import ArgumentError, ArgumentTypeError, NoSuchOpError, UnknownOpError
+from opreg.graph import display
+from opreg.graph.assembly import Assembly
+from opreg.graph.differentiation import differentiate
+from opreg.graph.node import SOURCES, Node
+from opreg.graph.schedule import MAX_PROGRAMS, Schedule
+from opreg.registry import Registry, chosen, find_for_rule
+from opreg.workspace import Workspace, open_scope
+
+Nodes: TypeAlias = Node | str | Iterable[Node | str]
+
+
+class _Ops:
+    """Every op as a function that adds it to one graph."""
+
+    def __init__(self, assembly: Assembly) -> None:
+        self._assembly = assembly
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        try:
+            if name.startswith("_"):
+                raise AttributeError(name)
+            find_for_rule(name, self._assembly.registry)
+        except UnknownOpError as error:
+            raise NoSuchOpError(*error.args) from None
+        return partial(self._assembly.apply, name)
+
+    def __dir__(self) -> list[str]:
+        return list(chosen(self._assembly.registry))
+
+
+class Graph:
+    """Ops on named tensors, checked as they are added, to be differentiated, run and saved.
+
+    `graph.ops` has the functions of `opreg.ops`, less `out=`. Their inputs are nodes or values, and
+    an argument such as `axes` or `shape` may be a node too. Threads may run a graph at once.
+
+    >>> graph = Graph()
+    >>> x = graph.placeholder("x", ("N", 2), "float64")
+    >>> w = graph.variable("w", [1.0, -1.0])
+    >>> loss = graph.output("loss", graph.ops.reduce_sum((x * w) ** 2))
+    >>> graph.run({"x": [[1, 2]]})
+    {'loss': array(5.)}
+    >>> graph.run({"x": [[1, 2]]}, graph.gradients(loss).values())
+    {'w-grad': array([ 2., -8.])}
+    """
+
+    def __init__(self, *, registry: Registry | None = None) -> None:
+        self._assembly = Assembly(registry)
+        self._marked: list[Node] = []
+        self._unread: tuple[int, tuple[Node, ...]] = (0, ())
+        self._schedules: dict[tuple[Node, ...], Schedule] = {}
+        self.ops = _Ops(self._assembly)
+        self.workspace = Workspace()
+
+    def placeholder(
+        self, name: str, shape: Iterable[Any] | None, dtype: DTypeLike = "float32"
+    ) -> Node:
+        """Add an input. A dim is a size, a name, or None; a shape of None allows any rank."""
+        return self._assembly.placeholder(name, shape, dtype)
+
+    def variable(self, name: str, value: ArrayLike) -> Node:
+        """Add a float tensor to be trained, with a copy of this value."""
+        return self._assembly.stored("variable", value, name)
+
+    def constant(self, value: ArrayLike, name: str | None = None) -> Node:
+        """Add a fixed tensor, with a copy of this value."""
+        return self._assembly.stored("constant", value, name)
+
+    def shape_of(self, node: Node | str) -> Node:
+        """Add an int64 vector that holds a node's shape in each run."""
+        return self._assembly.shape_of(self[node], None)
+
+    def output(self, name: str, node: Node | str) -> Node:
+        """Have `run` return a node under this name, and return the node that has the name."""
+        found = self[node]
+        self._marked.append(found if found.name == name else self._assembly.identity(found, name))
+        return self._marked[-1]
+
+    def __getitem__(self, name: Node | str) -> Node:
+        return self._assembly.find(name)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._assembly.nodes
+
+    __iter__ = None
+
+    @property
+    def inputs(self) -> dict[str, Node]:
+        """The placeholders, by name."""
+        return self._of_kind("placeholder")
+
+    @property
+    def variables(self) -> dict[str, Node]:
+        """The variables, by name."""
+        return self._of_kind("variable")
+
+    @property
+    def outputs(self) -> dict[str, Node]:
+        """What `run` returns by default: those given to `output`, or else those nothing reads."""
+        count, unread = self._unread
+        if not self._marked and count != len(self._assembly.operations):
+            operations = list(self._assembly.operations)
+            forward = [op for op in operations if not op.backward and op.kind not in SOURCES]
+            read = {node for operation in forward for node in operation.needs()}
+            unread = tuple(node for op in forward for node in op.outputs if node not in read)
+            self._unread = len(operations), unread
+        return {node.name: node for node in self._marked or unread}
+
+    def gradients(self, loss: Nodes, inputs: Nodes | None = None) -> dict[str, Node]:
+        """Add the gradient of the sum of all the loss's elements, and return its nodes.
+
+        They are keyed by the names of the `inputs`, by default the variables. One that the loss
+        does not depend on is left out.
+        """
+        wanted = self._nodes(self.variables if inputs is None else inputs)
+        if not wanted:
+            raise ArgumentError(
+                "there is nothing to differentiate by: name the inputs, or add variables"
+            )
+        return differentiate(
+            self._assembly, [*self._nodes(loss).values()], [*dict.fromkeys(wanted.values())]
+        )
+
+    def run(
+        self, feeds: Mapping[Any, ArrayLike] | None = None, outputs: Nodes | None = None
+    ) -> dict[str, Array]:
+        """Compute the outputs, and no more than they need. Feeds are keyed by name or by node."""
+        wanted = self.outputs if outputs is None else self._nodes(outputs)
+        if not wanted:
+            raise ArgumentError("there are no outputs to compute")
+        if not isinstance(feeds, Mapping | None):
+            raise ArgumentTypeError(f"feeds must map placeholders to values, not be {feeds!r:.80}")
+        fed = {self[key]: value for key, value in (feeds or {}).items()}
+        for node in fed:
+            if node._operation.kind != "placeholder":
+                raise ArgumentError(f"{node.name} is fed, but it is not a placeholder")
+        results = tuple(wanted.values())
+        schedule = self._schedules.get(results)
+        if schedule is None:
+            if len(self._schedules) >= MAX_PROGRAMS:
+                self._schedules.clear()
+            schedule = self._schedules[results] = Schedule(results, self._assembly.registry)
+        scope = open_scope.get()
+        with scope[0] if scope else self.workspace:
+            return dict(zip(wanted, schedule.run(fed), strict=True))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the graph and its variables' values to one file, whole or not at all."""
+        # Imported late, to keep zipfile and its models out of `import opreg`.
+        from opreg.graph import storage
+
+        storage.save(self._assembly, self._marked, Path(path))
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], *, registry: Registry | None = None) -> Self:
+        """Return a saved graph. The file holds no code, so its ops must already be registered."""
+        from opreg.graph import storage
+
+        graph = cls(registry=registry)
+        graph._marked = storage.load(graph._assembly, Path(path))
+        return graph
+
+    def draw(self, path: str | os.PathLike[str]) -> None:
+        """Write a diagram: a .dot file, or with Graphviz installed a .svg, .png or .pdf."""
+        display.draw(self._assembly.operations, Path(path))
+
+    def __str__(self) -> str:
+        return display.table(self._assembly.operations)
+
+    def __repr__(self) -> str:
+        return f"<Graph of {len(self._assembly.nodes)} nodes>"
+
+    def _of_kind(self, kind: str) -> dict[str, Node]:
+        nodes = (op.outputs[0] for op in self._assembly.operations if op.kind == kind)
+        return {node.name: node for node in nodes}
+
+    def _nodes(self, given: Nodes) -> dict[str, Node]:
+        several: Any = (
+            [given] if isinstance(given, str) or not isinstance(given, Iterable) else given
+        )
+        found = [(item, self[item]) for item in several]
+        return {item if isinstance(item, str) else node.name: node for item, node in found}

@@ -1,0 +1,158 @@
+"""The parts of a graph: operations, and the tensors that they make."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from opreg.dtypes import Array, DType, as_dtype, converts
+from opreg.errors import ArgumentError, ArgumentTypeError, DTypeError, ShapeError, about
+from opreg.operands import as_array
+from opreg.operators import Operators
+from opreg.shapes.dims import show_shape
+from opreg.spec.model import OpSpec
+from opreg.workspace import converted
+
+if TYPE_CHECKING:
+    from opreg.graph.assembly import Assembly
+
+# A "gradient" is a rule that could not be written out as ops before the shapes were known.
+Kind: TypeAlias = Literal[
+    "placeholder", "variable", "constant", "op", "identity", "shape", "gradient"
+]
+SOURCES = ("placeholder", "variable", "constant")
+
+
+@dataclass(eq=False, repr=False)
+class Operation:
+    """One step of a graph. An argument is a plain value, or a Node whose value decides it."""
+
+    kind: Kind
+    inputs: tuple[Node | None, ...] = ()
+    spec: OpSpec | None = None
+    arguments: dict[str, Any] = field(default_factory=dict)
+    value: Array | None = None
+    # For a gradient: the operation that it is of, and which of that one's declared inputs.
+    forward: Operation | None = None
+    declared: int = 0
+    # Whether differentiation added it.
+    backward: bool = False
+    index: int = 0
+    outputs: tuple[Node, ...] = ()
+
+    def deciders(self) -> list[Node]:
+        """Return the nodes whose values are arguments."""
+        arguments = (self.forward or self).arguments
+        return [value for value in arguments.values() if isinstance(value, Node)]
+
+    def needs(self) -> Iterator[Node]:
+        """Yield every node that it reads."""
+        forward = (*self.forward.inputs, *self.forward.outputs) if self.forward else ()
+        yield from (node for node in (*self.inputs, *forward) if node is not None)
+        yield from self.deciders()
+
+
+class Node(Operators):
+    """A tensor in a graph. Operators on it add ops to the graph.
+
+    Its `shape` holds ints and SymPy expressions, or is None if even its rank waits for a run.
+    """
+
+    def __init__(
+        self,
+        assembly: Assembly,
+        operation: Operation,
+        name: str,
+        shape: tuple[Any, ...] | None,
+        dtype: DType,
+    ) -> None:
+        self._assembly, self._operation = assembly, operation
+        self._name, self._shape, self._dtype = name, shape, dtype
+
+    @property
+    def name(self) -> str:
+        """Its name, which is unique in its graph."""
+        return self._name
+
+    @property
+    def shape(self) -> tuple[Any, ...] | None:
+        """Its dims, as far as they are known."""
+        return self._shape
+
+    @property
+    def dtype(self) -> DType:
+        """Its dtype."""
+        return self._dtype
+
+    @property
+    def value(self) -> Array:
+        """A variable's or a constant's array, read-only. Assign to it to change a variable."""
+        if self._operation.value is None:
+            raise ArgumentError(f"{self.name} has a value only in a run")
+        return self._operation.value
+
+    @value.setter
+    def value(self, value: ArrayLike) -> None:
+        with about(self.name):
+            if self._operation.kind != "variable":
+                raise ArgumentError("only a variable can be assigned to")
+            array = as_value(value, self.dtype)
+            if array.shape != self.shape:
+                raise ShapeError(
+                    f"it has shape {show_shape(self.value.shape)}, not {list(array.shape)}"
+                )
+        # A new array, so that a run under way in another thread keeps the old one whole.
+        self._operation.value = frozen(array)
+
+    def _apply(self, op: str, *operands: Any) -> Any:
+        return self._assembly.apply(op, *operands)
+
+    def __bool__(self) -> bool:
+        raise ArgumentTypeError(f"{self.name} has no truth value before a run; use ops.where")
+
+    def __array__(self, *_: object, **__: object) -> Array:
+        raise TypeError(
+            f"{self.name} is a tensor of a graph; give it to graph.ops, or run the graph"
+        )
+
+    def __repr__(self) -> str:
+        return f"<{self.name}: {type_text(self)}>"
+
+
+def type_text(node: Node) -> str:
+    """Return `float32[N, 3]`, or `float32[...]` for an unknown rank."""
+    return f"{node.dtype}{'[...]' if node.shape is None else show_shape(node.shape)}"
+
+
+def frozen(array: Array) -> Array:
+    """Return a read-only, row-major, native-endian copy."""
+    copy = np.array(array, as_dtype(array.dtype), order="C")
+    copy.flags.writeable = False
+    return copy
+
+
+def as_value(value: Any, dtype: DType) -> Array:
+    """Return the value in a declared dtype. Floats may round, but integers must not change."""
+    array = as_array(value)
+    given = as_dtype(array.dtype)
+    result = array if array.dtype == dtype else converted(array, dtype)
+    if array.size and not converts(given, dtype) and (given.kind == "f" or (result != array).any()):
+        raise DTypeError(f"it is {dtype}, which cannot hold these {given} values")
+    return result
+
+
+def ancestors(nodes: Iterable[Node], stop_at: str | None = None) -> list[Operation]:
+    """Return the operations that the nodes need, in order, going no further than `stop_at`."""
+    found = {node._operation for node in nodes}
+    unvisited = list(found)
+    while unvisited:
+        operation = unvisited.pop()
+        for needed in operation.needs() if operation.kind != stop_at else ():
+            if needed._operation not in found:
+                found.add(needed._operation)
+                unvisited.append(needed._operation)
+    return sorted(found, key=lambda operation: operation.index)

@@ -1,0 +1,85 @@
+"""What it takes to compute some of a graph's nodes, and the programs made for that so far."""
+
+from collections.abc import Mapping, Sequence
+from hashlib import sha256
+from typing import Any
+
+from opreg.call_key import layout
+from opreg.dtypes import Array
+from opreg.errors import ArgumentError, ShapeError, about
+from opreg.graph.node import Node, Operation, ancestors, as_value, type_text
+from opreg.graph.program import Program
+from opreg.graph.recorder import Recorder
+from opreg.registry import Registry
+
+MAX_PROGRAMS = 64
+
+
+class Schedule:
+    """A program is kept for each set of feed layouts, and of the values that decide arguments."""
+
+    def __init__(self, results: Sequence[Node], registry: Registry | None) -> None:
+        self._results, self._registry = results, registry
+        self._operations = ancestors(results)
+        self._placeholders = self._sources(self._operations, "placeholder")
+        self._variables = self._sources(self._operations, "variable")
+        deciders = (node for operation in self._operations for node in operation.deciders())
+        deciding = ancestors(deciders, stop_at="shape")
+        self._deciding = self._sources(deciding, "placeholder") + self._sources(
+            deciding, "variable"
+        )
+        self._folded = {*deciding, *_shape_arithmetic(self._operations)}
+        self._programs: dict[tuple[Any, ...], Program] = {}
+
+    @staticmethod
+    def _sources(operations: Sequence[Operation], kind: str) -> list[Node]:
+        return [operation.outputs[0] for operation in operations if operation.kind == kind]
+
+    def run(self, feeds: Mapping[Node, Any]) -> list[Array]:
+        """Return the results."""
+        if missing := [node.name for node in self._placeholders if node not in feeds]:
+            raise ArgumentError(f"these placeholders are needed but not fed: {', '.join(missing)}")
+        values = {node: node.value for node in self._variables}
+        for node in self._placeholders:
+            with about(node.name):
+                values[node] = as_value(feeds[node], node.dtype)
+        key = (
+            *(layout(values[node]) for node in self._placeholders),
+            *(sha256(values[node].tobytes()).digest() for node in self._deciding),
+        )
+        if program := self._programs.get(key):
+            return program.run(values)
+        _check_shapes({node: values[node] for node in self._placeholders})
+        recorder = Recorder(self._registry, self._folded)
+        program, results = recorder.record(self._operations, values, self._results)
+        if len(self._programs) >= MAX_PROGRAMS:
+            self._programs.clear()
+        self._programs[key] = program
+        return results
+
+
+def _shape_arithmetic(operations: Sequence[Operation]) -> set[Operation]:
+    """Return the operations that make scalars and vectors from shapes and constants alone."""
+    found: set[Operation] = set()
+    for operation in operations:
+        sources = [node._operation for node in operation.needs()]
+        varying = [source for source in sources if source.kind != "constant"]
+        small = all(node.shape is not None and len(node.shape) <= 1 for node in operation.outputs)
+        if operation.kind == "shape" or (small and varying and found.issuperset(varying)):
+            found.add(operation)
+    return found
+
+
+def _check_shapes(feeds: Mapping[Node, Array]) -> None:
+    sizes: dict[Any, tuple[int, Node]] = {}
+    for node, array in feeds.items():
+        dims = array.shape if node.shape is None else node.shape
+        problem = f"{node.name} is {type_text(node)}, but was fed shape {list(array.shape)}"
+        if len(dims) != array.ndim:
+            raise ShapeError(problem)
+        for dim, size in zip(dims, array.shape, strict=True):
+            if isinstance(dim, int) and dim != size:
+                raise ShapeError(problem)
+            known, source = sizes.setdefault(dim, (size, node))
+            if known != size:
+                raise ShapeError(f"{problem}, while {source.name} has {dim} = {known}")
