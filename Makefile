@@ -10,11 +10,11 @@ C_FILES := $(shell find native examples -name '*.[ch]')
 demo: .venv/built
 	$(BIN)/python examples/demo.py $(if $(PHOTO),"$(PHOTO)")
 
-test: .venv/built
+test: .venv/dev
 	$(BIN)/python -m pytest
 
 # Builds opreg twice more, and installs it and the example plugin into clean environments.
-test-install: .venv/built
+test-install: .venv/dev
 	$(BIN)/python -m pytest -m install
 
 lint: .venv/lint
@@ -23,7 +23,7 @@ lint: .venv/lint
 	$(BIN)/mypy
 	$(BIN)/clang-format --dry-run --Werror $(C_FILES)
 
-bench: .venv/bench
+bench: .venv/dev .venv/bench
 	$(BIN)/python -m benchmarks $(OPTIONS)
 
 generate: .venv/built
@@ -33,10 +33,10 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/built: $(BUILD_INPUTS) | $(BIN)/python
-	$(PIP) --editable '.[all,dev]'
+	$(PIP) --editable '.[all,demo]'
 	touch $@
 
 # These install one extra's packages without building opreg again.
-.venv/lint .venv/bench: .venv/%: pyproject.toml | .venv/built
+.venv/dev .venv/lint .venv/bench: .venv/%: pyproject.toml | .venv/built
 	$(PIP) $$($(BIN)/python -c 'import tomllib; print(*tomllib.load(open("$<", "rb"))["project"]["optional-dependencies"]["$*"])')
 	touch $@

@@ -23,7 +23,8 @@ def test_running_an_op_imports_no_heavy_package(python):
     code = """
         import sys, opreg
         opreg.ops.im2col([[[[1.0]]]], 1)
-        print(sorted({"sympy", "hypothesis", "pytest", "subprocess"} & sys.modules.keys()))
+        heavy = {"sympy", "hypothesis", "pytest", "subprocess", "tensorboard"}
+        print(sorted(heavy & sys.modules.keys()))
     """
     assert python(code) == "[]"
 

@@ -1,0 +1,202 @@
+"""Builds a Graph from a GraphDef, by the mappings that specs declare."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from opreg.errors import ArgumentError, DTypeError, FormatError, OpError, about, did_you_mean
+from opreg.graph.assembly import Assembly
+from opreg.graph.graph import Graph
+from opreg.graph.node import Node
+from opreg.interop.tensorflow.protos import array_of, dtype_of, read_graph_def, shape_of, value_of
+from opreg.registry import Registry, chosen
+from opreg.spec.model import OpSpec
+from opreg.spec.tensorflow import TensorFlowOp
+from opreg.spec.tensors import allowed_dtypes
+
+# The ops that are parts of a graph's structure: their attributes, and how many inputs they take.
+_STRUCTURAL = {
+    "Placeholder": ({"dtype", "shape"}, 0),
+    "Const": ({"dtype", "value"}, 0),
+    "Identity": ({"T"}, 1),
+    "Shape": ({"T", "out_type"}, 1),
+    "NoOp": (set(), 0),
+}
+
+
+def load(
+    path: str | os.PathLike[str],
+    *,
+    outputs: Iterable[str] | None = None,
+    registry: Registry | None = None,
+) -> Graph:
+    """Return the graph in a frozen GraphDef, binary or text, with TensorFlow's names for its nodes.
+
+    Its outputs are the tensors that nothing consumes, unless `outputs` names them; then only what
+    they need is imported. Whatever is not supported is listed in one OpError.
+    """
+    graph = Graph(registry=registry)
+    with about(str(path)):
+        definitions = read_graph_def(Path(path)).node
+        nodes = {node.name: node for node in definitions}
+        if len(nodes) < len(definitions) or "" in nodes:
+            raise FormatError("its nodes must all have different names")
+        wanted = (
+            None if outputs is None else [outputs] if isinstance(outputs, str) else list(outputs)
+        )
+        importer = _Importer(graph._assembly, chosen(registry))
+        for name in _in_order(nodes, wanted):
+            importer.add(nodes[name])
+        if importer.problems:
+            raise FormatError("\n  ".join(["cannot import:", *importer.report()]))
+        for name in _unconsumed(graph, nodes) if wanted is None else wanted:
+            graph.output(graph[name].name, name)
+    return graph
+
+
+def _producer(reference: str) -> str:
+    return reference.removeprefix("^").partition(":")[0]
+
+
+def _in_order(nodes: Mapping[str, Any], wanted: Sequence[str] | None) -> list[str]:
+    """Return the nodes that are needed, each after those that it waits for."""
+    waits_for: dict[str, list[str]] = {}
+    unvisited = list(nodes if wanted is None else map(_producer, wanted))[::-1]
+    while unvisited:
+        name = unvisited.pop()
+        if name not in nodes:
+            raise FormatError(f"there is no node {name!r}{did_you_mean(name, nodes)}")
+        if name not in waits_for:
+            # A loop's back edge must not hide that its ops are not supported.
+            is_back_edge = nodes[name].op == "NextIteration"
+            waits_for[name] = [] if is_back_edge else [*map(_producer, nodes[name].input)]
+            unvisited += waits_for[name]
+    try:
+        return list(TopologicalSorter(waits_for).static_order())
+    except CycleError as error:
+        raise FormatError(f"its nodes form a cycle: {' -> '.join(error.args[1][:10])}") from None
+
+
+def _unconsumed(graph: Graph, nodes: Mapping[str, Any]) -> list[str]:
+    consumed = {
+        i.removeprefix("^").removesuffix(":0") for node in nodes.values() for i in node.input
+    }
+    tensors = (name for name in graph._assembly.nodes if _producer(name) in nodes)
+    unconsumed = [name for name in tensors if name not in consumed]
+    inputs = graph.inputs
+    return [name for name in unconsumed if name not in inputs] or unconsumed
+
+
+class _Importer:
+    """Adds nodes one by one. It notes a problem and goes on, so that all can be listed at once."""
+
+    def __init__(self, assembly: Assembly, registry: Registry) -> None:
+        self._assembly = assembly
+        self._claims: defaultdict[str, list[tuple[OpSpec, TensorFlowOp]]] = defaultdict(list)
+        for spec in registry.values():
+            for claim in spec.tensorflow:
+                for op in claim.op:
+                    self._claims[op].append((spec, claim))
+        self._failed: set[str] = set()
+        self.problems: defaultdict[str, list[str]] = defaultdict(list)
+
+    def report(self) -> Iterator[str]:
+        """Yield each problem once, with the nodes that have it."""
+        for problem, names in self.problems.items():
+            more = f" and {len(names) - 3} more" if len(names) > 3 else ""
+            yield f"{problem} (in {', '.join(names[:3])}{more})"
+
+    def add(self, node: Any) -> None:
+        """Add the node, unless it or one that it reads has a problem."""
+        references = [reference for reference in node.input if not reference.startswith("^")]
+        problems = self._attribute_problems(node)
+        if not problems and self._failed.isdisjoint(map(_producer, references)):
+            try:
+                self._build(node, [self._assembly.find(reference) for reference in references])
+                return
+            except OpError as error:
+                problems = [str(error).replace("\n  ", "; ")]
+        self._failed.add(node.name)
+        for problem in problems:
+            self.problems[f"{node.op}: {problem}"].append(node.name)
+
+    def _attribute_problems(self, node: Any) -> list[str]:
+        claims = self._claims[node.op]
+        if node.op not in _STRUCTURAL and len(claims) != 1:
+            several = f"it is claimed by {' and '.join(spec.name for spec, _ in claims)}"
+            return [several if claims else "no op is mapped to it"]
+        problems = []
+        for name in sorted(name for name in node.attr if not name.startswith("_")):
+            try:
+                self._check_attribute(node, name)
+            except OpError as error:
+                problems.append(f"attribute {name}: {error}")
+        return problems
+
+    def _check_attribute(self, node: Any, name: str) -> None:
+        if node.op in _STRUCTURAL:
+            if name not in _STRUCTURAL[node.op][0]:
+                raise FormatError("it is not supported")
+            if node.attr[name].HasField("type"):
+                dtype_of(node.attr[name].type)
+            return
+        (spec, claim), value = self._claims[node.op][0], value_of(node.attr[name])
+        if name in claim.attributes:
+            spec.arguments[claim.attributes[name]].accept(value)
+        elif name == "T" and value not in allowed_dtypes(claim.types):
+            raise DTypeError(f"{value} is not supported")
+        elif not isinstance(value, np.dtype) and (name, value) not in claim.defaults.items():
+            raise FormatError(f"{value!r} is not supported")
+
+    def _build(self, node: Any, inputs: list[Node]) -> None:
+        if node.op not in _STRUCTURAL:
+            self._call(node, inputs)
+            return
+        _check_count(inputs, _STRUCTURAL[node.op][1])
+        assembly, attributes = self._assembly, node.attr
+        if node.op == "Placeholder":
+            shape = shape_of(attributes["shape"].shape) if "shape" in attributes else None
+            assembly.placeholder(node.name, shape, dtype_of(attributes["dtype"].type))
+        elif node.op == "Const":
+            assembly.stored("constant", array_of(attributes["value"].tensor), node.name)
+        elif node.op == "Identity":
+            assembly.identity(inputs[0], node.name)
+        elif node.op == "Shape":
+            dtype = value_of(attributes["out_type"]) if "out_type" in attributes else "int32"
+            wide = assembly.shape_of(inputs[0], self._spare_name(node))
+            assembly.call(chosen(None)["cast"], [wide], {"dtype": dtype}, node.name)
+
+    def _spare_name(self, node: Any) -> str:
+        # TensorFlow's names have no spaces.
+        return self._assembly.fresh_name(f"{node.name} as int64")
+
+    def _call(self, node: Any, operands: list[Node]) -> None:
+        spec, claim = self._claims[node.op][0]
+        attributes = claim.defaults | {n: value_of(a) for n, a in node.attr.items() if n[:1] != "_"}
+        named = {
+            ours: attributes[theirs]
+            for theirs, ours in claim.attributes.items()
+            if theirs in attributes
+        }
+        inputs: list[Any] = operands
+        if claim.inputs:
+            _check_count(operands, len(claim.inputs))
+            given = dict(zip(claim.inputs, operands, strict=True))
+            inputs = [given.pop(declared.name, None) for declared in spec.inputs]
+            named |= given
+        outputs = self._assembly.call(spec, inputs, named, node.name).outputs
+        # A type that no argument takes must only repeat what the tensors already say.
+        dtypes = {tensor.dtype for tensor in (*operands, *outputs)}
+        for name, value in attributes.items():
+            if isinstance(value, np.dtype) and value not in dtypes:
+                raise DTypeError(f"attribute {name} is {value}, but none of its tensors is")
+
+
+def _check_count(inputs: Sequence[Node], count: int) -> None:
+    if len(inputs) != count:
+        raise ArgumentError(f"it must have {count} inputs, but it has {len(inputs)}")

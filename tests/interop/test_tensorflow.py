@@ -1,0 +1,206 @@
+"""Imports graphs that real TensorFlow froze, and compares with its own results."""
+
+import numpy as np
+import pytest
+import tensorflow as tf
+from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
+
+import opreg
+from opreg.dtypes import CODES
+from opreg.interop.tensorflow import load
+from tests.support import SCALE_SPEC, write_scale
+
+rng = np.random.default_rng(0)
+raw = tf.raw_ops
+
+
+def freeze(function, path, *specs, text=False):
+    frozen = convert_variables_to_constants_v2(
+        tf.function(function, autograph=False).get_concrete_function(*specs)
+    )
+    tf.io.write_graph(
+        frozen.graph.as_graph_def(add_shapes=True), str(path.parent), path.name, as_text=text
+    )
+    return path
+
+
+def batch_spec(array):
+    return tf.TensorSpec((None, *array.shape[1:]), array.dtype)
+
+
+def assert_matches(graph, function, *arrays):
+    found = graph.run(dict(zip(graph.inputs, arrays, strict=True)))
+    expected = tf.nest.flatten(function(*map(tf.constant, arrays)))
+    assert len(found) == len(expected)
+    for index, tensor in enumerate(expected):
+        name = f"Identity_{index}" if index else "Identity"
+        np.testing.assert_allclose(found[name], tensor.numpy(), 1e-5, 1e-6, strict=True)
+
+
+WEIGHTS = tf.Variable(rng.normal(size=(1, 1, 1, 8)).astype("float32"))
+CASES = {
+    "blocks": lambda x, y: tf.nn.depth_to_space(tf.nn.space_to_depth(x, 2) * WEIGHTS, 2) + y,
+    "arithmetic": lambda x, y: [raw.Add(x=x, y=y), x - y, x / y, raw.Div(x=x, y=y), abs(x) ** y],
+    "unary": lambda x, y: [tf.sign(x), tf.math.log(abs(y)), tf.maximum(x, y), tf.minimum(x, 0.5)],
+    "select": lambda x, y: [tf.where(c, x, 2.0) for c in (x > y, x >= 0.0, x < y, x <= 0.0)],
+    "integers": lambda x, y: [
+        f(x=tf.cast(x * 9, "int32"), y=-2) for f in (raw.Div, raw.TruncateDiv)
+    ],
+    "reductions": lambda x, y: [
+        reduce(x, axes, keep)
+        for reduce in (
+            tf.reduce_sum,
+            tf.reduce_mean,
+            tf.reduce_max,
+            tf.reduce_min,
+            tf.math.reduce_euclidean_norm,
+        )
+        for axes, keep in ((None, False), ([1, -2], True), (0, False))
+    ],
+    "no axes": lambda x, y: [tf.reduce_sum(x, []), tf.reduce_mean(x, []), tf.reduce_max(x, [])],
+    "shapes": lambda x, y: [
+        tf.broadcast_to(tf.reduce_sum(y), tf.shape(x)),
+        tf.shape(x, "int64") * 2,
+    ],
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("text", [False, True])
+def test_a_frozen_graph_gives_tensorflows_results_for_any_batch(case, text, tmp_path):
+    spec = tf.TensorSpec((None, 4, 6, 2))
+    graph = load(freeze(CASES[case], tmp_path / "model", spec, spec, text=text))
+    for size in (1, 3):
+        assert_matches(graph, CASES[case], *rng.normal(size=(2, size, 4, 6, 2)).astype("float32"))
+
+
+def test_every_claimed_op_is_among_those_cases(tmp_path):
+    spec = tf.TensorSpec((None, 4, 6, 2))
+    graphs = (
+        tf.function(f, autograph=False).get_concrete_function(spec, spec).graph
+        for f in CASES.values()
+    )
+    used = {operation.type for graph in graphs for operation in graph.get_operations()}
+    assert {
+        op for s in opreg.default_registry.values() for claim in s.tensorflow for op in claim.op
+    } <= used
+
+
+@pytest.mark.parametrize("dtype", list(CODES), ids=str)
+def test_constants_of_every_dtype_and_encoding_are_read(dtype, tmp_path):
+    def constants():
+        values = np.array([[3, 0], [1, 100]]).astype(dtype)
+        return [
+            tf.constant(values),
+            tf.constant(values[0, 0]),
+            tf.constant(values[1, 1].item(), dtype, (2, 3)),
+            tf.constant(values[:0]),
+        ]
+
+    assert_matches(load(freeze(constants, tmp_path / "model")), constants)
+
+
+def test_fed_axes_decide_the_shape(tmp_path):
+    def total(x, axes):
+        return tf.reduce_sum(x, axes)
+
+    graph = load(
+        freeze(total, tmp_path / "model", tf.TensorSpec(None), tf.TensorSpec([None], "int32"))
+    )
+    for axes in ([0], [1, -1], []):
+        assert_matches(graph, total, rng.random((2, 3, 4), "float32"), np.array(axes, "int32"))
+
+
+@pytest.mark.parametrize("layout", ["NHWC", "NCHW"])
+def test_gradients_through_depth_to_space_are_tensorflows(layout, tmp_path):
+    x, weights = rng.normal(size=(2, 3, 5, 18)), rng.normal(size=(9, 15, 2))
+    watched = tf.constant(x)
+    with tf.GradientTape() as tape:
+        tape.watch(watched)
+        loss = tf.reduce_sum(tf.nn.depth_to_space(watched, 3) ** 2 * weights)
+    expected = tape.gradient(loss, watched).numpy()
+    if layout == "NCHW":  # which TensorFlow can freeze, but not run on a CPU
+        x, expected, weights = (np.moveaxis(array, -1, -3) for array in (x, expected, weights))
+
+    def function(x):
+        return tf.nn.depth_to_space(x, 3, data_format=layout) ** 2 * weights
+
+    graph = load(freeze(function, tmp_path / "model", batch_spec(x)))
+    found = graph.run({"x:0": x}, graph.gradients("Identity", "x")["x"])
+    np.testing.assert_allclose(found["x-grad"], expected, 1e-12)
+
+
+def test_one_error_lists_all_that_is_unsupported_and_outputs_can_avoid_it(tmp_path):
+    def function(x, packed):
+        return [
+            raw.Cast(x=tf.math.cumsum(tf.sin(x)), DstT="float16", Truncate=True),
+            tf.nn.depth_to_space(packed, 2, data_format="NCHW_VECT_C"),
+            tf.reduce_mean(tf.cast(x, "int32")),
+            tf.cast(x, "complex64"),
+            abs(x),
+        ]
+
+    path = freeze(
+        function, tmp_path / "model", tf.TensorSpec([2]), tf.TensorSpec([1, 4, 1, 1, 4], "int8")
+    )
+    with pytest.raises(opreg.OpError) as raised:
+        load(path)
+    for words in (
+        "Sin: no op",
+        "Cumsum: no op",
+        "Truncate: True",
+        "NCHW_VECT_C",
+        "Mean: attribute T: int32",
+        "DT_COMPLEX64",
+    ):
+        assert words in str(raised.value)
+    assert load(path, outputs=["Abs:0"]).run({"x": [-1, 2]})["Abs"].tolist() == [1, 2]
+
+
+CUSTOM = """
+node { name: "y" op: "MyScale" input: "x:0" input: "^wait" attr { key: "by" value { f: 4 } } }
+node { name: "wait" op: "NoOp" }
+node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }
+"""
+
+
+def test_a_users_op_can_claim_a_tensorflow_op_in_a_file_saved_on_windows(tmp_path):
+    registry = opreg.Registry()
+    claim = 'tensorflow = { op = "MyScale", attributes.by = "factor" }'
+    opreg.load(write_scale(tmp_path, SCALE_SPEC + claim), registry=registry)
+    (tmp_path / "model").write_bytes(CUSTOM.replace("\n", "\r\n").encode("utf-8-sig"))
+    assert load(tmp_path / "model", registry=registry).run({"x": [2]}) == {"y": [8]}
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("", "no nodes"),
+        ("node {", "not a whole GraphDef"),
+        ('node { name: "a" op: "Identity" input: "a" }', "cycle"),
+        ('node { name: "a" op: "Identity" input: "b" }', "no node 'b'"),
+        ('node { name: "a" op: "NoOp" } node { name: "a" op: "NoOp" }', "different names"),
+        ('node { name: "a" op: "Abs" }', "missing input 0"),
+        (
+            'node { name: "a" op: "Const" attr { key: "value" value {'
+            ' tensor { dtype: DT_FLOAT tensor_content: "abc" } } } }',
+            "does not fit",
+        ),
+    ],
+)
+def test_a_malformed_file_is_refused_with_the_cause(tmp_path, content, words):
+    (tmp_path / "model").write_text(content)
+    with pytest.raises(opreg.OpError, match=words):
+        load(tmp_path / "model")
+
+
+def test_without_its_extra_the_importer_names_it(python):
+    code = """
+        import sys, opreg
+        sys.modules["tensorboard"] = None
+        try:
+            opreg.interop.tensorflow
+        except opreg.OpError as error:
+            print(error)
+    """
+    assert "`tensorflow` extra" in python(code)
