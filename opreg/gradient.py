@@ -77,6 +77,11 @@ def _unwrap(value: Any) -> Any:
     return value.tensor if isinstance(value, Term) else value
 
 
+def filled(backend: Any, like: Any, with_ones: bool) -> Any:
+    """Return ones or zeros in a tensor's type. Selecting needs no shape, and keeps NaN out."""
+    return backend.apply("where", False, like, with_ones)
+
+
 def require_gradient(spec: OpSpec, declared: Input) -> None:
     """Refuse an input for which the spec has no rule."""
     if declared.name not in spec.gradient:

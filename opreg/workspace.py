@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from contextlib import suppress
 from contextvars import ContextVar
 from threading import Lock
 from typing import Any, Self, TypeAlias
@@ -12,9 +13,8 @@ from opreg.dtypes import Array, DType
 
 _ALIGNMENT = 64
 
-# The innermost open workspace, and the scope around it. Each thread and task has its own.
-_Scope: TypeAlias = "tuple[Workspace, _Scope] | None"
-open_scope: ContextVar[_Scope] = ContextVar("open_scope", default=None)
+# The open workspaces, innermost first. Each thread and task has its own.
+open_workspaces: ContextVar[tuple["Workspace", ...]] = ContextVar("open_workspaces", default=())
 
 # A buffer's owner, and its first aligned address.
 _Buffer: TypeAlias = tuple[Array, int]
@@ -70,12 +70,15 @@ class Workspace:
             self._idle, self._bytes_held = defaultdict(list), 0
 
     def __enter__(self) -> Self:
-        open_scope.set((self, open_scope.get()))
+        open_workspaces.set((self, *open_workspaces.get()))
         return self
 
     def __exit__(self, *error: object) -> None:
-        scope = open_scope.get()
-        open_scope.set(scope and scope[1])
+        # A generator may close its scope after another has been opened.
+        scopes = list(open_workspaces.get())
+        with suppress(ValueError):
+            scopes.remove(self)
+        open_workspaces.set(tuple(scopes))
 
     def __repr__(self) -> str:
         return f"<Workspace: {self.bytes_held} bytes held, {self.bytes_reused} reused>"
@@ -102,7 +105,7 @@ class Workspace:
 
 def allocate(shape: tuple[int, ...], dtype: DType) -> Array:
     """Return an uninitialised row-major array, from the open workspace if there is one."""
-    scope = open_scope.get()
+    scope = open_workspaces.get()
     return scope[0]._empty(shape, dtype) if scope else np.empty(shape, dtype)
 
 

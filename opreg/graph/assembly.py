@@ -11,10 +11,12 @@ from numpy.typing import DTypeLike
 
 from opreg.dtypes import BY_NAME, Array, as_dtype
 from opreg.errors import ArgumentError, ArgumentTypeError, DTypeError, about, did_you_mean
+from opreg.graph.known_values import KnownValues
 from opreg.graph.node import Kind, Node, Operation, frozen
 from opreg.graph.typing_rules import NodeType, output_types
 from opreg.operands import as_array, as_operands
 from opreg.registry import Registry, find_for_rule
+from opreg.shapes.symbolic import Symbolic
 from opreg.shapes.tensor_type import TensorType
 from opreg.signature import bind_parameters
 from opreg.spec.arguments import NO_AXES, Argument
@@ -30,6 +32,7 @@ class Assembly:
         self.operations: list[Operation] = []
         self.nodes: dict[str, Node] = {}
         self.differentiating = False
+        self._known = KnownValues()
         self._lock = RLock()
         self._uses: Counter[str] = Counter()
 
@@ -70,8 +73,8 @@ class Assembly:
                 operation.spec.name if operation.spec else operation.kind
             )
             names = [first, *(f"{first}:{index}" for index in range(1, len(types)))]
-            for taken in self.nodes.keys() & names:
-                raise ArgumentError(f"a node is already named {taken!r}")
+            if taken := self.nodes.keys() & names:
+                raise ArgumentError(f"a node is already named {min(taken)!r}")
             operation.index, operation.backward = len(self.operations), self.differentiating
             operation.outputs = tuple(
                 Node(self, operation, n, *t) for n, t in zip(names, types, strict=True)
@@ -91,13 +94,9 @@ class Assembly:
     def placeholder(self, name: str, shape: Iterable[Any] | None, dtype: DTypeLike) -> Node:
         """Add an input. Its dims are ints, names, or None or -1 for unknown."""
         with about(f"placeholder {name}"):
-            is_list = isinstance(shape, Iterable) and not isinstance(shape, str)
-            dims: Any = (
-                [None if isinstance(d, int) and d == -1 else d for d in shape or ()]
-                if is_list
-                else shape
-            )
-            checked = None if shape is None else TensorType(dims, dtype).shape
+            if isinstance(shape, Iterable) and not isinstance(shape, str):
+                shape = [None if isinstance(d, int | np.integer) and d == -1 else d for d in shape]
+            checked = None if shape is None else TensorType(shape, dtype).shape
             if not all(isinstance(dim, int) or dim.is_Symbol for dim in checked or ()):
                 raise ArgumentError(
                     f"a dim must be a size, a name or None, not a formula: {checked}"
@@ -112,6 +111,7 @@ class Assembly:
             array = frozen(as_array(value))
             if kind == "variable" and array.dtype.kind != "f":
                 raise DTypeError(f"a variable must hold floats, but this is {array.dtype}")
+            array.flags.writeable = kind == "variable"
             operation = Operation(kind, value=array)
             return self.append(operation, [(array.shape, array.dtype)], name).outputs[0]
 
@@ -130,6 +130,8 @@ class Assembly:
         """Add an op, called as its function in `opreg.ops` is."""
         spec = find_for_rule(op, self.registry)
         with about(spec.name):
+            if any(map(_has_symbol, (*values, *named.values()))):
+                raise ArgumentTypeError("a symbolic size has no value yet; use graph.shape_of")
             inputs, arguments = bind_parameters(spec, values, named)
         outputs = self.call(spec, inputs, arguments, None).outputs
         return outputs if len(spec.outputs) > 1 else outputs[0]
@@ -146,8 +148,12 @@ class Assembly:
                 }
                 waiting = {key: value for key, value in given.items() if isinstance(value, Node)}
                 arguments = accept_arguments(spec, given, unchecked=waiting)
-            operation = Operation("op", nodes, spec, arguments)
-            return self.append(operation, output_types(spec, nodes, arguments), name)
+            known = {key: self._known.of(node) for key, node in waiting.items()}
+            symbolic = {
+                k: dims for k, dims in known.items() if dims and spec.arguments[k].kind == "ints"
+            }
+            operation = Operation("op", nodes, spec, arguments, symbolic=symbolic)
+            return self.append(operation, output_types(spec, operation), name)
 
     def _as_nodes(self, spec: OpSpec, inputs: Sequence[Any]) -> tuple[Node | None, ...]:
         # A Python number takes its dtype from a node as it would from an array.
@@ -165,13 +171,15 @@ class Assembly:
             raise ArgumentTypeError(f"{argument.name} must be known when the graph is built")
         if argument.kind != "real" and value.dtype.kind not in "iu":
             raise DTypeError(f"{argument.name} must be made of integers, but {value!r} is not")
-        source = self.find(value)._operation
-        while source.kind == "identity":
-            source = next(source.needs())._operation
-        is_constant = source.kind == "constant" and source.value is not None
-        return argument_value(argument, source.value) if is_constant else value  # type: ignore[arg-type]
+        known = self._known.of(self.find(value))
+        return argument_value(argument, known) if isinstance(known, np.ndarray) else value
 
 
 def argument_value(argument: Argument, tensor: Array) -> Any:
     """Return what a tensor means as an argument. As in TensorFlow, an empty one names no axes."""
     return NO_AXES if argument.kind == "axes" and not tensor.size else tensor
+
+
+def _has_symbol(value: Any) -> bool:
+    items = value if isinstance(value, tuple | list) else [value]
+    return any(isinstance(item, Symbolic) or hasattr(item, "free_symbols") for item in items)

@@ -7,11 +7,11 @@ from operator import add
 from typing import Any
 
 from opreg.errors import ArgumentError, DTypeError, OpError, SpecError, UnknownOpError, about
-from opreg.gradient import input_gradient, require_gradient
+from opreg.gradient import filled, input_gradient, require_gradient
 from opreg.graph.assembly import Assembly
 from opreg.graph.node import Node, Operation, ancestors
 from opreg.graph.typing_rules import resolve_statically
-from opreg.shapes.symbolic import Symbolic, Symbols
+from opreg.shapes.symbolic import Symbols
 from opreg.shapes.tensor_type import Tensor
 from opreg.spec.binding import name_inputs
 
@@ -38,10 +38,14 @@ def differentiate(
                     with about(f"node {operation.outputs[0].name}"):
                         for node, share in _shares(assembly, operation, totals, active):
                             shares[node].append(share)
-            reached = {node for operation in operations for node in operation.outputs}
+            reached = {
+                node
+                for operation in ancestors(losses, stop_at="shape")
+                for node in operation.outputs
+            }
             return {
                 node.name: assembly.identity(
-                    totals[node] if node in totals else _filled(assembly, node, False),
+                    totals[node] if node in totals else filled(assembly, node, False),
                     assembly.fresh_name(f"{node.name}-grad"),
                 )
                 for node in wanted
@@ -60,15 +64,10 @@ def _depending_on(wanted: Sequence[Node], operations: Sequence[Operation]) -> se
     return active
 
 
-def _filled(assembly: Assembly, like: Node, with_ones: bool) -> Any:
-    """Return ones or zeros in a node's type. Selection needs no shape, and lets no NaN through."""
-    return assembly.apply("where", False, like, with_ones)
-
-
 def _ones_like(assembly: Assembly, loss: Node) -> Any:
     if loss.shape == ():
         return assembly.stored("constant", loss.dtype.type(1), None)
-    return _filled(assembly, loss, True)
+    return filled(assembly, loss, True)
 
 
 def _shares(
@@ -85,7 +84,7 @@ def _shares(
             if isinstance(value, Node) and value in active:
                 raise SpecError(f"{spec.name} has no gradient for its argument {name}")
         seeds = [
-            totals[y] if y in totals else _filled(assembly, y, False) for y in operation.outputs
+            totals[y] if y in totals else filled(assembly, y, False) for y in operation.outputs
         ]
         for index, given in enumerate(name_inputs(spec, operation.inputs).values()):
             nodes = given if isinstance(given, tuple) else (given,)
@@ -102,7 +101,7 @@ def _apply_rule(
     spec = operation.spec
     assert spec is not None
     require_gradient(spec, spec.inputs[index])
-    if known := resolve_statically(spec, operation.inputs, operation.arguments):
+    if known := resolve_statically(spec, operation):
         try:
             with assembly.transaction():
                 tensors = (operation.inputs, operation.outputs, seeds)
@@ -138,9 +137,6 @@ class _Backend:
         self._symbols = Symbols()
 
     def apply(self, op: str, /, *values: Any, **named: Any) -> Any:
-        for value in (*values, *named.values()):
-            if Symbolic in map(type, value if isinstance(value, tuple) else (value,)):
-                raise ArgumentError("it needs a size that is not yet known")
         return self._assembly.apply(op, *values, **named)
 
     def type_of(self, tensor: Node) -> Tensor:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeAlias
@@ -14,9 +15,9 @@ from opreg.graph import display
 from opreg.graph.assembly import Assembly
 from opreg.graph.differentiation import differentiate
 from opreg.graph.node import SOURCES, Node
-from opreg.graph.schedule import MAX_PROGRAMS, Schedule
+from opreg.graph.schedule import Schedule, remember
 from opreg.registry import Registry, chosen, find_for_rule
-from opreg.workspace import Workspace, open_scope
+from opreg.workspace import Workspace, open_workspaces
 
 Nodes: TypeAlias = Node | str | Iterable[Node | str]
 
@@ -91,8 +92,10 @@ class Graph:
     def __getitem__(self, name: Node | str) -> Node:
         return self._assembly.find(name)
 
-    def __contains__(self, name: object) -> bool:
-        return name in self._assembly.nodes
+    def __contains__(self, name: Any) -> bool:
+        with suppress(ArgumentError):
+            return self[name] is not None
+        return False
 
     __iter__ = None
 
@@ -143,16 +146,17 @@ class Graph:
         if not isinstance(feeds, Mapping | None):
             raise ArgumentTypeError(f"feeds must map placeholders to values, not be {feeds!r:.80}")
         fed = {self[key]: value for key, value in (feeds or {}).items()}
+        if len(fed) < len(feeds or {}):
+            raise ArgumentError("a placeholder is fed twice, under two spellings")
         for node in fed:
             if node._operation.kind != "placeholder":
                 raise ArgumentError(f"{node.name} is fed, but it is not a placeholder")
         results = tuple(wanted.values())
         schedule = self._schedules.get(results)
         if schedule is None:
-            if len(self._schedules) >= MAX_PROGRAMS:
-                self._schedules.clear()
-            schedule = self._schedules[results] = Schedule(results, self._assembly.registry)
-        scope = open_scope.get()
+            schedule = Schedule(results, self._assembly.registry)
+            remember(self._schedules, results, schedule)
+        scope = open_workspaces.get()
         with scope[0] if scope else self.workspace:
             return dict(zip(wanted, schedule.run(fed), strict=True))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
@@ -39,6 +40,8 @@ class Operation:
     # For a gradient: the operation that it is of, and which of that one's declared inputs.
     forward: Operation | None = None
     declared: int = 0
+    # The dims, some of them symbols, that an argument given as a shape is known to hold.
+    symbolic: dict[str, tuple[Any, ...]] = field(default_factory=dict)
     # Whether differentiation added it.
     backward: bool = False
     index: int = 0
@@ -90,7 +93,7 @@ class Node(Operators):
 
     @property
     def value(self) -> Array:
-        """A variable's or a constant's array, read-only. Assign to it to change a variable."""
+        """A variable's array, which can be changed or assigned to; or a constant's, read-only."""
         if self._operation.value is None:
             raise ArgumentError(f"{self.name} has a value only in a run")
         return self._operation.value
@@ -106,7 +109,7 @@ class Node(Operators):
                     f"it has shape {show_shape(self.value.shape)}, not {list(array.shape)}"
                 )
         # A new array, so that a run under way in another thread keeps the old one whole.
-        self._operation.value = frozen(array)
+        self._operation.value = np.array(array, order="C")
 
     def _apply(self, op: str, *operands: Any) -> Any:
         return self._assembly.apply(op, *operands)
@@ -126,6 +129,12 @@ class Node(Operators):
 def type_text(node: Node) -> str:
     """Return `float32[N, 3]`, or `float32[...]` for an unknown rank."""
     return f"{node.dtype}{'[...]' if node.shape is None else show_shape(node.shape)}"
+
+
+def is_small(node: Node) -> bool:
+    """Return whether the node is known to be no larger than a shape or a list of axes may be."""
+    dims = node.shape
+    return dims is not None and all(isinstance(dim, int) for dim in dims) and math.prod(dims) <= 64
 
 
 def frozen(array: Array) -> Array:

@@ -9,7 +9,7 @@ import numpy as np
 from opreg.call_key import ABSENT
 from opreg.dtypes import Array, as_dtype
 from opreg.errors import about
-from opreg.gradient import input_gradient
+from opreg.gradient import filled, input_gradient
 from opreg.graph.assembly import argument_value
 from opreg.graph.node import Node, Operation, frozen
 from opreg.graph.program import Program, Step, drop_unused
@@ -104,7 +104,7 @@ class Recorder:
         result = input_gradient(self, resolved, declared, inputs, outputs, seeds)
         if result is None:
             given = inputs[operation.declared :][: len(operation.outputs)]
-            return [self.apply("where", False, like, False) for like in given]
+            return [filled(self, like, False) for like in given]
         return result if isinstance(result, tuple) else (result,)
 
     def apply(self, op: str, /, *values: Any, **named: Any) -> Any:

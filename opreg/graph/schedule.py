@@ -7,12 +7,20 @@ from typing import Any
 from opreg.call_key import layout
 from opreg.dtypes import Array
 from opreg.errors import ArgumentError, ShapeError, about
-from opreg.graph.node import Node, Operation, ancestors, as_value, type_text
+from opreg.graph.node import Node, Operation, ancestors, as_value, is_small, type_text
 from opreg.graph.program import Program
 from opreg.graph.recorder import Recorder
 from opreg.registry import Registry
 
-MAX_PROGRAMS = 64
+MAX_REMEMBERED = 64
+
+
+def remember(cache: dict[Any, Any], key: Any, value: Any) -> None:
+    """Add to a bounded cache. Evicting by hash, as if at random, keeps most of a long cycle."""
+    keys = list(cache)
+    if len(keys) >= MAX_REMEMBERED:
+        cache.pop(keys[hash(key) % len(keys)], None)
+    cache[key] = value
 
 
 class Schedule:
@@ -52,19 +60,17 @@ class Schedule:
         _check_shapes({node: values[node] for node in self._placeholders})
         recorder = Recorder(self._registry, self._folded)
         program, results = recorder.record(self._operations, values, self._results)
-        if len(self._programs) >= MAX_PROGRAMS:
-            self._programs.clear()
-        self._programs[key] = program
+        remember(self._programs, key, program)
         return results
 
 
 def _shape_arithmetic(operations: Sequence[Operation]) -> set[Operation]:
-    """Return the operations that make scalars and vectors from shapes and constants alone."""
+    """Return the operations that make a few numbers from shapes and constants alone."""
     found: set[Operation] = set()
     for operation in operations:
         sources = [node._operation for node in operation.needs()]
         varying = [source for source in sources if source.kind != "constant"]
-        small = all(node.shape is not None and len(node.shape) <= 1 for node in operation.outputs)
+        small = all(map(is_small, operation.outputs))
         if operation.kind == "shape" or (small and varying and found.issuperset(varying)):
             found.add(operation)
     return found

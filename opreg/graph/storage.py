@@ -5,8 +5,11 @@ Only what was declared is saved. Loading adds the operations again, and so check
 
 import json
 import math
+import re
 import zipfile
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -20,6 +23,7 @@ from opreg.graph.assembly import Assembly
 from opreg.graph.differentiation import deferred
 from opreg.graph.node import Kind, Node, Operation
 from opreg.registry import find_for_rule
+from opreg.shapes.tensor_type import TensorType
 from opreg.spec.validation import Model
 
 FORMAT = 1
@@ -32,7 +36,7 @@ class _Entry(Model):
     kind: Kind
     name: StrictStr
     backward: StrictBool = False
-    shape: tuple[StrictInt | StrictStr | None, ...] | None = None
+    shape: tuple[StrictInt | StrictStr, ...] | None = None
     dtype: StrictStr | None = None
     op: StrictStr = ""
     inputs: tuple[StrictStr | None, ...] = ()
@@ -90,9 +94,8 @@ def _entry(operation: Operation) -> dict[str, Any]:
     return entry | {key: value for key, value in optional.items() if value}
 
 
-def _dim(dim: Any) -> int | str | None:
-    # An unknown's made-up name means nothing in another process.
-    return dim if isinstance(dim, int) else None if dim.name.startswith("_") else str(dim.name)
+def _dim(dim: Any) -> int | str:
+    return dim if isinstance(dim, int) else str(dim.name)
 
 
 def load(assembly: Assembly, path: Path) -> list[Node]:
@@ -102,10 +105,17 @@ def load(assembly: Assembly, path: Path) -> list[Node]:
             with zipfile.ZipFile(path) as archive:
                 index = _read_index(archive, path.stat().st_size)
                 _check_ops_exist(assembly, index)
+                # An unknown's made-up name may mean another dim in this process.
+                unknowns: Any = defaultdict(lambda: TensorType([None], "bool").shape[0])
                 for number, entry in enumerate(index.operations):
                     with about(f"operations[{number}]"):
                         assembly.differentiating = entry.backward
-                        _add(assembly, entry, archive, number)
+                        _add(
+                            assembly,
+                            entry,
+                            unknowns,
+                            partial(_read_array, archive, f"{number}.npy"),
+                        )
                 assembly.differentiating = False
                 return [assembly.find(name) for name in index.outputs]
         except (OpError, MemoryError):
@@ -151,13 +161,18 @@ def _read_array(archive: zipfile.ZipFile, name: str) -> Array:
         return np.lib.format.read_array(member, allow_pickle=False)
 
 
-def _add(assembly: Assembly, entry: _Entry, archive: zipfile.ZipFile, number: int) -> None:
+def _add(
+    assembly: Assembly, entry: _Entry, unknowns: dict[Any, Any], read_array: Callable[[], Array]
+) -> None:
     inputs: list[Any] = [None if name is None else assembly.find(name) for name in entry.inputs]
     match entry.kind:
         case "placeholder":
-            assembly.placeholder(entry.name, entry.shape, str(entry.dtype))
+            dims = [unknowns[d] if re.fullmatch(r"_\d+", str(d)) else d for d in entry.shape or ()]
+            assembly.placeholder(
+                entry.name, None if entry.shape is None else dims, str(entry.dtype)
+            )
         case "variable" | "constant":
-            assembly.stored(entry.kind, _read_array(archive, f"{number}.npy"), entry.name)
+            assembly.stored(entry.kind, read_array(), entry.name)
         case "identity":
             assembly.identity(inputs[0], entry.name)
         case "shape":

@@ -1,17 +1,14 @@
 """Infers the types of an op's outputs as a graph is built."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, TypeAlias
 
-from opreg.call_key import arguments_key
 from opreg.dtypes import DType
 from opreg.errors import about
-from opreg.graph.node import Node
+from opreg.graph.node import Node, Operation
 from opreg.inference import resolve_call
 from opreg.shapes.symbolic import Symbols, sympy
 from opreg.shapes.tensor_type import TensorType
-from opreg.spec.binding import Arguments
 from opreg.spec.dtype_rules import resolve_dtypes
 from opreg.spec.model import OpSpec
 from opreg.spec.resolution import Resolved
@@ -23,36 +20,34 @@ NodeType: TypeAlias = tuple[tuple[Any, ...] | None, DType]
 _MOST_OPERATIONS = 24
 
 
-def resolve_statically(
-    spec: OpSpec, inputs: Sequence[Node | None], arguments: Arguments
-) -> tuple[Resolved, Symbols] | None:
+def resolve_statically(spec: OpSpec, operation: Operation) -> tuple[Resolved, Symbols] | None:
     """Check the call on what is known so far. Return None if a rank or an argument is not."""
-    nodes = [node for node in inputs if node is not None]
+    arguments = operation.arguments | operation.symbolic
+    nodes = [node for node in operation.inputs if node is not None]
     if any(node.shape is None for node in nodes) or Node in map(type, arguments.values()):
         return None
-    types = tuple(None if node is None else (node.shape, node.dtype) for node in inputs)
-    return _resolve(spec, types, tuple(arguments.items()), arguments_key(arguments))
+    types = tuple(None if node is None else (node.shape, node.dtype) for node in operation.inputs)
+    return _resolve(spec, types, tuple(arguments.items()), repr(arguments))
 
 
 @lru_cache(maxsize=1024)
-def _resolve(spec: OpSpec, types: Any, arguments: Any, exact: bytes) -> tuple[Resolved, Symbols]:
+def _resolve(spec: OpSpec, types: Any, arguments: Any, exact: str) -> tuple[Resolved, Symbols]:
     """Symbolic inference is slow, and graphs repeat themselves. `exact` tells 0.0 from -0.0."""
     symbols = Symbols()
     inputs = [given and TensorType(*given) for given in types]
-    return resolve_call(spec, inputs, dict(arguments), symbols), symbols
+    entered = {k: tuple(map(symbols.enter, v)) if isinstance(v, tuple) else v for k, v in arguments}
+    return resolve_call(spec, inputs, entered, symbols), symbols
 
 
-def output_types(
-    spec: OpSpec, inputs: Sequence[Node | None], arguments: Arguments
-) -> list[NodeType]:
+def output_types(spec: OpSpec, operation: Operation) -> list[NodeType]:
     """Return the type of each output that the call has, or refuse the call."""
-    if known := resolve_statically(spec, inputs, arguments):
+    if known := resolve_statically(spec, operation):
         resolved, symbols = known
         tensors = filter(None, resolved.outputs)
         return [(tuple(_brief(symbols.leave(dim)) for dim in t.shape), t.dtype) for t in tensors]
     with about(spec.name):
-        given = [None if node is None else node.dtype for node in inputs]
-        dtypes = resolve_dtypes(Scope(spec, arguments), given)
+        given = [None if node is None else node.dtype for node in operation.inputs]
+        dtypes = resolve_dtypes(Scope(spec, operation.arguments), given)
     return [(None, dtype) for dtype in dtypes if dtype is not None]
 
 

@@ -9,6 +9,7 @@ from opreg.dtypes import Array
 from opreg.errors import ArgumentError, OpError, ShapeError
 from opreg.operands import as_array
 from opreg.shapes.dims import show_shape
+from opreg.spec.arguments import plain
 from opreg.spec.validation import Model
 
 _FORMATS = {
@@ -24,6 +25,9 @@ class Settings(Model):
     """A layer's settings, which are checked when it is made and never change."""
 
     _error: ClassVar[type[OpError]] = ArgumentError
+
+    def __init__(self, /, **fields: Any) -> None:
+        super().__init__(**{name: plain(value) for name, value in fields.items()})
 
 
 SettingsT = TypeVar("SettingsT", bound=Settings)

@@ -16,7 +16,7 @@ from opreg.shapes.tensor_type import Tensor
 from opreg.spec.binding import input_at
 from opreg.spec.kernel import Kernel
 from opreg.spec.resolution import Resolved
-from opreg.workspace import allocate, converted, copied, open_scope
+from opreg.workspace import allocate, converted, copied, open_workspaces
 
 
 def native_plan(resolved: Resolved, kernel: Kernel, inputs: Arrays) -> Plan:
@@ -84,7 +84,7 @@ class NativePlan(Plan):
     def run(self, inputs: Arrays) -> Arrays:
         """Return the outputs in fresh arrays."""
         outputs: Arrays
-        if self._only_type and not open_scope.get():
+        if self._only_type and not open_workspaces.get():
             shape, dtype = self._only_type
             outputs = (empty(shape, dtype),)
         else:

@@ -42,7 +42,7 @@ def calls(
     """Return a strategy for calls that the op's rules accept, with data that has ties and NaN.
 
     `dtype` fixes that of the main input. With `empty`, some input has no elements; without, none.
-    No tensor has more than `max_size` elements, unless one of the spec's examples does.
+    No input has more than `max_size` elements.
 
     >>> from hypothesis import find
     >>> call = find(calls("reduce_sum", dtype="int32"), lambda call: call.inputs[0].ndim == 2)
@@ -53,7 +53,9 @@ def calls(
     fixed = None if dtype is None else as_dtype(dtype)
     if fixed is not None and fixed not in input_dtypes(spec, main_input(spec)):
         raise DTypeError(f"{spec.name}: {main_input(spec).name} cannot be {fixed}")
-    return calls_of(spec, Wanted(fixed, empty, max_size))
+    drawn = calls_of(spec, Wanted(fixed, empty, max_size))
+    # The spec's examples are drawn whatever their size, which the checker needs.
+    return drawn.filter(lambda call: all(x is None or x.size <= max_size for x in call.inputs))
 
 
 def main_input(spec: OpSpec) -> Input:

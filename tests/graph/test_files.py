@@ -115,3 +115,12 @@ def test_an_inconsistent_file_is_refused_with_the_cause(graph, tmp_path, change,
         bad.writestr("1.npy", good.read("1.npy"))
     with pytest.raises(opreg.OpError, match=words):
         Graph.load(tmp_path / "bad")
+
+
+def test_an_unknown_dim_that_two_placeholders_share_is_still_shared_once_loaded(tmp_path):
+    graph = Graph()
+    x = graph.placeholder("x", (None,))
+    graph.output("z", x + graph.placeholder("y", x.shape))
+    graph.save(tmp_path / "graph")
+    with pytest.raises(opreg.OpError, match="while x has"):
+        Graph.load(tmp_path / "graph").run({"x": [1], "y": [1, 2]})

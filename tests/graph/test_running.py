@@ -125,7 +125,8 @@ def test_a_variable_can_be_assigned_a_value_of_its_shape():
     w = graph.variable("w", [1.0, 2.0])
     graph.output("y", w * 2)
     graph.run()
-    w.value = [3, 4]
+    w.value = [4, 5]
+    w.value -= 1
     assert graph.run()["y"].tolist() == [6, 8]
     with pytest.raises(opreg.OpError, match=r"w: it has shape \[2\], not \[\]"):
         w.value = 1
@@ -208,3 +209,14 @@ def test_formulas_for_dims_do_not_grow_without_end():
         y = y + other
     assert y.shape[0].is_Symbol
     assert graph.run({"x": [1], "other": [1, 2]}, y)[y.name].tolist() == [51, 101]
+
+
+def test_an_argument_that_follows_from_shapes_and_constants_is_known_as_the_graph_is_built():
+    graph = Graph()
+    x, fixed = graph.placeholder("x", ("N", 3)), graph.placeholder("fixed", np.array([2, 3]))
+    spread = graph.ops.broadcast_to(1.0, graph.ops.cast(graph.shape_of(x), "int32"))
+    assert spread.shape == x.shape
+    assert graph.ops.broadcast_to(1.0, graph.shape_of(fixed) * 2).shape == (4, 6)
+    assert graph.run({"x": np.ones((5, 3))}, spread)[spread.name].shape == (5, 3)
+    with pytest.raises(opreg.OpError, match=r"use graph\.shape_of"):
+        x / x.shape[0]

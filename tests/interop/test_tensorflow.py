@@ -204,3 +204,15 @@ def test_without_its_extra_the_importer_names_it(python):
             print(error)
     """
     assert "`tensorflow` extra" in python(code)
+
+
+def test_a_control_edge_consumes_nothing_and_an_old_empty_shape_is_unknown(tmp_path):
+    (tmp_path / "model").write_text("""
+        node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } }
+               attr { key: "shape" value { shape {} } } }
+        node { name: "a" op: "Abs" input: "x" }
+        node { name: "b" op: "Identity" input: "x" input: "^a" }
+        versions { producer: 21 }
+    """)
+    results = load(tmp_path / "model").run({"x": [-1, 2]})
+    assert {name: array.tolist() for name, array in results.items()} == {"a": [1, 2], "b": [-1, 2]}

@@ -20,7 +20,7 @@ static inline bool matches(elem a, elem extreme) { return (a == extreme) | is_na
 static int64_t find_in_row(const elem *x, const uint8_t *kept, int32_t n, elem extreme) {
     int32_t first = n;
     for (int32_t i = 0; i < n; i++) {
-        int32_t here = matches(x[i], extreme) & (kept ? kept[i] : 1) ? i : n;
+        int32_t here = (matches(x[i], extreme) & (kept ? kept[i] : 1)) ? i : n;
         first = here < first ? here : first;
     }
     return first < n ? first : NOT_FOUND;

@@ -42,14 +42,19 @@ def load(
     """
     graph = Graph(registry=registry)
     with about(str(path)):
-        definitions = read_graph_def(Path(path)).node
+        graph_def = read_graph_def(Path(path))
+        definitions = graph_def.node
         nodes = {node.name: node for node in definitions}
         if len(nodes) < len(definitions) or "" in nodes:
             raise FormatError("its nodes must all have different names")
         wanted = (
-            None if outputs is None else [outputs] if isinstance(outputs, str) else list(outputs)
+            None
+            if outputs is None
+            else [outputs]
+            if isinstance(outputs, str)
+            else [*map(str, outputs)]
         )
-        importer = _Importer(graph._assembly, chosen(registry))
+        importer = _Importer(graph._assembly, chosen(registry), graph_def.versions.producer)
         for name in _in_order(nodes, wanted):
             importer.add(nodes[name])
         if importer.problems:
@@ -83,9 +88,7 @@ def _in_order(nodes: Mapping[str, Any], wanted: Sequence[str] | None) -> list[st
 
 
 def _unconsumed(graph: Graph, nodes: Mapping[str, Any]) -> list[str]:
-    consumed = {
-        i.removeprefix("^").removesuffix(":0") for node in nodes.values() for i in node.input
-    }
+    consumed = {i.removesuffix(":0") for node in nodes.values() for i in node.input}
     tensors = (name for name in graph._assembly.nodes if _producer(name) in nodes)
     unconsumed = [name for name in tensors if name not in consumed]
     inputs = graph.inputs
@@ -95,8 +98,8 @@ def _unconsumed(graph: Graph, nodes: Mapping[str, Any]) -> list[str]:
 class _Importer:
     """Adds nodes one by one. It notes a problem and goes on, so that all can be listed at once."""
 
-    def __init__(self, assembly: Assembly, registry: Registry) -> None:
-        self._assembly = assembly
+    def __init__(self, assembly: Assembly, registry: Registry, version: int) -> None:
+        self._assembly, self._version = assembly, version
         self._claims: defaultdict[str, list[tuple[OpSpec, TensorFlowOp]]] = defaultdict(list)
         for spec in registry.values():
             for claim in spec.tensorflow:
@@ -161,6 +164,8 @@ class _Importer:
         assembly, attributes = self._assembly, node.attr
         if node.op == "Placeholder":
             shape = shape_of(attributes["shape"].shape) if "shape" in attributes else None
+            # Until version 22, an empty shape meant an unknown one.
+            shape = None if shape == [] and self._version < 22 else shape
             assembly.placeholder(node.name, shape, dtype_of(attributes["dtype"].type))
         elif node.op == "Const":
             assembly.stored("constant", array_of(attributes["value"].tensor), node.name)
