@@ -99,7 +99,7 @@ static void fold_in_halves(const job *j, int64_t start, int64_t rows, int64_t wi
     join_totals(j->kind, out, second, width);
 }
 
-/* Folds the slices of several values of o, each of which fits in one tile. */
+/* Folds the slices of several values of o, which together fit in one batch. */
 static void fold_small(const job *j, int64_t first, int64_t outers, elem *out) {
     _Alignas(64) elem buffer[SMALL_BATCH];
     const int64_t length = j->s->length, inner = j->s->inner;
@@ -119,8 +119,11 @@ static void fold_small(const job *j, int64_t first, int64_t outers, elem *out) {
     }
 }
 
+/* Reading a row from end to end suits the prefetcher better than four short strips of it do. */
 static bool is_small(const slices *s) {
-    return s->length * s->inner <= TILE && (s->inner == 1 || s->length <= STRIPS_IN_SEQUENCE / 4);
+    if (s->inner == 1)
+        return s->length <= (s->run == s->length ? SMALL_BATCH : TILE);
+    return s->length * s->inner <= TILE && s->length <= STRIPS_IN_SEQUENCE / 4;
 }
 
 static void fold_items(const void *context, int64_t begin, int64_t end) {

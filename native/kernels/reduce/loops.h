@@ -12,7 +12,7 @@
 enum { LANES = VECTOR_BYTES / ELEM_BYTES };
 
 /* Small slices are folded this many elements at a time. */
-enum { SMALL_BATCH = 3 * TILE };
+enum { SMALL_BATCH = 4 * TILE };
 
 SPECIALISED elem neutral(fold_kind kind) {
     return kind == FOLD_MAX ? LOWEST : kind == FOLD_MIN ? HIGHEST : 0;
@@ -59,6 +59,19 @@ SPECIALISED void fold_to_lanes(fold_kind kind, const elem *x, int64_t n, elem *r
     memcpy(out, lanes, sizeof lanes);
 }
 
+/* The same for a row longer than a tile, in pieces, which keeps each run of additions short. */
+SPECIALISED void fold_pieces(fold_kind kind, const elem *x, int64_t n, elem *restrict out) {
+    int64_t done = n % TILE < LANES ? TILE + n % TILE : n % TILE;
+    fold_to_lanes(kind, x, done, out);
+    for (; done < n; done += TILE) {
+        elem piece[LANES];
+        fold_to_lanes(kind, x + done, TILE, piece);
+#pragma omp simd
+        for (int j = 0; j < LANES; j++)
+            out[j] = join(kind, out[j], piece[j]);
+    }
+}
+
 SPECIALISED void join_pairs(fold_kind kind, const elem *restrict x, int64_t n, elem *restrict out) {
     for (int64_t i = 0; i < n; i++)
         out[i] = join(kind, x[2 * i], x[2 * i + 1]);
@@ -77,8 +90,12 @@ SPECIALISED void fold_rows(fold_kind kind, const elem *x, int64_t rows, int64_t 
     }
     /* Joining a vector's lanes is slow for one row, but vectorises across many. */
     _Alignas(64) elem even[SMALL_BATCH], odd[SMALL_BATCH / 2];
-    for (int64_t row = 0; row < rows; row++)
-        fold_to_lanes(kind, x + row * n, n, even + row * LANES);
+    if (n <= TILE)
+        for (int64_t row = 0; row < rows; row++)
+            fold_to_lanes(kind, x + row * n, n, even + row * LANES);
+    else
+        for (int64_t row = 0; row < rows; row++)
+            fold_pieces(kind, x + row * n, n, even + row * LANES);
     elem *from = even, *to = odd;
     for (int left = LANES / 2; left; left /= 2) {
         join_pairs(kind, from, rows * left, left == 1 ? out : to);
