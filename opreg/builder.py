@@ -34,7 +34,7 @@ class DynamicCustomOp:
     (TensorType((1, 12, 2, 2), 'float32'),)
     """
 
-    __slots__ = ("_arguments", "_in_place", "_key", "_operands", "_outputs", "_spec")
+    __slots__ = ("_arguments", "_in_place", "_key", "_last_plan", "_operands", "_outputs", "_spec")
 
     def __init__(
         self,
@@ -51,6 +51,8 @@ class DynamicCustomOp:
         self._key = arguments_key(arguments)
         self._outputs = inputs[:1] + outputs[1:] if in_place else outputs
         self._in_place = in_place
+        # For the executor: the inputs' layouts when it last ran, and the plan for those.
+        self._last_plan: tuple[Any, Any] = (None, None)
 
     @staticmethod
     def builder(name: str, *, registry: Registry | None = None) -> "Builder":

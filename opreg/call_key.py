@@ -1,6 +1,7 @@
 """The parts of a call that its plan depends on, in a form that is quick to hash."""
 
 import marshal
+from itertools import chain
 from operator import attrgetter
 from types import SimpleNamespace
 from typing import Any
@@ -20,6 +21,11 @@ ABSENT: Any = SimpleNamespace(shape=None, strides=None, dtype=None)
 def arguments_key(arguments: Arguments) -> bytes:
     """Return bytes that are equal for exactly the same arguments."""
     return marshal.dumps(tuple(arguments.values()), MARSHAL_VERSION)
+
+
+def plan_key(spec: Any, arguments: bytes, inputs: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Return all that making a plan reads. It is flat, which is quicker to hash and to compare."""
+    return (spec, arguments, *chain.from_iterable(map(layout, inputs)))
 
 
 def is_plain(value: Any) -> bool:

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from opreg.builder import DynamicCustomOp
-from opreg.call_key import layout
+from opreg.call_key import layout, plan_key
 from opreg.dtypes import Array
 from opreg.errors import ArgumentTypeError, NonFiniteError
 from opreg.planner import plan_for, plans
+from opreg.runtime.plan import Arrays
 from opreg.spec.binding import input_at, input_name
 
 
@@ -28,10 +29,15 @@ def execute(op: DynamicCustomOp) -> tuple[Array, ...]:
         raise ArgumentTypeError(
             f"expected an op from a builder's build(), not {op!r:.80}"
         ) from None
-    plan = plans.get((op._spec, op._key, *map(layout, inputs)))
-    if plan is None:
-        plan = plan_for(op._spec, inputs, op._arguments)
-    return plan.run_into(inputs, op._outputs) if op._outputs else plan.run(inputs)
+    # The op's arrays are always the same ones, but NumPy lets them be reshaped in place.
+    layouts = [*map(layout, inputs)]
+    planned_for, plan = op._last_plan
+    if layouts != planned_for:
+        plan = plans.get(plan_key(op._spec, op._key, inputs))
+        plan = plan or plan_for(op._spec, inputs, op._arguments)
+        op._last_plan = layouts, plan
+    outputs: Arrays = plan.run_into(inputs, op._outputs) if op._outputs else plan.run(inputs)
+    return outputs
 
 
 @dataclass(frozen=True)

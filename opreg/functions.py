@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from opreg.call_key import ABSENT, MARSHAL_VERSION, is_plain, layout, with_absent
+from opreg.call_key import ABSENT, MARSHAL_VERSION, is_plain, plan_key, with_absent
 from opreg.dtypes import NAMES
 from opreg.errors import ArgumentTypeError, OpError, reword
 from opreg.operands import as_operands
@@ -28,7 +28,7 @@ def _function({parameters}, *_surplus, out=None, **_unknown):
         if {not_arrays}:
             {inputs}, = _operands(({inputs},))
         _inputs = ({operands},)
-        _plan = _plans[_spec, {arguments_key}, {layouts}]
+        _plan = _plans[{key}]
     except _Exception:
         _plan = None
     if _plan is None or _surplus or _unknown:
@@ -56,7 +56,7 @@ def make_function(spec: OpSpec) -> Callable[..., Any]:
         "_dtype_names": _DTYPE_NAMES,
         "_dumps": marshal.dumps,
         "_flatten": partial(_flatten, spec),
-        "_layouts": partial(map, layout),
+        "_plan_key": plan_key,
         "_ndarray": np.ndarray,
         "_operands": partial(as_operands, spec),
         "_plans": plans,
@@ -81,29 +81,28 @@ def _source(spec: OpSpec, parameters: list[str]) -> str:
         x = given.name
         not_arrays.append(f"_type({x}) is not _ndarray" + f" and {x} is not None" * given.optional)
         operands.append(f"_ABSENT if {x} is None else {x}" if given.optional else x)
-        unless_absent = f"{layout(ABSENT)} if {x} is None else " * given.optional
-        layouts.append(f"{unless_absent}({x}.shape, {x}.strides, {x}.dtype)")
+        unless_absent = f"None if {x} is None else " * given.optional
+        layouts += [f"{unless_absent}{x}.{part}" for part in ("shape", "strides", "dtype")]
     inputs = ", ".join(given.name for given in spec.inputs)
-    if spec.inputs[-1].variadic:
-        not_arrays, operands, layouts = (
-            ["False"],
-            [f"*_flatten(({inputs},))"],
-            ["*_layouts(_inputs)"],
-        )
     keyed = "".join(
         f"_dtype_names.get({name}, {name}), " if argument.kind == "dtype" else f"{name}, "
         for name, argument in spec.arguments.items()
     )
     single = len(spec.outputs) == 1
     no_arguments = repr(marshal.dumps((), MARSHAL_VERSION))
+    arguments_key = f"_dumps(({keyed}), {MARSHAL_VERSION})" if keyed else no_arguments
+    # This is `plan_key`, written out.
+    key = f"_spec, {arguments_key}, {', '.join(layouts)}"
+    if spec.inputs[-1].variadic:
+        not_arrays, operands = ["False"], [f"*_flatten(({inputs},))"]
+        key = f"_plan_key(_spec, {arguments_key}, _inputs)"
     return _TEMPLATE.format(
         parameters=", ".join(parameters),
         not_arrays=" or ".join(not_arrays),
         inputs=inputs,
         operands=", ".join(operands),
-        layouts=", ".join(layouts),
+        key=key,
         arguments="".join(f"{name}, " for name in spec.arguments),
-        arguments_key=f"_dumps(({keyed}), {MARSHAL_VERSION})" if keyed else no_arguments,
         outputs="(out,)" if single else "_as_tuple(out)",
         pick="[0]" if single else "",
     )

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from opreg.call_key import arguments_key, layout, with_none
+from opreg.call_key import arguments_key, plan_key, with_none
 from opreg.errors import ArgumentTypeError, KernelError, about
 from opreg.inference import resolve_call
 from opreg.runtime.native_plan import native_plan
@@ -15,8 +15,8 @@ from opreg.spec.python_file import function_in
 
 MAX_PLANS = 4096
 
-# By (spec, arguments key, the layout of each input): all that making a plan reads. A plain dict
-# needs no lock, and a hit does no bookkeeping; in return it is emptied whole when it is full.
+# By `plan_key`. A plain dict needs no lock, and a hit does no bookkeeping; in return it is emptied
+# whole when it is full.
 plans: dict[tuple[Any, ...], Plan] = {}
 
 
@@ -26,7 +26,7 @@ def plan_for(
     """Return the plan for a bound call. `alias` is another key for the same arguments."""
     if TensorType in map(type, inputs):
         raise ArgumentTypeError(f"{spec.name}: a TensorType has no data; opreg.infer takes those")
-    keys = [(spec, key, *map(layout, inputs)) for key in (arguments_key(arguments), alias) if key]
+    keys = [plan_key(spec, key, inputs) for key in (arguments_key(arguments), alias) if key]
     plan = plans.get(keys[0]) or make_plan(spec, inputs, arguments)
     if len(plans) + len(keys) > MAX_PLANS:
         plans.clear()

@@ -18,6 +18,8 @@ from opreg.spec.kernel import Kernel
 from opreg.spec.resolution import Resolved
 from opreg.workspace import allocate, converted, copied, open_workspaces
 
+_open_workspaces = open_workspaces.get
+
 
 def native_plan(resolved: Resolved, kernel: Kernel, inputs: Arrays) -> Plan:
     """Return a plan that copies only those inputs that the kernel cannot take as they are."""
@@ -84,7 +86,7 @@ class NativePlan(Plan):
     def run(self, inputs: Arrays) -> Arrays:
         """Return the outputs in fresh arrays."""
         outputs: Arrays
-        if self._only_type and not open_workspaces.get():
+        if self._only_type and not _open_workspaces():
             shape, dtype = self._only_type
             outputs = (empty(shape, dtype),)
         else:

@@ -37,7 +37,17 @@ static int64_t period_of(const view *v) {
 }
 
 static void stretch(view *v, const opreg_tensor *out) {
-    if (v->data)
+    if (!v->data)
+        return;
+    /* The usual case is spelled out, because on a tiny tensor the general one is most of the work.
+     */
+    bool like_out = v->rank == out->rank;
+    int64_t stride = 1;
+    for (int axis = v->rank - 1; like_out && axis >= 0; stride *= v->shape[axis--])
+        like_out = v->shape[axis] == out->shape[axis] && v->strides[axis] == stride;
+    if (like_out)
+        v->rank = 1, v->shape[0] = out->size, v->strides[0] = 1;
+    else
         *v = opreg_merge(opreg_broadcast(*v, out->rank, out->shape));
 }
 
