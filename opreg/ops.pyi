@@ -465,7 +465,7 @@ def global_pool(
 
     The p-norm is `sum(abs(x)**p) ** (1 / p)`, and overflows only if the result does. A masked cell is
     left out, whatever it holds, and a slice with no cell left gives 0. Nothing the size of x is
-    allocated.
+    allocated, unless x is unaligned or byte-swapped.
 
     Inputs:
         x: T (floats).
