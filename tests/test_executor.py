@@ -44,6 +44,7 @@ def test_a_builder_is_not_mistaken_for_an_op():
 
 def test_a_repeated_call_makes_no_new_plan_however_it_is_spelled(monkeypatch):
     x = np.ones((2, 3), "float32")
+    planner.plans.clear()
     opreg.ops.reduce_sum(x, [1])
     monkeypatch.setattr(planner, "make_plan", None)
     for axes in ([1], (1,), 1, np.int8(1)):
@@ -52,6 +53,7 @@ def test_a_repeated_call_makes_no_new_plan_however_it_is_spelled(monkeypatch):
 
 def test_the_plan_cache_is_bounded(monkeypatch):
     monkeypatch.setattr(planner, "MAX_PLANS", 10)
+    planner.plans.clear()
     for size in range(50):
         assert opreg.ops.reduce_sum(np.ones(size)) == size
         assert len(planner.plans) <= 10
