@@ -73,8 +73,10 @@ class Executor:
 
     def execute(self, op: DynamicCustomOp) -> tuple[Array, ...]:
         """Run an op, and return its outputs. Inputs are scanned before a run can change them."""
+        plan = None
         if self._scans and isinstance(op, DynamicCustomOp):
-            op.calculate_output_shape()
+            # A call that is refused is not scanned.
+            plan = plan_for(op._spec, op._operands, op._arguments)
             for index, array in enumerate(op.inputs):
                 if array is not None and not input_at(op.spec, index).shape_only:
                     self._scan(op, f"input {input_name(op.spec, index)}", array)
@@ -85,9 +87,8 @@ class Executor:
             with self._lock:
                 so_far = self.profile.get(op.name, OpProfile())
                 self.profile[op.name] = OpProfile(so_far.calls + 1, so_far.seconds + seconds)
-        if self._scans:
-            names = plan_for(op._spec, op._operands, op._arguments).output_types()
-            for name, array in zip(names, outputs, strict=True):
+        if plan:
+            for name, array in zip(plan.output_types(), outputs, strict=True):
                 self._scan(op, f"output {name}", array)
         return outputs
 
