@@ -7,7 +7,7 @@ from pathlib import Path
 from opreg.paths import specs_folder
 from opreg.signature import brief_signature, docstring, example_lines, sections, signature
 from opreg.spec import OpSpec
-from opreg.spec.loader import read_spec, spec_files
+from opreg.spec.loader import read_spec
 
 ROOT = Path(__file__).parents[1]
 NOTICE = "Generated from the specs by `make generate`."
@@ -54,7 +54,7 @@ def reference(spec: OpSpec) -> str:
 def generated_files() -> dict[Path, str]:
     """Return what each file should hold."""
     families = {
-        folder.name: [read_spec(file) for file in spec_files(folder)]
+        folder.name: [read_spec(file) for file in sorted(folder.glob("*.toml"))]
         for folder in sorted(specs_folder().iterdir())
         if any(folder.glob("*.toml"))
     }

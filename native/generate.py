@@ -9,19 +9,28 @@ from pathlib import Path
 from cffi import FFI
 
 from opreg.codegen.units import FLAGS, ISA_FLAGS, Unit, helper_unit, kernel_units, table_source
-from opreg.dtypes import CODES, arithmetic, unsigned
+from opreg.dtypes import BY_NAME, CODES, GROUPS, arithmetic, unsigned
 from opreg.paths import specs_folder
 from opreg.spec.loader import read_spec, spec_files
 
 KERNELS = Path(__file__).parent / "kernels"
 
 # Sources that are no op's kernel, but that kernels call; and the element types to build them for.
+_WIDTHS, _NUMBERS = {*map(unsigned, CODES)}, {*map(arithmetic, CODES)}
+_FLOATS = {*map(arithmetic, GROUPS["floats"])}
 HELPERS = {
-    "common/move.c": unsigned,
-    "common/tile.c": arithmetic,
-    "common/map.c": arithmetic,
-    "reduce/fold.c": arithmetic,
-    "reduce/extreme.c": arithmetic,
+    "common/copy.c": {BY_NAME["uint8"]},
+    "common/move.c": _WIDTHS,
+    "common/tile.c": _NUMBERS,
+    "common/map.c": _NUMBERS,
+    "reduce/fold.c": _NUMBERS,
+    "reduce/extreme.c": _NUMBERS,
+    "product/panel.c": _FLOATS,
+    "conv/direct.c": _FLOATS,
+    "conv/adjoints.c": _FLOATS,
+    "conv/winograd.c": _FLOATS,
+    "pool/forward.c": _FLOATS,
+    "pool/backward.c": _FLOATS,
 }
 
 # The compiler checks these against the headers, and fills in each `...`.
@@ -100,8 +109,8 @@ def main(folder: Path, isas: list[str]) -> None:
     units = kernel_units([read_spec(file) for file in spec_files(specs_folder())], isas)
     units += [
         helper_unit(KERNELS / source, dtype, isa)
-        for source, variant in HELPERS.items()
-        for dtype in dict.fromkeys(map(variant, CODES))
+        for source, dtypes in HELPERS.items()
+        for dtype in sorted(dtypes, key=str)
         for isa in isas
     ]
     for unit in units:

@@ -84,6 +84,7 @@ def did_you_mean(word: object, choices: Iterable[str]) -> str:
     """Return a clause that offers the nearest choices, or "" if none is near."""
     by_lower_case = {choice.lower(): choice for choice in choices}
     near = get_close_matches(str(word)[:100].lower(), by_lower_case)
+    near.sort(key=lambda match: not match.startswith(str(word).lower()))
     offers = " or ".join(repr(by_lower_case[match]) for match in near)
     return f"; did you mean {offers}?" if near else ""
 

@@ -7,6 +7,414 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 def __getattr__(name: str) -> Callable[..., Any]: ...
 
+def conv(
+    x: ArrayLike,
+    w: ArrayLike,
+    bias: ArrayLike | None = None,
+    stride: int | Sequence[int] = 1,
+    padding: int | Sequence[int | Sequence[int]] = 0,
+    dilation: int | Sequence[int] = 1,
+    padding_mode: Literal['VALID', 'SAME', 'CAUSAL', 'SAME_LOWER'] | int = 'VALID',
+    groups: int = 1,
+    data_format: Literal['NCHW', 'NHWC'] | int = 'NCHW',
+    weights_format: Literal['YXIO', 'OIYX', 'OYXI'] | int = 'OIYX',
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Convolve over 1 to 3 spatial axes, in groups, with no kernel flip.
+
+    NCHW means channels first and NHWC channels last, at any rank. The padding modes are those of
+    `im2col`, and SAME_LOWER, which puts an odd cell at the near end. Negative padding crops.
+
+    Inputs:
+        x: T (floats), [N, C, *size] for NCHW or [N, *size, C] for NHWC.
+        w: T (floats), [*taps, C // groups, O] for YXIO or [O, C // groups, *taps] for OIYX or [O, *taps, C // groups] for OYXI.
+        bias: T (floats), [O], optional.
+
+    Arguments:
+        stride: by name, ints, x.rank - 2 items, at least 1, default 1.
+        padding: by name, pairs, x.rank - 2 items, at least -2147483648, at most 2147483647, default 0.
+        dilation: by name, ints, x.rank - 2 items, at least 1, default 1.
+        padding_mode: by name, VALID (0) or SAME (1) or CAUSAL (2) or SAME_LOWER (3), default VALID.
+        groups: by name, int, at least 1, default 1.
+        data_format: by name, NCHW (0) or NHWC (1), default NCHW.
+        weights_format: by name, YXIO (0) or OIYX (1) or OYXI (2), default OIYX.
+
+    Outputs:
+        y: T, [N, O, *counts] for NCHW or [N, *counts, O] for NHWC.
+
+    Where:
+        counts: windows(size, taps, stride, padding, dilation, padding_mode)
+        pads: margins(size, taps, stride, padding, dilation, padding_mode)
+
+    Requires:
+        3 <= x.rank == w.rank <= 5: x and w must have one rank, from 3 to 5
+        0 not in taps: w must have taps
+        C % groups == 0 and O % groups == 0: groups must divide the channels
+
+    Gradients:
+        x: conv_transpose(grad.y, w, None, stride, pads, dilation, 'VALID', groups, data_format, weights_format, output_size=size)
+        w: conv_weights_bp(x, w, grad.y, stride, padding, dilation, padding_mode, groups, data_format, weights_format)
+        bias: per_channel(ops, grad.y, bias, data_format)
+    """
+
+def conv2d(
+    x: ArrayLike,
+    w: ArrayLike,
+    bias: ArrayLike | None = None,
+    kernel_size: int | Sequence[int] = (-1, -1),
+    stride: int | Sequence[int] = (1, 1),
+    padding: int | Sequence[int] = (0, 0),
+    dilation: int | Sequence[int] = (1, 1),
+    padding_mode: Literal['VALID', 'SAME', 'CAUSAL'] | int = 'VALID',
+    data_format: Literal['NCHW', 'NHWC'] | int = 'NCHW',
+    weights_format: Literal['YXIO', 'OIYX', 'OYXI'] | int = 'YXIO',
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Convolve images, with no kernel flip. The result has the dtype of w.
+
+    Inputs:
+        x: floats, [N, C, H, W] for NCHW or [N, H, W, C] for NHWC, converted to T.
+        w: T (floats), [KH, KW, C, O] for YXIO or [O, C, KH, KW] for OIYX or [O, KH, KW, C] for OYXI.
+        bias: floats, converted to T, optional.
+
+    Arguments:
+        kernel_size: I0 and I1, pair, default (-1, -1). If above 0, it is checked against w.
+        stride: I2 and I3, pair, at least 1, default (1, 1).
+        padding: I4 and I5, pair, at least 0, default (0, 0).
+        dilation: I6 and I7, pair, at least 1, default (1, 1).
+        padding_mode: I8, VALID (0) or SAME (1) or CAUSAL (2), default VALID.
+        data_format: I9, NCHW (0) or NHWC (1), default NCHW.
+        weights_format: I10, YXIO (0) or OIYX (1) or OYXI (2), default YXIO.
+
+    Outputs:
+        y: T, [N, channels, *counts] for NCHW or [N, *counts, channels] for NHWC.
+
+    Where:
+        size: [H, W]
+        taps: [KH, KW]
+        counts: windows(size, taps, stride, padding, dilation, padding_mode)
+        pads: margins(size, taps, stride, padding, dilation, padding_mode)
+        channels: O
+
+    Requires:
+        has_taps(taps, kernel_size): w must have taps, and as many as kernel_size if that is given
+        bias is None or bias.rank <= 2 and bias.size == channels: bias must have one value for each output channel, and rank 2 at most
+
+    Gradients:
+        x: conv_transpose(grad.y, w, None, stride, pads, dilation, 'VALID', 1, data_format, weights_format, output_size=size)
+        w: conv_weights_bp(x, w, grad.y, stride, padding, dilation, padding_mode, 1, data_format, weights_format)
+        bias: per_channel(ops, grad.y, bias, data_format)
+    """
+
+def conv2d_bp(
+    x: ArrayLike,
+    w: ArrayLike,
+    g: ArrayLike,
+    bias: ArrayLike | None = None,
+    kernel_size: int | Sequence[int] = (-1, -1),
+    stride: int | Sequence[int] = (1, 1),
+    padding: int | Sequence[int] = (0, 0),
+    dilation: int | Sequence[int] = (1, 1),
+    padding_mode: Literal['VALID', 'SAME', 'CAUSAL'] | int = 'VALID',
+    data_format: Literal['NCHW', 'NHWC'] | int = 'NCHW',
+    weights_format: Literal['YXIO', 'OIYX', 'OYXI'] | int = 'YXIO',
+    *,
+    out: tuple[NDArray[Any], ...] | None = None,
+) -> tuple[NDArray[Any], ...]:
+    """The gradients of `conv2d`, in the dtype of g. Without a bias, g may be input 2.
+
+    Inputs:
+        x: floats, [N, C, H, W] for NCHW or [N, H, W, C] for NHWC, converted to T.
+        w: floats, [KH, KW, C, O] for YXIO or [O, C, KH, KW] for OIYX or [O, KH, KW, C] for OYXI, converted to T.
+        bias: floats, optional, only its shape is used.
+        g: T (floats), [N, channels, *counts] for NCHW or [N, *counts, channels] for NHWC.
+
+    Arguments:
+        kernel_size: I0 and I1, pair, default (-1, -1). If above 0, it is checked against w.
+        stride: I2 and I3, pair, at least 1, default (1, 1).
+        padding: I4 and I5, pair, at least 0, default (0, 0).
+        dilation: I6 and I7, pair, at least 1, default (1, 1).
+        padding_mode: I8, VALID (0) or SAME (1) or CAUSAL (2), default VALID.
+        data_format: I9, NCHW (0) or NHWC (1), default NCHW.
+        weights_format: I10, YXIO (0) or OIYX (1) or OYXI (2), default YXIO.
+
+    Outputs:
+        dx: T, x.shape.
+        dw: T, w.shape.
+        dbias: T, bias.shape, only with bias.
+
+    Where:
+        size: [H, W]
+        taps: [KH, KW]
+        counts: windows(size, taps, stride, padding, dilation, padding_mode)
+        pads: margins(size, taps, stride, padding, dilation, padding_mode)
+        channels: O
+
+    Requires:
+        has_taps(taps, kernel_size): w must have taps, and as many as kernel_size if that is given
+        bias is None or bias.rank <= 2 and bias.size == channels: bias must have one value for each output channel, and rank 2 at most
+    """
+
+def conv_transpose(
+    x: ArrayLike,
+    w: ArrayLike,
+    bias: ArrayLike | None = None,
+    stride: int | Sequence[int] = 1,
+    padding: int | Sequence[int | Sequence[int]] = 0,
+    dilation: int | Sequence[int] = 1,
+    padding_mode: Literal['VALID', 'SAME', 'CAUSAL', 'SAME_LOWER'] | int = 'VALID',
+    groups: int = 1,
+    data_format: Literal['NCHW', 'NHWC'] | int = 'NCHW',
+    weights_format: Literal['YXIO', 'OIYX', 'OYXI'] | int = 'OIYX',
+    output_padding: int | Sequence[int] = 0,
+    output_size: int | Sequence[int] | None = None,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The adjoint of `conv` with the same weights and arguments, and then a bias.
+
+    By default the size is what the windows cover, less the padding and plus `output_padding`; or in the
+    other modes, x's size times the stride. Given a size, VALID pads the far end by whatever is left.
+
+    Inputs:
+        x: T (floats), [N, O, *counts] for NCHW or [N, *counts, O] for NHWC.
+        w: T (floats), [*taps, I, O] for YXIO or [O, I, *taps] for OIYX or [O, *taps, I] for OYXI.
+        bias: T (floats), [C], optional.
+
+    Arguments:
+        stride: by name, ints, x.rank - 2 items, at least 1, default 1.
+        padding: by name, pairs, x.rank - 2 items, at least -2147483648, at most 2147483647, default 0.
+        dilation: by name, ints, x.rank - 2 items, at least 1, default 1.
+        padding_mode: by name, VALID (0) or SAME (1) or CAUSAL (2) or SAME_LOWER (3), default VALID.
+        groups: by name, int, at least 1, default 1.
+        data_format: by name, NCHW (0) or NHWC (1), default NCHW.
+        weights_format: by name, YXIO (0) or OIYX (1) or OYXI (2), default OIYX.
+        output_padding: by name, ints, x.rank - 2 items, at least 0, default 0.
+        output_size: by name, ints, x.rank - 2 items, at least 0, default spread_size(reach, counts, stride, padding, output_padding, padding_mode).
+
+    Outputs:
+        y: T, [N, C, *size] for NCHW or [N, *size, C] for NHWC.
+
+    Where:
+        C: I * groups
+        reach: reach_of(counts, taps, stride, dilation)
+        size: output_size
+        pads: spread_margins(reach, size, taps, padding, dilation, output_padding, padding_mode)
+
+    Requires:
+        3 <= x.rank == w.rank <= 5: x and w must have one rank, from 3 to 5
+        0 not in taps: w must have taps
+        C % groups == 0 and O % groups == 0: groups must divide the channels
+
+    Gradients:
+        x: conv(grad.y, w, None, stride, pads, dilation, 'VALID', groups, data_format, weights_format)
+        w: conv_weights_bp(grad.y, w, x, stride, pads, dilation, 'VALID', groups, data_format, weights_format)
+        bias: per_channel(ops, grad.y, bias, data_format)
+    """
+
+def conv_weights_bp(
+    x: ArrayLike,
+    w: ArrayLike,
+    g: ArrayLike,
+    stride: int | Sequence[int] = 1,
+    padding: int | Sequence[int | Sequence[int]] = 0,
+    dilation: int | Sequence[int] = 1,
+    padding_mode: Literal['VALID', 'SAME', 'CAUSAL', 'SAME_LOWER'] | int = 'VALID',
+    groups: int = 1,
+    data_format: Literal['NCHW', 'NHWC'] | int = 'NCHW',
+    weights_format: Literal['YXIO', 'OIYX', 'OYXI'] | int = 'OIYX',
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The gradient of `conv` for its weights.
+
+    Inputs:
+        x: T (floats), [N, C, *size] for NCHW or [N, *size, C] for NHWC.
+        w: T (floats), [*taps, C // groups, O] for YXIO or [O, C // groups, *taps] for OIYX or [O, *taps, C // groups] for OYXI, only its shape is used.
+        g: T (floats), [N, O, *counts] for NCHW or [N, *counts, O] for NHWC.
+
+    Arguments:
+        stride: by name, ints, x.rank - 2 items, at least 1, default 1.
+        padding: by name, pairs, x.rank - 2 items, at least -2147483648, at most 2147483647, default 0.
+        dilation: by name, ints, x.rank - 2 items, at least 1, default 1.
+        padding_mode: by name, VALID (0) or SAME (1) or CAUSAL (2) or SAME_LOWER (3), default VALID.
+        groups: by name, int, at least 1, default 1.
+        data_format: by name, NCHW (0) or NHWC (1), default NCHW.
+        weights_format: by name, YXIO (0) or OIYX (1) or OYXI (2), default OIYX.
+
+    Outputs:
+        dw: T, w.shape.
+
+    Where:
+        counts: windows(size, taps, stride, padding, dilation, padding_mode)
+        pads: margins(size, taps, stride, padding, dilation, padding_mode)
+
+    Requires:
+        3 <= x.rank == w.rank <= 5: x and w must have one rank, from 3 to 5
+        0 not in taps: w must have taps
+        C % groups == 0 and O % groups == 0: groups must divide the channels
+
+    Gradients:
+        x: conv_transpose(g, grad.dw, None, stride, pads, dilation, 'VALID', groups, data_format, weights_format, output_size=size)
+        g: conv(x, grad.dw, None, stride, padding, dilation, padding_mode, groups, data_format, weights_format)
+    """
+
+def deconv2d(
+    x: ArrayLike,
+    w: ArrayLike,
+    bias: ArrayLike | None = None,
+    kernel_size: int | Sequence[int] = (-1, -1),
+    stride: int | Sequence[int] = (1, 1),
+    padding: int | Sequence[int] = (0, 0),
+    dilation: int | Sequence[int] = (1, 1),
+    padding_mode: Literal['VALID', 'SAME', 'CAUSAL'] | int = 'VALID',
+    data_format: Literal['NCHW', 'NHWC'] | int = 'NCHW',
+    weights_format: Literal['YXIO', 'OIYX', 'OYXI'] | int = 'YXIO',
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The adjoint of `conv2d` with the same weights and arguments, and then a bias.
+
+    Its size is what the windows cover less the padding, or in mode SAME, x's size times the stride.
+
+    Inputs:
+        x: floats, [N, O, H, W] for NCHW or [N, H, W, O] for NHWC, converted to T.
+        w: T (floats), [KH, KW, C, O] for YXIO or [O, C, KH, KW] for OIYX or [O, KH, KW, C] for OYXI.
+        bias: floats, converted to T, optional.
+
+    Arguments:
+        kernel_size: I0 and I1, pair, default (-1, -1). If above 0, it is checked against w.
+        stride: I2 and I3, pair, at least 1, default (1, 1).
+        padding: I4 and I5, pair, at least 0, default (0, 0).
+        dilation: I6 and I7, pair, at least 1, default (1, 1).
+        padding_mode: I8, VALID (0) or SAME (1) or CAUSAL (2), default VALID.
+        data_format: I9, NCHW (0) or NHWC (1), default NCHW.
+        weights_format: I10, YXIO (0) or OIYX (1) or OYXI (2), default YXIO.
+
+    Outputs:
+        y: T, [N, C, *size] for NCHW or [N, *size, C] for NHWC.
+
+    Where:
+        counts: [H, W]
+        taps: [KH, KW]
+        reach: reach_of(counts, taps, stride, dilation)
+        ends: margins(counts, taps, stride, padding, dilation, 'VALID')
+        size: spread_size(reach, counts, stride, ends, [0, 0], padding_mode)
+        pads: spread_margins(reach, size, taps, ends, dilation, [0, 0], padding_mode)
+        channels: C
+
+    Requires:
+        has_taps(taps, kernel_size): w must have taps, and as many as kernel_size if that is given
+        bias is None or bias.rank <= 2 and bias.size == channels: bias must have one value for each output channel, and rank 2 at most
+        padding_mode != 'CAUSAL': padding_mode must be VALID or SAME
+
+    Gradients:
+        x: conv(grad.y, w, None, stride, pads, dilation, 'VALID', 1, data_format, weights_format)
+        w: conv_weights_bp(grad.y, w, x, stride, pads, dilation, 'VALID', 1, data_format, weights_format)
+        bias: per_channel(ops, grad.y, bias, data_format)
+    """
+
+def depthwise_conv2d(
+    x: ArrayLike,
+    w: ArrayLike,
+    bias: ArrayLike | None = None,
+    kernel_size: int | Sequence[int] = (-1, -1),
+    stride: int | Sequence[int] = (1, 1),
+    padding: int | Sequence[int] = (0, 0),
+    dilation: int | Sequence[int] = (1, 1),
+    padding_mode: Literal['VALID', 'SAME', 'CAUSAL'] | int = 'VALID',
+    data_format: Literal['NCHW', 'NHWC'] | int = 'NCHW',
+    weights_format: Literal['YXIO', 'OIYX', 'OYXI'] | int = 'YXIO',
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Convolve each channel on its own with O kernels. Kernel q of channel c makes channel `c * O + q`.
+
+    Inputs:
+        x: floats, [N, C, H, W] for NCHW or [N, H, W, C] for NHWC, converted to T.
+        w: T (floats), [KH, KW, C, O] for YXIO or [O, C, KH, KW] for OIYX or [O, KH, KW, C] for OYXI.
+        bias: floats, converted to T, optional.
+
+    Arguments:
+        kernel_size: I0 and I1, pair, default (-1, -1). If above 0, it is checked against w.
+        stride: I2 and I3, pair, at least 1, default (1, 1).
+        padding: I4 and I5, pair, at least 0, default (0, 0).
+        dilation: I6 and I7, pair, at least 1, default (1, 1).
+        padding_mode: I8, VALID (0) or SAME (1) or CAUSAL (2), default VALID.
+        data_format: I9, NCHW (0) or NHWC (1), default NCHW.
+        weights_format: I10, YXIO (0) or OIYX (1) or OYXI (2), default YXIO.
+
+    Outputs:
+        y: T, [N, channels, *counts] for NCHW or [N, *counts, channels] for NHWC.
+
+    Where:
+        size: [H, W]
+        taps: [KH, KW]
+        counts: windows(size, taps, stride, padding, dilation, padding_mode)
+        pads: margins(size, taps, stride, padding, dilation, padding_mode)
+        channels: C * O
+
+    Requires:
+        has_taps(taps, kernel_size): w must have taps, and as many as kernel_size if that is given
+        bias is None or bias.rank <= 2 and bias.size == channels: bias must have one value for each output channel, and rank 2 at most
+
+    Gradients:
+        x: conv_transpose(grad.y, grouped(ops, w, weights_format), None, stride, pads, dilation, 'VALID', C, data_format, 'YXIO', output_size=size)
+        w: ungrouped(ops, conv_weights_bp(x, grouped(ops, w, weights_format), grad.y, stride, padding, dilation, padding_mode, C, data_format, 'YXIO'), O, weights_format)
+        bias: per_channel(ops, grad.y, bias, data_format)
+    """
+
+def depthwise_conv2d_bp(
+    x: ArrayLike,
+    w: ArrayLike,
+    g: ArrayLike,
+    bias: ArrayLike | None = None,
+    kernel_size: int | Sequence[int] = (-1, -1),
+    stride: int | Sequence[int] = (1, 1),
+    padding: int | Sequence[int] = (0, 0),
+    dilation: int | Sequence[int] = (1, 1),
+    padding_mode: Literal['VALID', 'SAME', 'CAUSAL'] | int = 'VALID',
+    data_format: Literal['NCHW', 'NHWC'] | int = 'NCHW',
+    weights_format: Literal['YXIO', 'OIYX', 'OYXI'] | int = 'YXIO',
+    *,
+    out: tuple[NDArray[Any], ...] | None = None,
+) -> tuple[NDArray[Any], ...]:
+    """The gradients of `depthwise_conv2d`, in the dtype of g. Without a bias, g may be input 2.
+
+    Inputs:
+        x: floats, [N, C, H, W] for NCHW or [N, H, W, C] for NHWC, converted to T.
+        w: floats, [KH, KW, C, O] for YXIO or [O, C, KH, KW] for OIYX or [O, KH, KW, C] for OYXI, converted to T.
+        bias: floats, optional, only its shape is used.
+        g: T (floats), [N, channels, *counts] for NCHW or [N, *counts, channels] for NHWC.
+
+    Arguments:
+        kernel_size: I0 and I1, pair, default (-1, -1). If above 0, it is checked against w.
+        stride: I2 and I3, pair, at least 1, default (1, 1).
+        padding: I4 and I5, pair, at least 0, default (0, 0).
+        dilation: I6 and I7, pair, at least 1, default (1, 1).
+        padding_mode: I8, VALID (0) or SAME (1) or CAUSAL (2), default VALID.
+        data_format: I9, NCHW (0) or NHWC (1), default NCHW.
+        weights_format: I10, YXIO (0) or OIYX (1) or OYXI (2), default YXIO.
+
+    Outputs:
+        dx: T, x.shape.
+        dw: T, w.shape.
+        dbias: T, bias.shape, only with bias.
+
+    Where:
+        size: [H, W]
+        taps: [KH, KW]
+        counts: windows(size, taps, stride, padding, dilation, padding_mode)
+        pads: margins(size, taps, stride, padding, dilation, padding_mode)
+        channels: C * O
+
+    Requires:
+        has_taps(taps, kernel_size): w must have taps, and as many as kernel_size if that is given
+        bias is None or bias.rank <= 2 and bias.size == channels: bias must have one value for each output channel, and rank 2 at most
+    """
+
 def Pow(
     x: ArrayLike,
     y: ArrayLike,
@@ -53,6 +461,7 @@ def abs(
     Also:
         call_inplace: allowed
         Abs: imported from TensorFlow
+        Abs: imported from ONNX
     """
 
 def add(
@@ -78,7 +487,45 @@ def add(
         call_inplace: allowed
         Add: imported from TensorFlow
         AddV2: imported from TensorFlow
+        Add: imported from ONNX
     """
+
+def biasadd(
+    x: ArrayLike,
+    bias: ArrayLike,
+    channels_first: bool = False,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Add a vector along the last axis, or along axis 1. The result has the dtype of the bias.
+
+    Inputs:
+        x: any, converted to T.
+        bias: T (floats), [x.shape[axis]].
+
+    Arguments:
+        channels_first: B0, flag, default False.
+
+    Outputs:
+        y: T, x.shape.
+
+    Where:
+        axis: 1 if channels_first else x.rank - 1
+        others: other_axes(x.rank, [axis])
+
+    Requires:
+        0 <= axis < x.rank: x has no channel axis
+
+    Gradients:
+        x: grad.y
+        bias: reduce_sum(grad.y, others or 'none')
+
+    Also:
+        bias_add: an alias
+        call_inplace: allowed
+    """
+
+bias_add = biasadd
 
 def broadcast_to(
     x: ArrayLike,
@@ -162,9 +609,79 @@ def divide(
         Div: imported from TensorFlow
         RealDiv: imported from TensorFlow
         TruncateDiv: imported from TensorFlow
+        Div: imported from ONNX
     """
 
 Div = divide
+
+def erf(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Take the error function.
+
+    Inputs:
+        x: T (floats).
+
+    Outputs:
+        y: T, x.shape.
+
+    Gradients:
+        x: grad.y * 1.1283791670955126 * exp(-x * x)
+
+    Also:
+        call_inplace: allowed
+        Erf: imported from TensorFlow
+        Erf: imported from ONNX
+    """
+
+def exp(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Raise e to the power x.
+
+    Inputs:
+        x: T (floats).
+
+    Outputs:
+        y: T, x.shape.
+
+    Gradients:
+        x: grad.y * y
+
+    Also:
+        call_inplace: allowed
+        Exp: imported from TensorFlow
+        Exp: imported from ONNX
+    """
+
+def gelu(
+    x: ArrayLike,
+    approximate: Literal['none', 'tanh'] | int = 'none',
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Multiply x by the normal distribution function at x, or by its approximation with tanh.
+
+    Inputs:
+        x: T (floats).
+
+    Arguments:
+        approximate: by name, none (0) or tanh (1), default none.
+
+    Outputs:
+        y: T, x.shape.
+
+    Gradients:
+        x: grad.y * gelu_slope(ops, x, approximate)
+
+    Also:
+        call_inplace: allowed
+        Gelu: imported from ONNX
+    """
 
 def greater(
     x: ArrayLike,
@@ -206,6 +723,54 @@ def greater_equal(
         LessEqual: imported from TensorFlow
     """
 
+def hard_sigmoid(
+    x: ArrayLike,
+    slope: float = 0.2,
+    offset: float = 0.5,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Clamp `slope * x + offset` to between 0 and 1.
+
+    Inputs:
+        x: T (floats).
+
+    Arguments:
+        slope: T0, real, default 0.2.
+        offset: T1, real, default 0.5.
+
+    Outputs:
+        y: T, x.shape.
+
+    Gradients:
+        x: where(y > 0, where(y < 1, slope * grad.y, 0), 0)
+
+    Also:
+        call_inplace: allowed
+        HardSigmoid: imported from ONNX
+    """
+
+def hard_swish(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give `x * hard_sigmoid(x, 1 / 6, 0.5)`.
+
+    Inputs:
+        x: T (floats).
+
+    Outputs:
+        y: T, x.shape.
+
+    Gradients:
+        x: where(x > -3, grad.y * where(x < 3, x / 3 + 0.5, 1), 0)
+
+    Also:
+        call_inplace: allowed
+        HardSwish: imported from ONNX
+    """
+
 def log(
     x: ArrayLike,
     *,
@@ -225,6 +790,33 @@ def log(
     Also:
         call_inplace: allowed
         Log: imported from TensorFlow
+        Log: imported from ONNX
+    """
+
+def lrelu(
+    x: ArrayLike,
+    slope: float = 0.01,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Multiply the negative elements by a slope.
+
+    Inputs:
+        x: T (floats).
+
+    Arguments:
+        slope: T0, real, default 0.01.
+
+    Outputs:
+        y: T, x.shape.
+
+    Gradients:
+        x: where(x < 0, slope * grad.y, grad.y)
+
+    Also:
+        call_inplace: allowed
+        LeakyRelu: imported from TensorFlow
+        LeakyRelu: imported from ONNX
     """
 
 def maximum(
@@ -298,9 +890,83 @@ def multiply(
         Mul: an alias
         call_inplace: allowed
         Mul: imported from TensorFlow
+        Mul: imported from ONNX
     """
 
 Mul = multiply
+
+def relu(
+    x: ArrayLike,
+    floor: float = 0,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give `max(x, floor)`.
+
+    Inputs:
+        x: T (numeric).
+
+    Arguments:
+        floor: T0, real, default 0.
+
+    Outputs:
+        y: T, x.shape.
+
+    Gradients:
+        x: where(x > floor, grad.y, 0)
+
+    Also:
+        call_inplace: allowed
+        Relu: imported from TensorFlow
+        Relu: imported from ONNX
+    """
+
+def relu6(
+    x: ArrayLike,
+    floor: float = 0,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give `min(max(x, floor), 6)`.
+
+    Inputs:
+        x: T (numeric).
+
+    Arguments:
+        floor: T0, real, default 0.
+
+    Outputs:
+        y: T, x.shape.
+
+    Gradients:
+        x: where(x > floor, where(x < 6, grad.y, 0), 0)
+
+    Also:
+        call_inplace: allowed
+        Relu6: imported from TensorFlow
+    """
+
+def sigmoid(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give `1 / (1 + exp(-x))`.
+
+    Inputs:
+        x: T (floats).
+
+    Outputs:
+        y: T, x.shape.
+
+    Gradients:
+        x: grad.y * y * (1 - y)
+
+    Also:
+        call_inplace: allowed
+        Sigmoid: imported from TensorFlow
+        Sigmoid: imported from ONNX
+    """
 
 def sign(
     x: ArrayLike,
@@ -321,6 +987,28 @@ def sign(
     Also:
         call_inplace: allowed
         Sign: imported from TensorFlow
+    """
+
+def sqrt(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Take the square root.
+
+    Inputs:
+        x: T (floats).
+
+    Outputs:
+        y: T, x.shape.
+
+    Gradients:
+        x: grad.y / (2 * y)
+
+    Also:
+        call_inplace: allowed
+        Sqrt: imported from TensorFlow
+        Sqrt: imported from ONNX
     """
 
 def subtract(
@@ -347,11 +1035,34 @@ def subtract(
         sub: an alias
         call_inplace: allowed
         Sub: imported from TensorFlow
+        Sub: imported from ONNX
     """
 
 Sub = subtract
 
 sub = subtract
+
+def tanh(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Take the hyperbolic tangent.
+
+    Inputs:
+        x: T (floats).
+
+    Outputs:
+        y: T, x.shape.
+
+    Gradients:
+        x: grad.y * (1 - y * y)
+
+    Also:
+        call_inplace: allowed
+        Tanh: imported from TensorFlow
+        Tanh: imported from ONNX
+    """
 
 def where(
     condition: ArrayLike,
@@ -377,6 +1088,679 @@ def where(
 
     Also:
         SelectV2: imported from TensorFlow
+        Where: imported from ONNX
+    """
+
+def batchnorm(
+    x: ArrayLike,
+    mean: ArrayLike,
+    variance: ArrayLike,
+    epsilon: float,
+    gamma: ArrayLike | None = None,
+    beta: ArrayLike | None = None,
+    use_gamma: bool | None = None,
+    use_beta: bool | None = None,
+    axes: int | Sequence[int] | Literal['none'] | None = None,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give `gamma * (x - mean) / sqrt(variance + epsilon) + beta`. It computes no statistics.
+
+    The parameters vary along the axes. With one axis they are vectors, and with several they have the
+    rank of x, and size 1 along the others.
+
+    Inputs:
+        x: T (floats).
+        mean: T (floats), parameters.
+        variance: T (floats), parameters.
+        gamma: T (floats), parameters, optional.
+        beta: T (floats), parameters, optional.
+
+    Arguments:
+        use_gamma: I0, flag, default gamma is not None.
+        use_beta: I1, flag, default beta is not None.
+        axes: I2 on, axes, default [-1].
+        epsilon: T0, real.
+
+    Outputs:
+        y: T, x.shape.
+
+    Where:
+        parameters: reduce(x.shape, other_axes(x.rank, axes), len(axes) != 1)
+
+    Requires:
+        [use_gamma, use_beta] == [gamma is not None, beta is not None]: use_gamma and use_beta must say which of the two are given
+
+    Gradients:
+        x: grad.y * along(ops, (gamma if use_gamma else 1) / sqrt(variance + epsilon), x, axes)
+        mean: -total(ops, grad.y, axes) * (gamma if use_gamma else 1) / sqrt(variance + epsilon)
+        variance: total(ops, grad.y * (x - along(ops, mean, x, axes)), axes) * (gamma if use_gamma else 1) * -0.5 * (variance + epsilon) ** -1.5
+        gamma: total(ops, grad.y * (x - along(ops, mean, x, axes)), axes) / sqrt(variance + epsilon)
+        beta: total(ops, grad.y, axes)
+
+    Also:
+        call_inplace: allowed
+    """
+
+def layer_norm(
+    x: ArrayLike,
+    gain: ArrayLike,
+    bias: ArrayLike | None = None,
+    axes: int | Sequence[int] | Literal['none'] | None = None,
+    channels_first: bool = True,
+    epsilon: float = 0.0,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give `gain * (x - mean) / sqrt(variance + epsilon) + bias`, with the statistics of each slice along the axes.
+
+    The variance is the population's, and a constant slice normalises to 0. The gain and the bias lie
+    along axis 1, or else the last.
+
+    Inputs:
+        x: T (floats).
+        gain: floats, [C], converted to T.
+        bias: floats, [C], converted to T, optional.
+
+    Arguments:
+        axes: I0 on, axes, default needs_axes().
+        channels_first: B0, flag, default True.
+        epsilon: by name, real, at least 0, default 0.0.
+
+    Outputs:
+        y: T, x.shape.
+
+    Where:
+        channel_axis: 1 if channels_first else x.rank - 1
+        C: x.shape[channel_axis]
+
+    Requires:
+        0 <= channel_axis < x.rank: x has no channel axis
+
+    Gradients:
+        x: through_statistics(ops, grad.y * along(ops, gain, x, [channel_axis]), x, axes, epsilon)
+        gain: total(ops, grad.y * standardised(ops, x, axes, epsilon)[0], [channel_axis])
+        bias: total(ops, grad.y, [channel_axis])
+    """
+
+def log_softmax(
+    x: ArrayLike,
+    axis: int = -1,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give the logarithm of `softmax`, which stays finite where that would be 0.
+
+    Inputs:
+        x: T (floats).
+
+    Arguments:
+        axis: I0, axis, default -1.
+
+    Outputs:
+        y: T, x.shape.
+
+    Gradients:
+        x: grad.y - exp(y) * reduce_sum(grad.y, axis, True)
+
+    Also:
+        call_inplace: allowed
+        LogSoftmax: imported from TensorFlow
+        LogSoftmax: imported from ONNX
+    """
+
+def softmax(
+    x: ArrayLike,
+    axis: int = -1,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give `exp(x)` over its sum along an axis, without overflow.
+
+    Inputs:
+        x: T (floats).
+
+    Arguments:
+        axis: I0, axis, default -1.
+
+    Outputs:
+        y: T, x.shape.
+
+    Gradients:
+        x: y * (grad.y - reduce_sum(grad.y * y, axis, True))
+
+    Also:
+        call_inplace: allowed
+        Softmax: imported from TensorFlow
+        Softmax: imported from ONNX
+    """
+
+def softmax_bp(
+    x: ArrayLike,
+    g: ArrayLike,
+    axis: int = -1,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The gradient of `softmax`, from its input.
+
+    Inputs:
+        x: T (floats).
+        g: floats, x.shape, converted to T.
+
+    Arguments:
+        axis: I0, axis, default -1.
+
+    Outputs:
+        dx: T, x.shape.
+
+    Also:
+        call_inplace: allowed
+    """
+
+def avgpool2d(
+    x: ArrayLike,
+    kernel_size: int | Sequence[int],
+    stride: int | Sequence[int] = (1, 1),
+    padding: int | Sequence[int] = (0, 0),
+    dilation: int | Sequence[int] = (1, 1),
+    padding_mode: Literal['VALID', 'SAME', 'CAUSAL'] | int = 'VALID',
+    count_padding: bool = False,
+    data_format: Literal['NCHW', 'NHWC'] | int = 'NCHW',
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Take the mean of each window. One that is all padding gives 0.
+
+    Inputs:
+        x: T (floats), [N, C, H, W] for NCHW or [N, H, W, C] for NHWC.
+
+    Arguments:
+        kernel_size: I0 and I1, pair, at least 1.
+        stride: I2 and I3, pair, at least 1, default (1, 1).
+        padding: I4 and I5, pair, at least 0, default (0, 0).
+        dilation: I6 and I7, pair, at least 1, default (1, 1).
+        padding_mode: I8, VALID (0) or SAME (1) or CAUSAL (2), default VALID.
+        count_padding: I9, flag, default False. The divisor includes the taps in the padding.
+        data_format: I10, NCHW (0) or NHWC (1), default NCHW.
+
+    Outputs:
+        y: T, [N, C, *counts] for NCHW or [N, *counts, C] for NHWC.
+
+    Where:
+        size: [H, W]
+        counts: windows(size, kernel_size, stride, padding, dilation, padding_mode)
+        pads: margins(size, kernel_size, stride, padding, dilation, padding_mode)
+        lowest: lowest_finite(T)
+
+    Gradients:
+        x: avgpool2d_bp(x, grad.y, kernel_size, stride, padding, dilation, padding_mode, count_padding, data_format)
+
+    Also:
+        AvgPool2D: an alias
+        AvgPool: an alias
+        avgpool: an alias
+    """
+
+AvgPool2D = avgpool2d
+
+AvgPool = avgpool2d
+
+avgpool = avgpool2d
+
+def avgpool2d_bp(
+    x: ArrayLike,
+    g: ArrayLike,
+    kernel_size: int | Sequence[int],
+    stride: int | Sequence[int] = (1, 1),
+    padding: int | Sequence[int] = (0, 0),
+    dilation: int | Sequence[int] = (1, 1),
+    padding_mode: Literal['VALID', 'SAME', 'CAUSAL'] | int = 'VALID',
+    count_padding: bool = False,
+    data_format: Literal['NCHW', 'NHWC'] | int = 'NCHW',
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The gradient of `avgpool2d`, in the dtype of g.
+
+    Inputs:
+        x: floats, [N, C, H, W] for NCHW or [N, H, W, C] for NHWC, converted to T.
+        g: T (floats), [N, C, *counts] for NCHW or [N, *counts, C] for NHWC.
+
+    Arguments:
+        kernel_size: I0 and I1, pair, at least 1.
+        stride: I2 and I3, pair, at least 1, default (1, 1).
+        padding: I4 and I5, pair, at least 0, default (0, 0).
+        dilation: I6 and I7, pair, at least 1, default (1, 1).
+        padding_mode: I8, VALID (0) or SAME (1) or CAUSAL (2), default VALID.
+        count_padding: I9, flag, default False. The divisor includes the taps in the padding.
+        data_format: I10, NCHW (0) or NHWC (1), default NCHW.
+
+    Outputs:
+        dx: T, x.shape.
+
+    Where:
+        size: [H, W]
+        counts: windows(size, kernel_size, stride, padding, dilation, padding_mode)
+        pads: margins(size, kernel_size, stride, padding, dilation, padding_mode)
+        lowest: lowest_finite(T)
+
+    Gradients:
+        x: 0
+        g: avgpool2d(grad.dx, kernel_size, stride, padding, dilation, padding_mode, count_padding, data_format)
+    """
+
+def maxpool2d(
+    x: ArrayLike,
+    kernel_size: int | Sequence[int],
+    stride: int | Sequence[int] = (1, 1),
+    padding: int | Sequence[int] = (0, 0),
+    dilation: int | Sequence[int] = (1, 1),
+    padding_mode: Literal['VALID', 'SAME', 'CAUSAL'] | int = 'VALID',
+    unused: int = 0,
+    data_format: Literal['NCHW', 'NHWC'] | int = 'NCHW',
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Take the largest cell of each window. One that is all padding gives the lowest finite value.
+
+    Inputs:
+        x: T (floats), [N, C, H, W] for NCHW or [N, H, W, C] for NHWC.
+
+    Arguments:
+        kernel_size: I0 and I1, pair, at least 1.
+        stride: I2 and I3, pair, at least 1, default (1, 1).
+        padding: I4 and I5, pair, at least 0, default (0, 0).
+        dilation: I6 and I7, pair, at least 1, default (1, 1).
+        padding_mode: I8, VALID (0) or SAME (1) or CAUSAL (2), default VALID.
+        unused: I9, int, default 0. It only holds a place.
+        data_format: I10, NCHW (0) or NHWC (1), default NCHW.
+
+    Outputs:
+        y: T, [N, C, *counts] for NCHW or [N, *counts, C] for NHWC.
+
+    Where:
+        size: [H, W]
+        counts: windows(size, kernel_size, stride, padding, dilation, padding_mode)
+        pads: margins(size, kernel_size, stride, padding, dilation, padding_mode)
+        lowest: lowest_finite(T)
+
+    Gradients:
+        x: maxpool2d_bp(x, grad.y, kernel_size, stride, padding, dilation, padding_mode, 0, data_format)
+
+    Also:
+        MaxPool2D: an alias
+        MaxPool: an alias
+        maxpool: an alias
+    """
+
+MaxPool2D = maxpool2d
+
+MaxPool = maxpool2d
+
+maxpool = maxpool2d
+
+def maxpool2d_bp(
+    x: ArrayLike,
+    g: ArrayLike,
+    kernel_size: int | Sequence[int],
+    stride: int | Sequence[int] = (1, 1),
+    padding: int | Sequence[int] = (0, 0),
+    dilation: int | Sequence[int] = (1, 1),
+    padding_mode: Literal['VALID', 'SAME', 'CAUSAL'] | int = 'VALID',
+    unused: int = 0,
+    data_format: Literal['NCHW', 'NHWC'] | int = 'NCHW',
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The gradient of `maxpool2d`, in the dtype of g: all of it to each window's first maximum.
+
+    Inputs:
+        x: floats, [N, C, H, W] for NCHW or [N, H, W, C] for NHWC, converted to T.
+        g: T (floats), [N, C, *counts] for NCHW or [N, *counts, C] for NHWC.
+
+    Arguments:
+        kernel_size: I0 and I1, pair, at least 1.
+        stride: I2 and I3, pair, at least 1, default (1, 1).
+        padding: I4 and I5, pair, at least 0, default (0, 0).
+        dilation: I6 and I7, pair, at least 1, default (1, 1).
+        padding_mode: I8, VALID (0) or SAME (1) or CAUSAL (2), default VALID.
+        unused: I9, int, default 0. It only holds a place.
+        data_format: I10, NCHW (0) or NHWC (1), default NCHW.
+
+    Outputs:
+        dx: T, x.shape.
+
+    Where:
+        size: [H, W]
+        counts: windows(size, kernel_size, stride, padding, dilation, padding_mode)
+        pads: margins(size, kernel_size, stride, padding, dilation, padding_mode)
+        lowest: lowest_finite(T)
+
+    Also:
+        MaxPool2D_bp: an alias
+        MaxPool_bp: an alias
+    """
+
+MaxPool2D_bp = maxpool2d_bp
+
+MaxPool_bp = maxpool2d_bp
+
+def pnormpool2d(
+    x: ArrayLike,
+    kernel_size: int | Sequence[int],
+    stride: int | Sequence[int] = (1, 1),
+    padding: int | Sequence[int] = (0, 0),
+    dilation: int | Sequence[int] = (1, 1),
+    padding_mode: Literal['VALID', 'SAME', 'CAUSAL'] | int = 'VALID',
+    pnorm: int = 2,
+    data_format: Literal['NCHW', 'NHWC'] | int = 'NCHW',
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Take `sum(abs(x)**p) ** (1 / p)` over each window. It overflows only if the result does.
+
+    Inputs:
+        x: T (floats), [N, C, H, W] for NCHW or [N, H, W, C] for NHWC.
+
+    Arguments:
+        kernel_size: I0 and I1, pair, at least 1.
+        stride: I2 and I3, pair, at least 1, default (1, 1).
+        padding: I4 and I5, pair, at least 0, default (0, 0).
+        dilation: I6 and I7, pair, at least 1, default (1, 1).
+        padding_mode: I8, VALID (0) or SAME (1) or CAUSAL (2), default VALID.
+        pnorm: I9, int, at least 1, default 2.
+        data_format: I10, NCHW (0) or NHWC (1), default NCHW.
+
+    Outputs:
+        y: T, [N, C, *counts] for NCHW or [N, *counts, C] for NHWC.
+
+    Where:
+        size: [H, W]
+        counts: windows(size, kernel_size, stride, padding, dilation, padding_mode)
+        pads: margins(size, kernel_size, stride, padding, dilation, padding_mode)
+        lowest: lowest_finite(T)
+
+    Gradients:
+        x: pnormpool2d_bp(x, grad.y, kernel_size, stride, padding, dilation, padding_mode, pnorm, data_format)
+
+    Also:
+        PnormPool2D: an alias
+        PnormPool: an alias
+        pnormpool: an alias
+    """
+
+PnormPool2D = pnormpool2d
+
+PnormPool = pnormpool2d
+
+pnormpool = pnormpool2d
+
+def pnormpool2d_bp(
+    x: ArrayLike,
+    g: ArrayLike,
+    kernel_size: int | Sequence[int],
+    stride: int | Sequence[int] = (1, 1),
+    padding: int | Sequence[int] = (0, 0),
+    dilation: int | Sequence[int] = (1, 1),
+    padding_mode: Literal['VALID', 'SAME', 'CAUSAL'] | int = 'VALID',
+    pnorm: int = 2,
+    data_format: Literal['NCHW', 'NHWC'] | int = 'NCHW',
+    epsilon: float = 0.0,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The gradient of `pnormpool2d`, in the dtype of g. It is 0 wherever x is.
+
+    Inputs:
+        x: floats, [N, C, H, W] for NCHW or [N, H, W, C] for NHWC, converted to T.
+        g: T (floats), [N, C, *counts] for NCHW or [N, *counts, C] for NHWC.
+
+    Arguments:
+        kernel_size: I0 and I1, pair, at least 1.
+        stride: I2 and I3, pair, at least 1, default (1, 1).
+        padding: I4 and I5, pair, at least 0, default (0, 0).
+        dilation: I6 and I7, pair, at least 1, default (1, 1).
+        padding_mode: I8, VALID (0) or SAME (1) or CAUSAL (2), default VALID.
+        pnorm: I9, int, at least 1, default 2.
+        data_format: I10, NCHW (0) or NHWC (1), default NCHW.
+        epsilon: T0, real, default 0.0. Has no effect.
+
+    Outputs:
+        dx: T, x.shape.
+
+    Where:
+        size: [H, W]
+        counts: windows(size, kernel_size, stride, padding, dilation, padding_mode)
+        pads: margins(size, kernel_size, stride, padding, dilation, padding_mode)
+        lowest: lowest_finite(T)
+    """
+
+def pool(
+    x: ArrayLike,
+    pooling_type: Literal['max', 'avg', 'sum', 'pnorm'] | int,
+    kernel_size: int | Sequence[int],
+    stride: int | Sequence[int] = 1,
+    padding: int | Sequence[int | Sequence[int]] = 0,
+    dilation: int | Sequence[int] = 1,
+    padding_mode: Literal['VALID', 'SAME', 'CAUSAL', 'SAME_LOWER'] | int = 'VALID',
+    ceil_mode: bool = False,
+    count_padding: bool = False,
+    pnorm: int = 2,
+    data_format: Literal['NCHW', 'NHWC'] | int = 'NCHW',
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Pool sliding windows over 1 to 3 spatial axes. Formats and padding modes are those of `conv`.
+
+    Padding never gives a value. A window that is all padding has the lowest finite value as its maximum,
+    and otherwise gives 0. The p-norm is `sum(abs(x)**p) ** (1 / p)`.
+
+    Inputs:
+        x: T (floats), [N, C, *size] for NCHW or [N, *size, C] for NHWC.
+
+    Arguments:
+        pooling_type: by name, max (0) or avg (1) or sum (2) or pnorm (3).
+        kernel_size: by name, ints, x.rank - 2 items, at least 1.
+        stride: by name, ints, x.rank - 2 items, at least 1, default 1.
+        padding: by name, pairs, x.rank - 2 items, at least 0, default 0.
+        dilation: by name, ints, x.rank - 2 items, at least 1, default 1.
+        padding_mode: by name, VALID (0) or SAME (1) or CAUSAL (2) or SAME_LOWER (3), default VALID.
+        ceil_mode: by name, flag, default False. A last window may overhang, unless it would start beyond the image.
+        count_padding: by name, flag, default False. A mean's divisor includes the taps in the padding.
+        pnorm: by name, int, at least 1, default 2.
+        data_format: by name, NCHW (0) or NHWC (1), default NCHW.
+
+    Outputs:
+        y: T, [N, C, *counts] for NCHW or [N, *counts, C] for NHWC.
+
+    Where:
+        counts: windows(size, kernel_size, stride, padding, dilation, padding_mode, ceil_mode)
+        pads: margins(size, kernel_size, stride, padding, dilation, padding_mode)
+        lowest: lowest_finite(T)
+
+    Requires:
+        3 <= x.rank <= 5: x must have a rank from 3 to 5
+
+    Gradients:
+        x: pool_bp(x, grad.y, pooling_type, kernel_size, stride, padding, dilation, padding_mode, ceil_mode, count_padding, pnorm, data_format)
+    """
+
+def pool_bp(
+    x: ArrayLike,
+    g: ArrayLike,
+    pooling_type: Literal['max', 'avg', 'sum', 'pnorm'] | int,
+    kernel_size: int | Sequence[int],
+    stride: int | Sequence[int] = 1,
+    padding: int | Sequence[int | Sequence[int]] = 0,
+    dilation: int | Sequence[int] = 1,
+    padding_mode: Literal['VALID', 'SAME', 'CAUSAL', 'SAME_LOWER'] | int = 'VALID',
+    ceil_mode: bool = False,
+    count_padding: bool = False,
+    pnorm: int = 2,
+    data_format: Literal['NCHW', 'NHWC'] | int = 'NCHW',
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The gradient of `pool`. That of a maximum goes to the window's first.
+
+    Inputs:
+        x: T (floats), [N, C, *size] for NCHW or [N, *size, C] for NHWC.
+        g: T (floats), [N, C, *counts] for NCHW or [N, *counts, C] for NHWC.
+
+    Arguments:
+        pooling_type: by name, max (0) or avg (1) or sum (2) or pnorm (3).
+        kernel_size: by name, ints, x.rank - 2 items, at least 1.
+        stride: by name, ints, x.rank - 2 items, at least 1, default 1.
+        padding: by name, pairs, x.rank - 2 items, at least 0, default 0.
+        dilation: by name, ints, x.rank - 2 items, at least 1, default 1.
+        padding_mode: by name, VALID (0) or SAME (1) or CAUSAL (2) or SAME_LOWER (3), default VALID.
+        ceil_mode: by name, flag, default False. A last window may overhang, unless it would start beyond the image.
+        count_padding: by name, flag, default False. A mean's divisor includes the taps in the padding.
+        pnorm: by name, int, at least 1, default 2.
+        data_format: by name, NCHW (0) or NHWC (1), default NCHW.
+
+    Outputs:
+        dx: T, x.shape.
+
+    Where:
+        counts: windows(size, kernel_size, stride, padding, dilation, padding_mode, ceil_mode)
+        pads: margins(size, kernel_size, stride, padding, dilation, padding_mode)
+        lowest: lowest_finite(T)
+
+    Requires:
+        3 <= x.rank <= 5: x must have a rank from 3 to 5
+    """
+
+def upsampling2d_bp(
+    x: ArrayLike,
+    g: ArrayLike,
+    data_format: Literal['NHWC', 'NCHW'] | int = 'NHWC',
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The gradient of `upsampling2d`: the sum of each block of g, whose size follows from the shapes.
+
+    Inputs:
+        x: any, [N, C, H, W] for NCHW or [N, H, W, C] for NHWC, only its shape is used.
+        g: T (floats), [N, C, GH, GW] for NCHW or [N, GH, GW, C] for NHWC.
+
+    Arguments:
+        data_format: I0, NHWC (0) or NCHW (1), default NHWC.
+
+    Outputs:
+        dx: T, x.shape.
+
+    Where:
+        factors: [max(GH // max(H, 1), 1), max(GW // max(W, 1), 1)]
+
+    Requires:
+        [GH, GW] == [H * factors[0], W * factors[1]]: the height and width of g must be multiples of those of x
+
+    Gradients:
+        g: upsampling2d(grad.dx, factors, data_format)
+
+    Also:
+        upsampling_bp: an alias
+    """
+
+upsampling_bp = upsampling2d_bp
+
+def matmul(
+    x: ArrayLike,
+    y: ArrayLike,
+    transpose_x: bool = False,
+    transpose_y: bool = False,
+    transpose_z: bool = False,
+    alpha: float = 1,
+    beta: float = 0.0,
+    broadcast_batch: bool = False,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Multiply matrices, stacks of them, or vectors: `alpha * x @ y`.
+
+    A transpose swaps the last two axes, and leaves a vector alone. Integers wrap.
+
+    Inputs:
+        x: T (numeric), [*left].
+        y: T (numeric), [*right].
+
+    Arguments:
+        transpose_x: I0, flag, default False.
+        transpose_y: I1, flag, default False.
+        transpose_z: I2, flag, default False.
+        alpha: T0, real, default 1.
+        beta: T1, real, at least 0, at most 0, default 0.0. ND4J's factor for what the output held.
+        broadcast_batch: by name, flag, default False. The leading axes broadcast, as in NumPy.
+
+    Outputs:
+        z: T, [*batch, *product(left, right, transpose_x, transpose_y, transpose_z)].
+
+    Where:
+        batch: broadcast(left[:-2], right[:-2])
+
+    Requires:
+        x.rank > 0 and y.rank > 0: x and y must have rank 1 or more
+        broadcast_batch or left[:-2] == right[:-2]: x and y must have the same leading axes
+
+    Gradients:
+        x: by_factor(ops, 0, x, y, grad.z, transpose_x, transpose_y, transpose_z, alpha)
+        y: by_factor(ops, 1, x, y, grad.z, transpose_x, transpose_y, transpose_z, alpha)
+
+    Also:
+        mMul: an alias
+        mmul: an alias
+        gemm: an alias
+        gemv: an alias
+        dot: an alias
+        MatMul: imported from TensorFlow
+        BatchMatMul: imported from TensorFlow
+        BatchMatMulV2: imported from TensorFlow
+        MatMul: imported from ONNX
+    """
+
+mMul = matmul
+
+mmul = matmul
+
+gemm = matmul
+
+gemv = matmul
+
+dot = matmul
+
+def batch_to_space(
+    x: ArrayLike,
+    block_size: int,
+    crops: int | Sequence[int | Sequence[int]],
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Undo `space_to_batch`, and crop.
+
+    Inputs:
+        x: T (any), [N, H, W, C].
+
+    Arguments:
+        block_size: I0, int, at least 2.
+        crops: by name, pairs, 2 items, at least 0. ND4J passes it as input 1.
+
+    Outputs:
+        y: T, [N // block_size**2, OH, OW, C].
+
+    Where:
+        OH: H * block_size - sum(crops[0])
+        OW: W * block_size - sum(crops[1])
+
+    Requires:
+        N % block_size**2 == 0: the batch must be a multiple of block_size squared
+
+    Gradients:
+        x: space_to_batch(grad.y, block_size, crops)
+
+    Also:
+        BatchToSpace: imported from TensorFlow
     """
 
 def depth_to_space(
@@ -411,6 +1795,100 @@ def depth_to_space(
 
     Also:
         DepthToSpace: imported from TensorFlow
+    """
+
+def pixel_shuffle(
+    x: ArrayLike,
+    block_size: int,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The exact inverse of `pixel_unshuffle`.
+
+    Inputs:
+        x: T (any), [N, C, H, W].
+
+    Arguments:
+        block_size: I0, int, at least 1.
+
+    Outputs:
+        y: T, [N, OC, OH, OW].
+
+    Where:
+        OC: C // block_size**2
+        OH: H * block_size
+        OW: W * block_size
+
+    Requires:
+        C % block_size**2 == 0: channels must be a multiple of block_size squared
+
+    Gradients:
+        x: pixel_unshuffle(grad.y, block_size)
+    """
+
+def pixel_unshuffle(
+    x: ArrayLike,
+    block_size: int,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """`space_to_depth` on NCHW in PyTorch's order, which is ONNX's "CRD".
+
+    Offset (i, j) of channel c goes to channel `(c * block_size + i) * block_size + j`.
+
+    Inputs:
+        x: T (any), [N, C, H, W].
+
+    Arguments:
+        block_size: I0, int, at least 1.
+
+    Outputs:
+        y: T, [N, OC, OH, OW].
+
+    Where:
+        OC: C * block_size**2
+        OH: H // block_size
+        OW: W // block_size
+
+    Requires:
+        H % block_size == 0: height must be a multiple of block_size
+        W % block_size == 0: width must be a multiple of block_size
+
+    Gradients:
+        x: pixel_shuffle(grad.y, block_size)
+    """
+
+def space_to_batch(
+    x: ArrayLike,
+    block_size: int,
+    paddings: int | Sequence[int | Sequence[int]],
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Pad NHWC images with zeros, and move offset (i, j) of each block of image n to image `(i * block_size + j) * N + n`.
+
+    Inputs:
+        x: T (any), [N, H, W, C].
+
+    Arguments:
+        block_size: I0, int, at least 2.
+        paddings: by name, pairs, 2 items, at least 0. ND4J passes it as input 1.
+
+    Outputs:
+        y: T, [N * block_size**2, PH // block_size, PW // block_size, C].
+
+    Where:
+        PH: H + sum(paddings[0])
+        PW: W + sum(paddings[1])
+
+    Requires:
+        PH % block_size == 0 and PW % block_size == 0: the padded height and width must be multiples of block_size
+
+    Gradients:
+        x: batch_to_space(grad.y, block_size, paddings)
+
+    Also:
+        SpaceToBatch: imported from TensorFlow
     """
 
 def space_to_depth(
@@ -449,6 +1927,71 @@ def space_to_depth(
 
     Also:
         SpaceToDepth: imported from TensorFlow
+    """
+
+def upsampling2d(
+    x: ArrayLike,
+    factors: int | Sequence[int],
+    data_format: Literal['NHWC', 'NCHW'] | int = 'NHWC',
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Repeat each pixel over a block.
+
+    Inputs:
+        x: T (any), [N, C, H, W] for NCHW or [N, H, W, C] for NHWC.
+
+    Arguments:
+        factors: I0 and I1, pair, at least 1.
+        data_format: I2, NHWC (0) or NCHW (1), default NHWC.
+
+    Outputs:
+        y: T, [N, C, *size] for NCHW or [N, *size, C] for NHWC.
+
+    Where:
+        size: [H * factors[0], W * factors[1]]
+
+    Gradients:
+        x: upsampling2d_bp(x, grad.y, data_format)
+
+    Also:
+        upsampling: an alias
+    """
+
+upsampling = upsampling2d
+
+def argmax(
+    x: ArrayLike,
+    axes: int | Sequence[int] | Literal['none'] | None = None,
+    keep_dims: bool = False,
+    dtype: DTypeLike | int = 'int64',
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give the index of the first maximum along the axes. NaN is the maximum.
+
+    Over several axes it is the row-major index within the slice.
+
+    Inputs:
+        x: T (any).
+
+    Arguments:
+        axes: I0 on, axes, default all.
+        keep_dims: B0, flag, default False.
+        dtype: by name, dtype, default int64.
+
+    Outputs:
+        y: dtype, reduce(x.shape, axes, keep_dims).
+
+    Where:
+        length: prod(reduce(x.shape, other_axes(x.rank, axes), False))
+
+    Requires:
+        length > 0: an empty slice has no maximum
+        holds_indices(dtype, length): dtype must be an integer type that holds every index
+
+    Also:
+        ArgMax: imported from TensorFlow
     """
 
 def global_pool(
@@ -890,6 +2433,310 @@ def sum_to(
 
     Gradients:
         x: broadcast_to(grad.y, x.shape)
+    """
+
+def concat(
+    arrays: Sequence[ArrayLike],
+    axis: int,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Join arrays along an axis. A scalar counts as a vector of one.
+
+    Inputs:
+        arrays: T (any), one or more.
+
+    Arguments:
+        axis: I0, int. If B0 is true, ND4J passes it as the last input.
+
+    Outputs:
+        y: T, joined(arrays, along).
+
+    Where:
+        along: counted(axis, max(arrays[0].rank, 1))
+
+    Gradients:
+        arrays: pieces(ops, grad.y, arrays, along)
+
+    Also:
+        ParallelConcat: an alias
+        concat_v2: an alias
+        concatv2: an alias
+        Concat: imported from ONNX
+    """
+
+ParallelConcat = concat
+
+concat_v2 = concat
+
+concatv2 = concat
+
+def flatten(
+    x: ArrayLike,
+    axis: int = 1,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Copy x into a matrix, whose rows are the axes before `axis`.
+
+    Inputs:
+        x: T (any).
+
+    Arguments:
+        axis: by name, int, default 1.
+
+    Outputs:
+        y: T, [prod(x.shape[:axis]), prod(x.shape[axis:])].
+
+    Requires:
+        -x.rank <= axis <= x.rank: axis must lie within the rank of x
+
+    Gradients:
+        x: reshape(grad.y, x.shape)
+
+    Also:
+        Flatten: imported from ONNX
+    """
+
+def gather(
+    x: ArrayLike,
+    indices: ArrayLike,
+    axis: int = 0,
+    check_bounds: bool = False,
+    from_end: bool = False,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Pick slices of x along an axis. An index out of range is an error.
+
+    Inputs:
+        x: T (any).
+        indices: ints.
+
+    Arguments:
+        axis: I0, axis, default 0. ND4J may pass it as input 2, and the indices as I1 on.
+        check_bounds: B0, flag, default False. Has no effect: they are always checked.
+        from_end: by name, flag, default False. A negative index counts from the end.
+
+    Outputs:
+        y: T, [*x.shape[:axis], *indices.shape, *x.shape[axis + 1:]].
+
+    Gradients:
+        x: scatter_add(x, indices, grad.y, axis, from_end)
+
+    Also:
+        GatherV2: imported from TensorFlow
+        Gather: imported from ONNX
+    """
+
+def pad(
+    x: ArrayLike,
+    paddings: int | Sequence[int | Sequence[int]],
+    value: ArrayLike | None = None,
+    mode: Literal['constant', 'reflect', 'symmetric', 'edge', 'wrap'] | int = 'constant',
+    constant: float = 0,
+    axes: int | Sequence[int] | None = None,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Add cells before and after each axis.
+
+    `reflect` mirrors without the edge cell and `symmetric` with it, each at most once. `edge` repeats
+    it, and `wrap` goes round. ND4J has only the first three modes.
+
+    Inputs:
+        x: T (any).
+        value: any, [], converted to T, optional. It takes the place of `constant`.
+
+    Arguments:
+        mode: I0, constant (0) or reflect (1) or symmetric (2) or edge (3) or wrap (4), default constant.
+        constant: T0, real, default 0.
+        paddings: by name, pairs, len(axes) items, at least 0. ND4J passes it as input 1.
+        axes: by name, ints, default other_axes(x.rank, []).
+
+    Outputs:
+        y: T, padded(x.shape, pads, mode).
+
+    Where:
+        pads: pads_on_axes(paddings, axes, x.rank)
+
+    Gradients:
+        x: unpadded(ops, grad.y, x, pads, mode)
+        value: reduce_sum(where(pad(where(False, x, 0), pads, constant=1), grad.y, 0)) if mode == 'constant' else 0
+
+    Also:
+        Pad: imported from TensorFlow
+        PadV2: imported from TensorFlow
+    """
+
+def permute(
+    x: ArrayLike,
+    order: int | Sequence[int] = (),
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Copy x with its axes reordered: axis i of the result is axis `order[i]`.
+
+    Inputs:
+        x: T (any).
+
+    Arguments:
+        order: I0 on, ints, default (). None reverses them. ND4J may pass it as input 1.
+
+    Outputs:
+        y: T, picked(x.shape, source).
+
+    Where:
+        source: permutation(order, x.rank)
+
+    Gradients:
+        x: permute(grad.y, inverse(source))
+
+    Also:
+        Transpose: imported from TensorFlow
+        Transpose: imported from ONNX
+    """
+
+def reshape(
+    x: ArrayLike,
+    shape: int | Sequence[int],
+    copy_zeros: bool = False,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Copy the elements, in row-major order, into another shape. One size of -1 is inferred.
+
+    Inputs:
+        x: T (any).
+
+    Arguments:
+        shape: I0 on, ints, at least -1. ND4J may put -99 or -102 first, or pass it as input 1.
+        copy_zeros: by name, flag, default False. A size of 0 stands for that of x along the same axis, as in ONNX.
+
+    Outputs:
+        y: T, reshaped(x.shape, shape, copy_zeros).
+
+    Gradients:
+        x: reshape(grad.y, x.shape)
+
+    Also:
+        Reshape: imported from TensorFlow
+    """
+
+def scatter_add(
+    like: ArrayLike,
+    indices: ArrayLike,
+    updates: ArrayLike,
+    axis: int = 0,
+    from_end: bool = False,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Add slices, in order, to zeros in the shape of `like`: the adjoint of `gather`.
+
+    Inputs:
+        like: any, only its shape is used.
+        indices: ints.
+        updates: T (numeric), [*like.shape[:axis], *indices.shape, *like.shape[axis + 1:]].
+
+    Arguments:
+        axis: by name, axis, default 0.
+        from_end: by name, flag, default False. A negative index counts from the end.
+
+    Outputs:
+        y: T, like.shape.
+
+    Gradients:
+        updates: gather(grad.y, indices, axis, from_end=from_end)
+    """
+
+def slice(
+    x: ArrayLike,
+    starts: int | Sequence[int],
+    ends: int | Sequence[int],
+    axes: int | Sequence[int] | None = None,
+    steps: int | Sequence[int] = 1,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Copy `x[start:end:step]` along each of the axes.
+
+    As in ONNX, a negative start or end counts from the end, and both are then clamped to the axis.
+
+    Inputs:
+        x: T (any).
+
+    Arguments:
+        starts: by name, ints.
+        ends: by name, ints, len(starts) items.
+        axes: by name, ints, len(starts) items, default other_axes(len(starts), []).
+        steps: by name, ints, len(starts) items, default 1.
+
+    Outputs:
+        y: T, sliced(x.shape, first, on_axes(ends, axes, x.rank, None), every).
+
+    Where:
+        every: on_axes(steps, axes, x.rank, 1)
+        first: first_cells(x.shape, on_axes(starts, axes, x.rank, 0), every)
+
+    Requires:
+        0 not in steps: a step cannot be 0
+
+    Gradients:
+        x: unsliced(ops, grad.y, x, first, every)
+
+    Also:
+        Slice: imported from ONNX
+    """
+
+def squeeze(
+    x: ArrayLike,
+    axes: int | Sequence[int] | Literal['none'] | None = None,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Copy x without some axes, which must have size 1.
+
+    Inputs:
+        x: T (any).
+
+    Arguments:
+        axes: by name, axes, default all.
+
+    Outputs:
+        y: T, reduce(x.shape, axes, False).
+
+    Requires:
+        reduce(x.shape, axes, True) == x.shape: each of the axes must have size 1
+
+    Gradients:
+        x: unsqueeze(grad.y, [*axes])
+    """
+
+def unsqueeze(
+    x: ArrayLike,
+    axes: int | Sequence[int],
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Copy x with new axes of size 1.
+
+    Inputs:
+        x: T (any).
+
+    Arguments:
+        axes: by name, ints. They count in the result.
+
+    Outputs:
+        y: T, unsqueezed(x.shape, axes).
+
+    Gradients:
+        x: squeeze(grad.y, axes or 'none')
+
+    Also:
+        ExpandDims: imported from TensorFlow
+        Unsqueeze: imported from ONNX
+        Unsqueeze: imported from ONNX
     """
 
 def col2im(

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache
 from importlib.metadata import EntryPoint
 from pathlib import Path
 from threading import RLock
@@ -73,6 +72,19 @@ class Registry(Mapping[str, OpSpec]):
             self._specs = kept | {n: spec for spec in specs for n in (spec.name, *spec.aliases)}
             self._notify()
 
+    def _mentioning(self, text: str) -> list[OpSpec]:
+        """Return the specs, less any that are unread and whose files lack this text."""
+        with self._ready():
+            wanted = text.encode(errors="replace")
+            for op in [op for op, file in self._unread.items() if wanted in file.read_bytes()]:
+                self._read(op)
+            return list(dict.fromkeys(self._specs.values()))
+
+    def _read(self, op: str) -> None:
+        spec = built_in(op)
+        self._specs.update(dict.fromkeys((spec.name, *spec.aliases), spec))
+        del self._unread[op]
+
     @contextmanager
     def _ready(self) -> Iterator[None]:
         """Hold the lock, once the plugins have run.
@@ -107,6 +119,8 @@ class Registry(Mapping[str, OpSpec]):
                     raise SpecError(f"{spec.name}: two of the specs are named {name!r}")
                 new[name] = spec
                 owner = self._find(name)
+                if owner and is_built_in(owner) and owner.name not in _FIRST_OPS:
+                    continue
                 if owner and owner.name != spec.name:
                     raise SpecError(f"{spec.name}: {name!r} already names the op {owner.name}")
                 if owner and not replace:
@@ -120,25 +134,37 @@ class Registry(Mapping[str, OpSpec]):
         if spec := self._specs.get(name):
             return spec
         with self._ready():
-            # An alias can only be in a file whose text has it, and searching beats parsing.
-            quoted = f'"{name}"'.encode(errors="replace")
-            candidates = (
-                [name]
-                if name in self._unread
-                else [op for op, file in self._unread.items() if quoted in file.read_bytes()]
-            )
-            for op in candidates:
-                spec = _read_built_in(self._unread[op])
-                self._specs.update(dict.fromkeys((spec.name, *spec.aliases), spec))
-                del self._unread[op]
+            if name in self._unread:
+                self._read(name)
+            else:
+                # An alias can only be in a file whose text has it, and searching beats parsing.
+                self._mentioning(f'"{name}"')
             return self._specs.get(name)
 
 
-@cache
-def _read_built_in(file: Path) -> OpSpec:
-    """Every registry gets the same spec, and so shares its plans."""
-    return read_spec(file, kernel_library())
+def built_in(name: str) -> OpSpec:
+    """Return opreg's own op of this name, whatever has been registered."""
+    with _lock:
+        if name not in _built_in:
+            _built_in[name] = read_spec(_BUILT_IN_FILES[name], kernel_library())
+        return _built_in[name]
 
+
+def is_built_in(spec: OpSpec) -> bool:
+    """Return whether the spec is opreg's own, unchanged."""
+    return _built_in.get(spec.name) is spec
+
+
+# Every registry gets the same spec, and so shares its plans.
+_built_in: dict[str, OpSpec] = {}
+_BUILT_IN_FILES = {file.stem: file for file in specs_folder().rglob("*.toml")}
+# Any other built-in op came later, when a user's op may already have had its name. So it gives way.
+_FIRST_OPS = frozenset(
+    """Pow abs add broadcast_to cast col2im depth_to_space divide global_pool global_pool_bp greater
+    greater_equal im2col im2col_bp ismax log maximum minimum multiply reduce_max reduce_max_bp
+    reduce_mean reduce_mean_bp reduce_min reduce_min_bp reduce_norm1 reduce_norm1_bp reduce_norm2
+    reduce_norm2_bp reduce_sum reduce_sum_bp sign space_to_depth subtract sum_to where""".split()
+)
 
 _lock = RLock()
 # A child must not inherit the lock from a thread that it does not have.
@@ -147,7 +173,9 @@ os.register_at_fork(
 )
 
 default_registry = Registry()
-default_registry._unread = {file.stem: file for file in specs_folder().glob("*/*.toml")}
+default_registry._unread = {
+    name: file for name, file in _BUILT_IN_FILES.items() if file.parent.name != "prepared"
+}
 default_registry._waiting_plugins = installed_plugins()
 
 

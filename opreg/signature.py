@@ -16,6 +16,7 @@ _ANNOTATIONS = {
     **dict.fromkeys(("int", "axis"), "int"),
     **dict.fromkeys(("pair", "ints"), "int | Sequence[int]"),
     "axes": "int | Sequence[int] | Literal['none']",
+    "pairs": "int | Sequence[int | Sequence[int]]",
     "real": "float",
     "flag": "bool",
     "dtype": "DTypeLike | int",
@@ -89,7 +90,8 @@ def sections(spec: OpSpec) -> dict[str, list[tuple[str, str]]]:
         "Gradients": [(name, str(rule)) for name, rule in spec.gradient.items()],
         "Also": [(alias, "an alias") for alias in spec.aliases]
         + [("call_inplace", "allowed")] * spec.in_place
-        + [(op, "imported from TensorFlow") for claim in spec.tensorflow for op in claim.op],
+        + [(op, "imported from TensorFlow") for claim in spec.tensorflow for op in claim.op]
+        + [(op, "imported from ONNX") for claim in spec.onnx for op in claim.op],
     }
     return {title: rows for title, rows in found.items() if rows}
 
@@ -139,6 +141,7 @@ def describe_argument(spec: OpSpec, argument: Argument) -> str:
     """Return a line on an argument's position, kind, range and default."""
     choices = " or ".join(f"{name} ({code})" for code, name in enumerate(argument.enum))
     facts = [_position(spec, argument), choices or argument.kind]
+    facts += [f"{argument.length} items"] if argument.length else []
     facts += [f"at least {argument.min}"] if argument.min is not None else []
     facts += [f"at most {argument.max}"] if argument.max is not None else []
     if not argument.required:

@@ -11,12 +11,12 @@ import numpy as np
 
 from opreg.dtypes import Array, DType
 
-_ALIGNMENT = 64
+ALIGNMENT = 64
 
 # The open workspaces, innermost first. Each thread and task has its own.
 open_workspaces: ContextVar[tuple["Workspace", ...]] = ContextVar("open_workspaces", default=())
 
-# A buffer's owner, and its first aligned address.
+# A buffer's owner, and its address.
 _Buffer: TypeAlias = tuple[Array, int]
 
 
@@ -88,7 +88,7 @@ class Workspace:
         if not 0 < wanted < 2**62:
             return np.empty(shape, dtype)
         # Four sizes to each doubling, so that changing shapes share a bounded number of buffers.
-        step = max(_ALIGNMENT, 1 << max(wanted.bit_length() - 3, 0))
+        step = max(ALIGNMENT, 1 << max(wanted.bit_length() - 3, 0))
         size = -(-wanted // step) * step
         with self._lock:
             idle = self._idle[size]
@@ -96,11 +96,17 @@ class Workspace:
                 buffer = idle.pop()
                 self._bytes_reused += wanted
             else:
-                owner = np.empty(size + _ALIGNMENT, np.uint8)
-                buffer = owner, -(-owner.ctypes.data // _ALIGNMENT) * _ALIGNMENT
+                owner = aligned((size,), np.dtype(np.uint8))
+                buffer = owner, owner.ctypes.data
                 self._bytes_held += size
         interface = {"version": 3, "shape": shape, "typestr": dtype.str, "data": (buffer[1], False)}
         return np.asarray(_Lease(buffer, idle, interface))
+
+
+def aligned(shape: tuple[int, ...], dtype: DType) -> Array:
+    """Return an uninitialised row-major array that starts on a cache line."""
+    memory = np.empty(math.prod(shape) * dtype.itemsize + ALIGNMENT, np.uint8)
+    return np.ndarray(shape, dtype, memory, -memory.ctypes.data % ALIGNMENT)
 
 
 def allocate(shape: tuple[int, ...], dtype: DType) -> Array:

@@ -7,20 +7,25 @@ import numpy as np
 import opreg
 from opreg.shapes.tensor_type import parse_tensor_type
 from opreg.spec import RawCall
-from opreg.spec.binding import bind
+from opreg.spec.binding import bind, input_at
 from opreg.testing import Call
 
 ROOT = Path(__file__).parents[1]
 OPS = list(opreg.default_registry)
 
 
-def example_inputs(example, dtype=None):
+def example_inputs(spec, example, dtype=None):
     """Return arrays of positive numbers for an example's inputs, with 2 for each symbol."""
     rng = np.random.default_rng(0)
     arrays = []
-    for given in map(parse_tensor_type, example.inputs):
+    for index, given in enumerate(map(parse_tensor_type, example.inputs)):
         shape = [dim if isinstance(dim, int) else 2 for dim in given.shape]
-        arrays.append(np.asarray(rng.uniform(1, 4, shape)).astype(dtype or given.dtype))
+        is_index = input_at(spec, index).name == "indices"
+        arrays.append(
+            np.asarray(rng.uniform(1, 4, shape)).astype(
+                given.dtype if is_index else dtype or given.dtype
+            )
+        )
     return tuple(arrays)
 
 
@@ -28,7 +33,9 @@ def example_call(name, dtype=None):
     """Return the op's first example as a call."""
     spec = opreg.default_registry[name]
     example = next(example for example in spec.examples if example.outputs)
-    return Call(spec, *bind(spec, RawCall(example_inputs(example, dtype), named=example.arguments)))
+    return Call(
+        spec, *bind(spec, RawCall(example_inputs(spec, example, dtype), named=example.arguments))
+    )
 
 
 def builder_of(call):

@@ -2,11 +2,12 @@
 
 import math
 import tracemalloc
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import opreg
@@ -87,17 +88,19 @@ def test_a_masked_array_is_refused(name, wrap):
 @pytest.mark.parametrize("layout", ["row-major", *LAYOUTS])
 def test_a_supplied_output_is_fully_overwritten_and_returned(name, layout):
     call = example_call(name)
-    (expected,) = call.run()
-    out = LAYOUTS.get(layout, np.copy)(np.full_like(expected, 99))
-    assert opreg.execute(builder_of(call).add_outputs(out).build())[0] is out
-    np.testing.assert_array_equal(out, expected)
+    expected = call.run()
+    outs = [LAYOUTS.get(layout, np.copy)(np.full_like(result, 99)) for result in expected]
+    returned = opreg.execute(builder_of(call).add_outputs(*outs).build())
+    for out, found, result in zip(outs, returned, expected, strict=True):
+        assert found is out
+        np.testing.assert_array_equal(out, result)
 
 
 @every_op
 @pytest.mark.parametrize("offset", [0, 8])
 def test_an_output_that_overlaps_an_input_gives_the_result_as_if_it_did_not(name, offset):
     call = example_call(name, "float64")
-    (expected,) = call.run()
+    expected, *others = call.run()
     for index, array in enumerate(call.inputs):
         if array is not None:
             memory = np.zeros(array.nbytes + expected.nbytes + offset, "uint8")
@@ -105,13 +108,14 @@ def test_an_output_that_overlaps_an_input_gives_the_result_as_if_it_did_not(name
             shared[...] = array
             out = np.ndarray(expected.shape, expected.dtype, memory, offset)
             inputs = (*call.inputs[:index], shared, *call.inputs[index + 1 :])
-            assert_identical(replace(call, inputs=inputs).run(out), [expected])
+            outs = (out, *map(np.empty_like, others)) if others else out
+            assert_identical(replace(call, inputs=inputs).run(outs), [expected, *others])
 
 
 @every_op
 def test_an_unusable_output_is_refused_and_left_alone(name):
     call = example_call(name)
-    (result,) = call.run()
+    result, *others = call.run()
     marked = np.full_like(result, 1)
     zero_strides = np.lib.stride_tricks.as_strided(marked, strides=[0] * marked.ndim)
     for out, words in [
@@ -123,7 +127,7 @@ def test_an_unusable_output_is_refused_and_left_alone(name):
         (np.ma.array(marked), "must be a NumPy array"),
     ]:
         with pytest.raises(opreg.OpError, match=f"{name}: output .*{words}"):
-            call.run(out)
+            call.run((out, *others) if others else out)
         assert np.all(np.asarray(out) == 1)
 
 
@@ -145,10 +149,10 @@ def test_an_in_place_call_overwrites_input_0_or_is_refused(name):
 def test_an_allocated_output_is_fresh_and_a_second_run_leaves_it_alone(name):
     call = with_inputs(example_call(name), np.asfortranarray)
     op = builder_of(call).build()
-    (first,) = opreg.execute(op)
+    first, *_ = opreg.execute(op)
     kept = first.copy()
     op.inputs[0][...] = 1
-    (second,) = opreg.execute(op)
+    second, *_ = opreg.execute(op)
     assert first.flags.owndata
     assert first.flags.c_contiguous
     assert not np.shares_memory(first, second)
@@ -161,7 +165,7 @@ def test_a_refused_call_writes_nothing_and_inference_gives_the_same_error(name):
     refusals = [example for example in REGISTRY[name].examples if example.error]
     assert refusals
     for example in refusals:
-        inputs, out = example_inputs(example), np.full(3, 7.0)
+        inputs, out = example_inputs(REGISTRY[name], example), np.full(3, 7.0)
         builder = opreg.DynamicCustomOp.builder(name).add_inputs(*inputs).add_outputs(out)
         with pytest.raises(opreg.OpError, match=f"^{name}: ") as running:
             opreg.execute(builder.set_arguments(example.arguments).build())
@@ -176,11 +180,13 @@ def test_a_refused_call_writes_nothing_and_inference_gives_the_same_error(name):
 
 @ops_where(lambda spec: spec.require)
 def test_every_requirement_has_an_example_that_breaks_it(name):
-    spec = REGISTRY[name]
-    for requirement in spec.require:
-        assert any(
-            example.error and example.error in requirement.message for example in spec.examples
+    for requirement in REGISTRY[name].require:
+        # One that several specs share needs it in one of them.
+        sharing = (
+            s for s in REGISTRY.values() if requirement.message in (r.message for r in s.require)
         )
+        errors = (example.error for spec in sharing for example in spec.examples)
+        assert any(error and error in requirement.message for error in errors)
 
 
 @every_op
@@ -191,7 +197,7 @@ def test_too_many_or_too_few_inputs_and_arguments_are_refused(name):
     takes_a_list = any(argument.kind == "axes" for argument in call.spec.iargs)
     for wrong in [
         new(name).set_arguments(call.arguments),
-        builder_of(call).add_inputs(*[call.inputs[0]] * 3),
+        *[builder_of(call).add_inputs(*[call.inputs[0]] * 3)] * (name != "concat"),
         builder_of(call).add_outputs(*call.run(), *call.run()),
         builder_of(call).set_arguments(no_such_argument=1),
         new(name)
@@ -208,15 +214,22 @@ def test_too_many_or_too_few_inputs_and_arguments_are_refused(name):
 @pytest.mark.parametrize("spoil", [float, bool, lambda n: n + 2**64, lambda n: -99, str])
 def test_a_bad_integer_is_refused_even_once_the_good_call_is_cached(name, spoil):
     call = example_call(name)
-    iargs = builder_of(call).build().iargs
+    op = builder_of(call).build()
+    iargs = op.iargs
 
     def run(values):
         builder = opreg.DynamicCustomOp.builder(name).add_inputs(*call.inputs)
-        builder.add_boolean_arguments(*builder_of(call).build().bargs)
+        builder.add_boolean_arguments(*op.bargs).add_floating_point_arguments(*op.targs)
+        builder.set_arguments({a.name: op.properties[a.name] for a in call.spec.args})
         return opreg.execute(builder.add_integer_arguments(*values).build())
 
     assert_identical(run(iargs), call.run())
+    # ND4J gives a meaning to any integer in these places.
+    unbounded = {"kernel_size": (0, 1) * ("conv" in name), "unused": (9,)}
+    free = [at for key, places in unbounded.items() if key in call.spec.arguments for at in places]
     for position, value in enumerate(iargs):
+        if spoil(value) == -99 and position in free + [0] * (name == "reshape"):
+            continue
         with pytest.raises(opreg.OpError, match=f"^{name}: "):
             run((*iargs[:position], spoil(value), *iargs[position + 1 :]))
 
@@ -227,7 +240,11 @@ def test_a_cached_function_call_does_not_let_through_a_value_that_only_hashes_al
     arguments = {n: builder_of(call).build()._value(n) for n in call.arguments}
     replace(call, arguments=arguments).run()
     for key, value in arguments.items():
-        alike = {int: [float, np.float64], bool: [int, float], tuple: [lambda v: (*map(float, v),)]}
+        alike = {
+            int: [float, np.float64],
+            bool: [int, float],
+            tuple: [lambda v: np.array(v, float).tolist()],
+        }
         for spoil in alike.get(type(value), []) if call.spec.arguments[key].kind != "real" else []:
             with pytest.raises(opreg.OpError, match=key):
                 replace(call, arguments=arguments | {key: spoil(value)}).run()
@@ -251,10 +268,12 @@ def stretched(call, size):
     def stretch(x):
         return np.broadcast_to(x[:1], (size, *x.shape[1:])) if x.shape[:1] == (batch,) else x
 
-    if "shape" in call.arguments:
+    if call.spec.name == "broadcast_to":
         return replace(call, arguments={"shape": (size, *call.arguments["shape"])})
     if call.spec.name == "sum_to":
         return replace(call, inputs=(stretch(call.inputs[0]),) * 2)
+    if "conv" in call.spec.name and "_bp" not in call.spec.name:
+        return replace(call, inputs=(stretch(call.inputs[0]), *call.inputs[1:]))
     return with_inputs(call, stretch)
 
 
@@ -280,12 +299,18 @@ def test_more_than_2_to_the_31_elements_work():
 @given(st.data())
 def test_with_an_empty_axis_the_inferred_shape_comes_back(name, data):
     call = data.draw(calls(name, dtype="float64", empty=True))
-    (inferred,), (result,) = opreg.infer(name, call.inputs, **call.arguments), call.run()
-    assert (result.shape, result.dtype) == (inferred.shape, inferred.dtype)
-    assert result.shape == np.shape(twin_of(call)[0])
+    inferred, results = opreg.infer(name, call.inputs, **call.arguments), None
+    with suppress(DataError):  # an index into the empty axis
+        results = call.run()
+    assume(results and not (name in ("gather", "scatter_add") and call.inputs[1].size))
+    for types, result, twin in zip(inferred, results, twin_of(call), strict=True):
+        assert (result.shape, result.dtype) == (types.shape, types.dtype)
+        assert result.shape == np.shape(twin)
 
 
-binary_ops = ops_where(lambda spec: [given.name for given in spec.inputs] == ["x", "y"])
+binary_ops = ops_where(
+    lambda spec: [(given.name, given.convert) for given in spec.inputs] == [("x", None), ("y", "T")]
+)
 
 
 @binary_ops
@@ -429,12 +454,22 @@ def test_a_fault_in_the_data_is_an_op_error_that_leaves_the_output_alone(name):
     x, *others = call.inputs
     faulty = replace(
         call,
-        inputs=(x * 0, *(np.arange(y.size, dtype="int32").reshape(y.shape) - 1 for y in others)),
+        inputs=(
+            x * 0,
+            *(
+                y if y is None else np.arange(y.size, dtype="int32").reshape(y.shape) - 1
+                for y in others
+            ),
+        ),
     )
     out = np.full_like(call.run()[0], 1)
-    if name not in ("divide", "Pow"):
+    faults = dict.fromkeys(("divide", "Pow"), "integer division by zero")
+    faults |= dict.fromkeys(
+        ("gather", "scatter_add"), r"indices must lie in \[0, 5\), but one is -1"
+    )
+    if name not in faults:
         np.testing.assert_allclose(faulty.run(out)[0], twin_of(faulty)[0])
         return
-    with pytest.raises(DataError, match=f"{name}: integer division by zero"):
+    with pytest.raises(DataError, match=f"{name}: {faults[name]}"):
         faulty.run(out)
     assert (out == 1).all()

@@ -105,3 +105,12 @@ def test_a_broken_plugin_is_undone_and_named_while_the_others_work(tmp_path, pyt
     )
     assert output.startswith("[2.] 1\nunknown op 'half_done'")
     assert "the plugin broken failed to load: RuntimeError: no licence" in output
+
+
+def test_a_users_op_keeps_a_name_that_a_later_built_in_op_took(scratch_registry):
+    for name in ("gelu", "dot"):
+        opreg.register(scratch_registry["abs"].replace(name=name, kernel=lambda x: x * 0 + 7))
+        assert getattr(opreg.ops, name)([1.0]) == [7]
+        with pytest.raises(opreg.OpError, match="already registered"):
+            opreg.register(scratch_registry["abs"].replace(name=name))
+    assert opreg.ops.matmul([2], [3]) == 6

@@ -67,11 +67,12 @@ typedef struct opreg_call opreg_call;
 /* Does items [begin, end) of a parallel loop. */
 typedef void opreg_task(const void *context, int64_t begin, int64_t end);
 
-/* Reached through the three functions below. */
+/* Reached through the functions below. */
 typedef struct opreg_host {
     void (*parallel_for)(int64_t count, int64_t cost, opreg_task *task, const void *context);
     void *(*scratch)(const opreg_call *call, int64_t count, int64_t width);
     int (*fail)(const opreg_call *call, const char *format, va_list values);
+    void *(*task_scratch)(const opreg_call *call, int64_t count, int64_t width);
 } opreg_host;
 
 /* One call. Generated code gives these arrays their names, in the op's `_args` struct. */
@@ -98,6 +99,12 @@ static inline void opreg_parallel_for(const opreg_call *call, int64_t count, int
  * call it. */
 static inline void *opreg_scratch(const opreg_call *call, int64_t count, int64_t width) {
     return call->host->scratch(call, count, width);
+}
+
+/* The same for a task's own use, until it returns, asks again or starts a parallel loop. A thread
+ * gets the same memory each time, which is therefore already in its cache. */
+static inline void *opreg_task_scratch(const opreg_call *call, int64_t count, int64_t width) {
+    return call->host->task_scratch(call, count, width);
 }
 
 /* Makes the call raise OpError with a printf-style message, and returns the status to pass on.

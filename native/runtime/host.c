@@ -1,5 +1,6 @@
 #include "host.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,10 +8,11 @@
 
 #include "pool.h"
 
-enum { ALIGNMENT = 64, MESSAGE_BYTES = 512 };
+enum { ALIGNMENT = 64, MESSAGE_BYTES = 512, MOST_KEPT_BYTES = 4 << 20 };
 
 typedef struct block {
     _Alignas(ALIGNMENT) struct block *next;
+    int64_t bytes;
 } block;
 
 typedef struct session {
@@ -21,26 +23,58 @@ typedef struct session {
 } session;
 
 static atomic_int poison = -1;
+static pthread_key_t kept_block; /* each thread's task scratch, freed when it ends */
 static _Thread_local char last_error[MESSAGE_BYTES];
 
 static bool is_first_failure(session *s, int status) {
     return atomic_compare_exchange_strong(&s->status, &(int){OPREG_OK}, status);
 }
 
+/* Returns a block with room after it, or else NULL, having failed the call. */
+static block *new_block(session *s, int64_t bytes) {
+    block *fresh = NULL;
+    if (bytes >= 0)
+        fresh = aligned_alloc(ALIGNMENT, ((size_t)bytes / ALIGNMENT + 2) * ALIGNMENT);
+    if (fresh)
+        fresh->bytes = bytes;
+    else
+        is_first_failure(s, OPREG_NO_MEMORY);
+    return fresh;
+}
+
+static int64_t bytes_for(int64_t count, int64_t width) {
+    int64_t bytes;
+    return __builtin_mul_overflow(count, width, &bytes) ? -1 : bytes;
+}
+
+static void *room_in(block *b, int64_t bytes) {
+    if (atomic_load(&poison) >= 0)
+        memset(b + 1, atomic_load(&poison), bytes);
+    return b + 1;
+}
+
 static void *scratch(const opreg_call *call, int64_t count, int64_t width) {
     session *s = (session *)call;
-    int64_t bytes;
-    block *fresh = NULL;
-    if (!__builtin_mul_overflow(count, width, &bytes) && bytes >= 0)
-        fresh = aligned_alloc(ALIGNMENT, ((size_t)bytes / ALIGNMENT + 2) * ALIGNMENT);
-    if (!fresh) {
-        is_first_failure(s, OPREG_NO_MEMORY);
+    block *fresh = new_block(s, bytes_for(count, width));
+    if (!fresh)
         return NULL;
-    }
-    if (atomic_load(&poison) >= 0)
-        memset(fresh + 1, atomic_load(&poison), bytes);
     fresh->next = atomic_exchange(&s->blocks, fresh);
-    return fresh + 1;
+    return room_in(fresh, fresh->bytes);
+}
+
+__attribute__((constructor)) static void make_key(void) { pthread_key_create(&kept_block, free); }
+
+static void *task_scratch(const opreg_call *call, int64_t count, int64_t width) {
+    const int64_t bytes = bytes_for(count, width);
+    if (bytes < 0 || bytes > MOST_KEPT_BYTES)
+        return scratch(call, count, width);
+    block *kept = pthread_getspecific(kept_block);
+    if (!kept || kept->bytes < bytes) {
+        free(kept);
+        kept = new_block((session *)call, bytes);
+        pthread_setspecific(kept_block, kept);
+    }
+    return kept ? room_in(kept, bytes) : NULL;
 }
 
 static int fail(const opreg_call *call, const char *format, va_list values) {
@@ -50,7 +84,7 @@ static int fail(const opreg_call *call, const char *format, va_list values) {
     return OPREG_FAILED;
 }
 
-static const opreg_host host = {opreg_pool_run, scratch, fail};
+static const opreg_host host = {opreg_pool_run, scratch, fail, task_scratch};
 
 int opreg_run(opreg_kernel *kernel, const opreg_call *call) {
     session s = {.call = *call, .message = last_error};

@@ -36,6 +36,8 @@ def fields(spec: OpSpec, kernel: Kernel) -> list[Field]:
         holds, argument = spec.names.holds[name], spec.arguments.get(name)
         if argument and argument.type and argument.type == str(elem_rule(spec, kernel)):
             found.append(Field(name, "elem"))
+        elif holds == "pairs":
+            found.append(Field(name, "ints"))
         elif holds != "other" or argument:
             found.append(Field(name, "int" if holds == "other" else holds))
     return found
@@ -52,6 +54,8 @@ def pack(scope: Scope, kernel: Kernel) -> tuple[list[int], list[float]]:
     for name, holds in declared:
         value = scope[name]
         try:
+            if spec.names.holds[name] == "pairs":
+                value = [*itertools.chain.from_iterable(value or ())]
             if holds == "real":
                 reals.append(0.0 if value is None else float(value))
             elif holds == "ints":

@@ -26,8 +26,9 @@ def native_plan(resolved: Resolved, kernel: Kernel, inputs: Arrays) -> Plan:
     copies = {}
     for index, array in enumerate(inputs):
         if array is not ABSENT and not input_at(resolved.spec, index).shape_only:
-            dtype = _kernel_dtype(kernel, converted_dtype(resolved, index))
-            if array.dtype != dtype or not _layout_fits(kernel, array):
+            declared = converted_dtype(resolved, index)
+            dtype = _kernel_dtype(kernel, declared)
+            if not array.dtype == declared == dtype or not _layout_fits(kernel, array):
                 copies[index] = dtype
     widens = any(o and _kernel_dtype(kernel, o.dtype) != o.dtype for o in resolved.outputs)
     if copies or widens:

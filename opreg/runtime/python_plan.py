@@ -42,7 +42,7 @@ def call_by_name(
             raise SpecError(
                 f"{resolved.spec.name}: {rule} asks for the unknown name {name!r}{hint}"
             )
-    results = rule.call(values)
+    results = rule.call(values, everything=True)
     return results if isinstance(results, tuple) else (results,)
 
 

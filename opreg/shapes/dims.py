@@ -10,6 +10,7 @@ from opreg.shapes.symbolic import Symbolic, Undecided
 
 Dim: TypeAlias = int | Symbolic
 Shape: TypeAlias = tuple[Dim, ...]
+Pairs: TypeAlias = tuple[tuple[Dim, Dim], ...]
 Condition: TypeAlias = bool | Undecided
 
 

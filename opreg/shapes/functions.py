@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from itertools import zip_longest
 from typing import Any
 
-from opreg.dtypes import BY_NAME, INT64_MAX, DType
+from opreg.dtypes import BY_NAME, DType
 from opreg.shapes.dims import (
     Condition,
     Dim,
@@ -19,6 +19,7 @@ from opreg.shapes.dims import (
     require,
     show_shape,
 )
+from opreg.shapes.sliding import margins, padding_before, windows
 
 
 def broadcast(a: Shape, b: Shape) -> Shape:
@@ -57,45 +58,9 @@ def reduce(shape: Shape, axes: Sequence[int], keep_dims: bool) -> Shape:
     return tuple(dim for axis, dim in enumerate(shape) if axis not in axes)
 
 
-def windows(
-    sizes: Shape, kernel_size: Shape, stride: Shape, padding: Shape, dilation: Shape, mode: str
-) -> Shape:
-    """Return how many windows fit along each axis, in mode "VALID", "SAME" or "CAUSAL".
-
-    >>> windows((7, 7), (3, 3), (2, 2), (0, 1), (1, 1), "VALID")
-    (3, 4)
-    """
-    counts = []
-    for n, k, s, p, d in zip(sizes, kernel_size, stride, padding, dilation, strict=True):
-        extent = (k - 1) * d + 1
-        padded = n + 2 * p if mode == "VALID" else n + extent
-        if isinstance(padded, int):
-            require(padded <= INT64_MAX, f"the padded size {padded} overflows int64")
-        if mode == "VALID":
-            require(
-                padded >= extent,
-                f"the kernel must fit in the padded image, but it spans {extent} cells"
-                f" along an axis of {n} with padding {p}",
-            )
-            counts.append((padded - extent) // s + 1)
-        else:
-            counts.append((n + s - 1) // s)
-        follows(counts[-1] >= 0)
-    return tuple(counts)
-
-
-def padding_before(
-    sizes: Shape, kernel_size: Shape, stride: Shape, padding: Shape, dilation: Shape, mode: str
-) -> Shape:
-    """Return the padding ahead of each axis. SAME puts an odd cell at the far end."""
-    if mode == "VALID":
-        return padding
-    reach = tuple((k - 1) * d for k, d in zip(kernel_size, dilation, strict=True))
-    if mode == "CAUSAL":
-        return reach
-    counts = windows(sizes, kernel_size, stride, padding, dilation, mode)
-    axes = zip(sizes, counts, stride, reach, strict=True)
-    return tuple(maximum((count - 1) * s + r + 1 - n, 0) // 2 for n, count, s, r in axes)
+def other_axes(rank: int, axes: Sequence[int]) -> Shape:
+    """Return the axes, counted from 0, that are not among these."""
+    return tuple(axis for axis in range(rank) if axis not in axes)
 
 
 def floating(dtype: DType) -> DType:
@@ -120,8 +85,10 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "broadcasts_to": broadcasts_to,
     "floating": floating,
     "len": _length,
+    "margins": margins,
     "max": maximum,
     "min": minimum,
+    "other_axes": other_axes,
     "padding_before": padding_before,
     "prod": _product,
     "reduce": reduce,

@@ -37,6 +37,10 @@ def unwrap(value: Any) -> Any:
     return value.expression if isinstance(value, Symbolic | Undecided) else value
 
 
+class UndecidedError(ShapeError):
+    """A rule branched on a condition that is not yet known."""
+
+
 class Undecided:
     """A condition on symbols that is not known to be true or false."""
 
@@ -44,7 +48,7 @@ class Undecided:
         self.expression = expression
 
     def __bool__(self) -> bool:
-        raise ShapeError(
+        raise UndecidedError(
             f"cannot decide whether {self} before the sizes are known; a rule states such a"
             " condition with require() or branches on it with choose()"
         )

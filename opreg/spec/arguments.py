@@ -11,7 +11,9 @@ from opreg.errors import ArgumentError, ArgumentTypeError, SpecError, about, bri
 from opreg.spec.fields import Name, Rule
 from opreg.spec.validation import Model
 
-Kind: TypeAlias = Literal["int", "real", "flag", "enum", "dtype", "pair", "axis", "axes", "ints"]
+Kind: TypeAlias = Literal[
+    "int", "real", "flag", "enum", "dtype", "pair", "axis", "axes", "ints", "pairs"
+]
 
 LISTS = ("axes", "ints")
 
@@ -25,7 +27,7 @@ class NoAxes(tuple[int, ...]):
 
 
 class Argument(Model):
-    """One argument. A value is kept in plain form: a number, a bool, a str or a tuple of ints.
+    """One argument. A value is kept in plain form: a number, a bool, a str or a tuple.
 
     >>> Argument(name="stride", kind="pair", min=1).accept(2)
     (2, 2)
@@ -40,6 +42,7 @@ class Argument(Model):
     default: Any = None
     otherwise: Rule | None = None
     of: Name | None = None
+    length: Rule | None = None
     type: Name | None = None
 
     def __init__(self, /, **data: Any) -> None:
@@ -48,10 +51,11 @@ class Argument(Model):
     @model_validator(mode="after")
     def _check(self) -> Self:
         kinds_with: dict[str, tuple[Kind, ...]] = {
-            "min": ("int", "real", "pair", "ints"),
-            "max": ("int", "real", "pair", "ints"),
+            "min": ("int", "real", "pair", "ints", "pairs"),
+            "max": ("int", "real", "pair", "ints", "pairs"),
             "enum": ("enum",),
             "of": ("axis", "axes"),
+            "length": ("ints", "pairs"),
             "type": ("real",),
         }
         for field, kinds in kinds_with.items():
@@ -98,15 +102,24 @@ class Argument(Model):
             case "dtype":
                 return self._dtype(value)
             case "pair":
-                pair = self._integers(value) if _is_list(value) else (self._integer(value),) * 2
-                if len(pair) != 2:
-                    raise self._wrong_type("one integer or two", value)
-                return pair
+                return self._pair(value)
             case "axes":
                 is_none = isinstance(value, str) and value == NO_AXES
                 return NO_AXES if is_none else self._integers(value) or self.default
+            case "ints" | "pairs" if self.length and not _is_list(value):
+                return self._integer(value)
             case "ints":
                 return self._integers(value)
+            case "pairs":
+                if not _is_list(value):
+                    raise self._wrong_type("a list of pairs", value)
+                return tuple(map(self._pair, value))
+
+    def _pair(self, value: Any) -> tuple[int, ...]:
+        pair = self._integers(value) if _is_list(value) else (self._integer(value),) * 2
+        if len(pair) != 2:
+            raise self._wrong_type("one integer or two", value)
+        return pair
 
     def _integer(self, value: Any) -> int:
         number = plain(value)

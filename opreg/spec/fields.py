@@ -37,9 +37,12 @@ class PythonRule:
         named = [p for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)]
         self.names = tuple(p.name for p in named if p.default is p.empty)
         self._optional = tuple(p.name for p in named if p.default is not p.empty)
+        self._takes_all = any(p.kind is p.VAR_KEYWORD for p in parameters)
 
-    def call(self, scope: Scope) -> Any:
-        """Return what the function gives."""
+    def call(self, scope: Scope, everything: bool = False) -> Any:
+        """Return what the function gives. A rule cannot ask for everything, as it is part of it."""
+        if everything and self._takes_all:
+            return self.function(**scope)
         wanted = (*self.names, *(name for name in self._optional if name in scope))
         return self.function(**{name: scope[name] for name in wanted})
 
@@ -74,14 +77,15 @@ def as_rule(value: Any) -> Expression | PythonRule:
     return Expression(value)
 
 
-def _as_path(value: Any) -> Path:
+def as_path(value: Any, folder: Path | None = None) -> Path:
+    """Return the file that a spec names."""
     if not isinstance(value, str | Path) or "\0" in str(value):
         raise SpecError(f"expected a file name, not {value!r:.80}")
-    return (spec_folder.get() / value).absolute()
+    return ((folder or spec_folder.get()) / value).absolute()
 
 
 def _as_python_file(value: Any) -> PythonFile:
-    return value if isinstance(value, PythonFile) else PythonFile(_as_path(value))
+    return value if isinstance(value, PythonFile) else PythonFile(as_path(value))
 
 
 def _as_python(value: Any) -> PythonFile | Callable[..., Any]:
@@ -90,6 +94,6 @@ def _as_python(value: Any) -> PythonFile | Callable[..., Any]:
 
 Name: TypeAlias = Annotated[StrictStr, AfterValidator(check_name)]
 Rule: TypeAlias = Annotated[Expression | PythonRule, PlainValidator(as_rule)]
-File: TypeAlias = Annotated[Path, PlainValidator(_as_path)]
+File: TypeAlias = Annotated[Path, PlainValidator(lambda value: as_path(value))]
 Module: TypeAlias = Annotated[PythonFile, PlainValidator(_as_python_file)]
 Python: TypeAlias = Annotated[PythonFile | Callable[..., Any], PlainValidator(_as_python)]

@@ -5,12 +5,16 @@ from pathlib import Path
 from typing import Any
 
 from opreg.errors import SpecError, about, did_you_mean
-from opreg.spec.fields import spec_folder
+from opreg.spec.fields import as_path, spec_folder
 from opreg.spec.kernel import Kernel, as_kernel
 from opreg.spec.model import OpSpec
 
 FORMAT = 1
 MAX_BYTES = 256 * 1024
+MAX_BORROWING = 8
+
+# The fields that may be taken from another spec. None of them names a file.
+_LENT = ("types", "iargs", "targs", "bargs", "args", "inputs", "let", "require", "outputs")
 
 
 def spec_files(path: Path) -> list[Path]:
@@ -38,6 +42,7 @@ def read_spec(path: Path, library: Path | None = None) -> OpSpec:
             )
         if type(fields["format"]) is not int or fields["format"] != FORMAT:
             raise SpecError(f"format: this opreg reads format {FORMAT}, not {fields['format']!r}")
+        fields = {name: _borrowing(path, name, value) for name, value in fields.items()}
         token = spec_folder.set(path.parent)
         try:
             if library and "kernel" in fields:
@@ -46,6 +51,30 @@ def read_spec(path: Path, library: Path | None = None) -> OpSpec:
             return _with_its_files(OpSpec(**fields))
         finally:
             spec_folder.reset(token)
+
+
+def _borrowing(path: Path, field: str, value: Any, depth: int = 0) -> Any:
+    """Return a field, with what another spec has for it in place of `from = "other.toml"`."""
+    if field not in _LENT or not _lender(value):
+        return value
+    with about(f"{field}: {_lender(value)}"):
+        if depth == MAX_BORROWING:
+            raise SpecError(f"from may lead through {MAX_BORROWING} files, but this goes on")
+        lender = as_path(_lender(value), path.parent)
+        lent = _borrowing(lender, field, _read_toml(lender).get(field), depth + 1)
+        if not isinstance(lent, list | dict):
+            raise SpecError(f"it has no {field}")
+        if isinstance(lent, dict) and isinstance(value, dict):
+            return lent | {key: item for key, item in value.items() if key != "from"}
+        own = value if isinstance(value, list) else [value]
+        if not isinstance(lent, list) or len(own[0]) > 1:
+            raise SpecError("in a list, from must be the first item, with no other key")
+        return [*lent, *own[1:]]
+
+
+def _lender(value: Any) -> Any:
+    first = value[0] if isinstance(value, list) and value else value
+    return first.get("from") if isinstance(first, dict) else None
 
 
 def _with_its_files(spec: OpSpec) -> OpSpec:

@@ -1,5 +1,6 @@
 """The declaration of an op."""
 
+from collections.abc import Collection
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
@@ -7,11 +8,11 @@ from pydantic import BeforeValidator, Field, StrictBool, StrictInt, StrictStr, m
 
 from opreg.errors import SpecError
 from opreg.spec.arguments import Argument, Kind
+from opreg.spec.claims import Claims, OnnxClaims
 from opreg.spec.fields import Module, Name, Python, Rule
 from opreg.spec.kernel import Kernel, as_kernel
 from opreg.spec.names import Names
 from opreg.spec.structure import check_structure
-from opreg.spec.tensorflow import TensorFlowOps
 from opreg.spec.tensors import Input, Output, TypeRule
 from opreg.spec.validation import Model
 
@@ -71,7 +72,7 @@ class OpSpec(Model):
     bargs: tuple[Annotated[Argument, _of_kind("flag")], ...] = ()
     args: tuple[Argument, ...] = ()
     min_iargs: StrictInt = 0
-    switch: Name | None = None
+    switch: Name | tuple[Name, ...] | None = None
     inputs: tuple[Input, ...]
     let: dict[Name, Rule] = {}
     require: tuple[Requirement, ...] = ()
@@ -82,7 +83,8 @@ class OpSpec(Model):
     positional: Any = None
     kernel: Annotated[Kernel | None, BeforeValidator(as_kernel)] = None
     platform_kernels: tuple[Annotated[Kernel, BeforeValidator(as_kernel)], ...] = ()
-    tensorflow: TensorFlowOps = ()
+    tensorflow: Claims = ()
+    onnx: OnnxClaims = ()
     twin: Python | None = None
     examples: tuple[Example, ...] = ()
 
@@ -101,6 +103,15 @@ class OpSpec(Model):
     def names(self) -> Names:
         """The symbol table that the rules are evaluated with."""
         return Names(self)
+
+    def switch_of(self, cases: Collection[str]) -> str | None:
+        """Return the switch whose values are these."""
+        return next((n for n in self.switches if {*self.arguments[n].enum} == {*cases}), None)
+
+    @property
+    def switches(self) -> tuple[str, ...]:
+        """The enum arguments that shapes may depend on."""
+        return (self.switch,) if isinstance(self.switch, str) else self.switch or ()
 
     def replace(self, **changes: Any) -> "OpSpec":
         """Return a new spec with some fields changed, validated like any other."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from opreg.dtypes import BY_NAME, GROUPS
 from opreg.errors import SpecError, about, did_you_mean
-from opreg.shapes.dims import Condition, Dim, Shape
+from opreg.shapes.dims import Condition, Dim, Pairs, Shape
 from opreg.shapes.expression import Expression
 from opreg.shapes.functions import FUNCTIONS
 from opreg.shapes.pattern import Pattern, read_pattern
@@ -19,8 +19,8 @@ from opreg.spec.tensors import Input, Output
 if TYPE_CHECKING:
     from opreg.spec.model import OpSpec
 
-# What a name holds. A kernel is handed the first three.
-Holds: TypeAlias = Literal["int", "real", "ints", "other"]
+# What a name holds. A kernel is handed all but the last.
+Holds: TypeAlias = Literal["int", "real", "ints", "pairs", "other"]
 
 _RESERVED = frozenset(
     """out grad ops registry iargs targs bargs self elem asm auto case char const default do double
@@ -32,11 +32,13 @@ _ARGUMENTS: dict[str, Holds] = {
     **dict.fromkeys(("int", "axis", "flag"), "int"),
     **dict.fromkeys(("pair", "axes", "ints"), "ints"),
     "real": "real",
+    "pairs": "pairs",
 }
 _RETURNS: list[tuple[tuple[Any, ...], Holds]] = [
     ((int, bool, Dim, Condition, "int", "bool", "Dim"), "int"),
     ((float, "float"), "real"),
     ((Shape, tuple[int, ...], "Shape", "tuple[int, ...]"), "ints"),
+    ((Pairs, "Pairs"), "pairs"),
 ]
 
 
@@ -70,6 +72,7 @@ class Names:
             *(n for n, a in spec.arguments.items() if a.kind == "dtype"),
         ]
         rules = [(f"{a.name}.otherwise", a.otherwise, visible) for a in spec.arguments.values()]
+        rules += [(f"{a.name}.length", a.length, visible) for a in spec.arguments.values()]
         rules += [(f"require[{i}].that", r.that, visible) for i, r in enumerate(spec.require)]
         rules += [(f"outputs[{i}].type", o.type, dtypes) for i, o in enumerate(spec.outputs)]
         for kernel in filter(None, (spec.kernel, *spec.platform_kernels)):

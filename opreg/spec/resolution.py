@@ -136,7 +136,9 @@ def _describe(scope: Scope, index: int, tensor: Tensor) -> str:
     case, rule = scope.case(rules)
     if scope.spec.names.patterns[input_at(scope.spec, index).name, case].places:
         line += f", read as {rule}"
-    return line + (f' because {scope.spec.switch} = "{case}"' if case else "")
+    if isinstance(rules, dict):
+        line += f' because {scope.spec.switch_of(rules)} = "{case}"'
+    return line
 
 
 def _show(value: Any) -> str:

@@ -56,10 +56,10 @@ class Scope(Mapping[str, Any]):
             raise SpecError(f"the rule {rule} failed: {type(error).__name__}: {error}") from error
 
     def case(self, rules: Rule | dict[str, Rule]) -> tuple[str | None, Rule]:
-        """Return the value of the spec's switch, if the rules depend on it, and the rule."""
+        """Return the value of the switch that the rules depend on, if any, and the rule."""
         if not isinstance(rules, dict):
             return None, rules
-        case = self[str(self.spec.switch)]
+        case = self[str(self.spec.switch_of(rules))]
         return case, rules[case]
 
     def _argument(self, argument: Argument) -> Any:
@@ -73,9 +73,21 @@ class Scope(Mapping[str, Any]):
             return BY_NAME[value]
         if argument.kind in ("axis", "axes"):
             return self._axes(argument, value)
+        if argument.length:
+            return self._at_length(argument, value, self.evaluate(argument.length))
         if argument.type:
             with about(argument.name):
                 return fit(value, self[argument.type]).item()
+        return value
+
+    @staticmethod
+    def _at_length(argument: Argument, value: Any, length: int) -> Any:
+        if isinstance(value, int):
+            return ((value, value) if argument.kind == "pairs" else value,) * length
+        if len(value) != length:
+            raise ArgumentError(
+                f"{argument.name} must have {length} items, but it has {len(value)}"
+            )
         return value
 
     def _axes(self, argument: Argument, value: Any) -> Any:

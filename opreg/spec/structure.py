@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from opreg.errors import SpecError, about, did_you_mean
 from opreg.shapes.tensor_type import expected_dims, split_tensor_type
 from opreg.spec.arguments import LISTS
+from opreg.spec.claims import Claim
 from opreg.spec.tensors import Input, Output, allowed_dtypes
 
 if TYPE_CHECKING:
@@ -31,15 +32,10 @@ def check_structure(spec: OpSpec) -> None:
             _one_of(
                 spec.positional, spec.rules.functions if spec.rules else (), "in the rules file"
             )
-    with about("tensorflow"):
-        for claim in spec.tensorflow:
-            allowed_dtypes(claim.types)
-            for name in claim.inputs:
-                _one_of(
-                    name, [*(i.name for i in spec.inputs), *spec.arguments], "an input or argument"
-                )
-            for name in claim.attributes.values():
-                _one_of(name, spec.arguments, "an argument")
+    for field in ("tensorflow", "onnx"):
+        with about(field):
+            for claim in getattr(spec, field):
+                _check_claim(spec, claim)
     if spec.kernel and spec.kernel.when:
         raise SpecError("kernel.when: only platform_kernels may be conditional")
     for index, example in enumerate(spec.examples):
@@ -56,10 +52,22 @@ def _one_of(name: object, choices: Collection[str], what: str) -> None:
         raise SpecError(f"{name!r} is not {what}{did_you_mean(name, choices)}")
 
 
+def _check_claim(spec: OpSpec, claim: Claim) -> None:
+    allowed_dtypes(claim.types)
+    for name in claim.inputs:
+        _one_of(name, [*(i.name for i in spec.inputs), *spec.arguments], "an input or argument")
+    for name in (*claim.attributes.values(), *claim.arguments):
+        _one_of(name, spec.arguments, "an argument")
+    for name, value in claim.arguments.items():
+        spec.arguments[name].accept(value)
+
+
 def _check_arguments(spec: OpSpec) -> None:
     for index, argument in enumerate(spec.iargs):
         if argument.kind == "real":
             raise SpecError(f"iargs[{index}]: a real number belongs in targs")
+        if argument.kind == "pairs" or argument.length:
+            raise SpecError(f"iargs[{index}]: pairs, and a list with a length, belong in args")
         if argument.kind in LISTS and argument is not spec.iargs[-1]:
             raise SpecError(f"iargs[{index}]: a list takes all the IArgs left, so it must be last")
     for field, kind in (("targs", "real"), ("bargs", "flag")):
@@ -73,9 +81,9 @@ def _check_arguments(spec: OpSpec) -> None:
                 )
             if argument.type:
                 _one_of(argument.type, spec.types, "declared in types")
-    if spec.switch:
-        with about("switch"):
-            _one_of(spec.switch, [a.name for a in spec.arguments.values() if a.enum], "an enum")
+    with about("switch"):
+        for name in spec.switches:
+            _one_of(name, [a.name for a in spec.arguments.values() if a.enum], "an enum")
 
 
 def _check_inputs(spec: OpSpec) -> None:
@@ -96,8 +104,6 @@ def _check_inputs(spec: OpSpec) -> None:
                     _one_of(declared.convert, spec.types, "declared in types")
             if declared.variadic and declared is not spec.inputs[-1]:
                 raise SpecError("only the last input may be variadic")
-            if not declared.optional and any(i.optional for i in spec.inputs[:index]):
-                raise SpecError("an input after an optional one must be optional")
             _check_cases(spec, declared)
     if spec.inputs[0].optional:
         raise SpecError("inputs[0]: the first input cannot be optional")
@@ -118,8 +124,6 @@ def _check_cases(spec: OpSpec, declared: Input | Output) -> None:
         return
     if not spec.switch:
         raise SpecError("shape: a shape per case needs switch to name an enum argument")
-    cases = spec.arguments[spec.switch].enum
-    if set(declared.shape) != set(cases):
-        raise SpecError(
-            f"shape: give one for each of {', '.join(cases)}, not for {', '.join(declared.shape)}"
-        )
+    if not spec.switch_of(declared.shape):
+        cases = " or of ".join(", ".join(spec.arguments[name].enum) for name in spec.switches)
+        raise SpecError(f"shape: give one for each of {cases}, not for {', '.join(declared.shape)}")

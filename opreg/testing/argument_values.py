@@ -8,23 +8,28 @@ from hypothesis import strategies as st
 from opreg.dtypes import BY_NAME
 from opreg.spec.arguments import Argument
 
-# The kinds that can be drawn only once the first input's rank is known.
-BY_RANK = ("axis", "axes", "ints")
+
+def depends_on_rank(argument: Argument) -> bool:
+    """Return whether the argument can be drawn only once the first input's rank is known."""
+    return argument.kind in ("axis", "axes", "ints", "pairs") and not argument.length
 
 
 def values(argument: Argument, floats: bool) -> st.SearchStrategy[Any]:
     """Return a strategy for values in the argument's range; None leaves it out.
 
-    `floats` says whether an argument that must fit a tensor's dtype may have a fraction.
+    A list that has a `length` gets one value for all its items. `floats` says whether an argument
+    that must fit a tensor's dtype may have a fraction.
     """
     left_out = [] if argument.required else [st.none()]
     match argument.kind:
+        case "pair" | "ints" | "pairs" | "flag" if argument.otherwise:
+            return st.none()
         case "int":
             return st.one_of(_integers(argument, 5), *left_out, _integers(argument, 17))
-        case "pair" if argument.otherwise:
-            return st.none()
         case "pair":
             return st.one_of(*left_out, st.tuples(_integers(argument, 3), _integers(argument, 4)))
+        case "ints" | "pairs":
+            return _integers(argument, 2)
         case "real":
             return st.one_of(*left_out, st.sampled_from(_reals(argument, floats)))
         case "flag":
@@ -40,8 +45,19 @@ def values_by_rank(argument: Argument, rank: int, shape: list[int]) -> st.Search
         return axis
     if argument.kind == "axes":
         return st.lists(axis, max_size=rank)
+    if argument.kind == "pairs":
+        return lists(argument, rank)
+    left_out = [] if argument.required else [st.none()]
     per_axis = st.lists(_integers(argument, 5), min_size=rank, max_size=rank)
-    return st.one_of(st.just(shape), st.permutations(range(rank)), per_axis)
+    options = (st.just(shape), st.permutations(range(rank)), per_axis)
+    return st.one_of(*left_out, *options, st.lists(axis, max_size=2, unique=True))
+
+
+def lists(argument: Argument, length: int) -> st.SearchStrategy[Any]:
+    """Return a strategy for a list of this many small integers, or pairs of them."""
+    item: Any = _integers(argument, 3)
+    items = st.tuples(item, item) if argument.kind == "pairs" else item
+    return st.lists(items, min_size=length, max_size=length)
 
 
 def _range(argument: Argument) -> tuple[float, float]:

@@ -20,18 +20,21 @@ class Skeleton:
         any_open = not all(declared.shape for declared in spec.inputs)
         self.common = self._new(draw(st.integers(0, 5)) if any_open else 0)
         self.first_rank = 0
+        run = st.sampled_from([0, 1, 2, 3, 1, 2])
         for index in range(count):
             declared = input_at(spec, index)
-            case = named[str(spec.switch)] if isinstance(declared.shape, dict) else None
+            by_case = declared.shape if isinstance(declared.shape, dict) else None
+            case = named[str(spec.switch_of(by_case))] if by_case else None
             pattern = spec.names.patterns.get((declared.name, case))
             if pattern is None:
                 self.free_shapes[index] = draw(_broadcastable(self.common))
             for name, place in pattern.places.items() if pattern else ():
                 if name not in self.dims:
                     starred = isinstance(place, slice)
-                    self.dims[name] = (
-                        self._new(draw(st.integers(0, 2))) if starred else self._new(1)[0]
-                    )
+                    self.dims[name] = self._new(draw(run)) if starred else self._new(1)[0]
+                    if starred:
+                        # Two runs of dims, such as an image's and a kernel's, tend to match.
+                        run = st.sampled_from([len(self.dims[name])] * 12 + [0, 1, 2, 3])
             if not index:
                 spread = sum(len(dim) for dim in self.dims.values() if isinstance(dim, tuple))
                 self.first_rank = (

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,7 +21,7 @@ from opreg.spec.model import Example, OpSpec
 from opreg.spec.raw_call import RawCall
 from opreg.spec.resolution import Resolved, resolve
 from opreg.spec.tensors import Input
-from opreg.testing.argument_values import BY_RANK, values, values_by_rank
+from opreg.testing.argument_values import depends_on_rank, lists, values, values_by_rank
 from opreg.testing.call import Call
 from opreg.testing.data import FILLERS, indices
 from opreg.testing.sizes import REFUSALS, Draft
@@ -147,27 +148,37 @@ def _draw_fresh(draw: st.DrawFn, spec: OpSpec, wanted: Wanted) -> tuple[Resolved
     present += [True] * draw(st.integers(0, 2)) if spec.inputs[-1].variadic else []
     dtypes = _draw_dtypes(draw, spec, present, wanted.dtype)
     floats = dtypes[spec.inputs.index(main_input(spec))].kind == "f"
-    named = {n: draw(values(a, floats)) for n, a in spec.arguments.items() if a.kind not in BY_RANK}
+    named = {
+        n: draw(values(a, floats)) for n, a in spec.arguments.items() if not depends_on_rank(a)
+    }
     skeleton = Skeleton(draw, spec, len(present), named)
     sizes = _draw_sizes(draw, skeleton.places, wanted)
     for name, argument in spec.arguments.items():
-        if argument.kind in BY_RANK:
+        if depends_on_rank(argument):
             common = [sizes[place] for place in skeleton.common]
             named[name] = draw(values_by_rank(argument, skeleton.first_rank, common))
     with suppress(*REFUSALS):
-        arguments = accept_arguments(spec, named)
-        if resolved := Draft(spec, dtypes, arguments, skeleton).settle(sizes, wanted.max_size):
-            return _nudge_derived(draw, resolved, arguments)
+        draft = Draft(spec, dtypes, accept_arguments(spec, named), skeleton)
+        resolved = draft.settle(sizes, wanted.max_size)
+        # Now that their lengths are known, lists can differ from item to item.
+        listed = [a for a in spec.arguments.values() if a.length and not a.otherwise]
+        if resolved and listed:
+            named |= {a.name: draw(lists(a, len(resolved.scope[a.name]))) for a in listed}
+            varied = replace(draft, arguments=accept_arguments(spec, named))
+            if settled := varied.settle(sizes, wanted.max_size):
+                draft, resolved = varied, settled
+        if resolved:
+            return _nudge_derived(draw, resolved, draft.arguments)
     return None
 
 
 def _nudge_derived(
     draw: st.DrawFn, resolved: Resolved, arguments: Arguments
 ) -> tuple[Resolved, Arguments]:
-    """Give each pair that was left out a value near the derived one, if the op takes that."""
+    """Give each list that was left out a value near the derived one, if the op takes that."""
     for name, argument in resolved.spec.arguments.items():
-        if argument.kind == "pair" and arguments[name] is None:
-            steps = draw(st.tuples(st.integers(-1, 1), st.integers(-1, 1)))
+        if (argument.kind == "pair" or argument.length) and arguments[name] is None:
+            steps = np.array([draw(st.integers(-1, 1)) for _ in resolved.scope[name]], int)
             with suppress(*REFUSALS):
                 nudged = arguments | {name: argument.accept(np.add(resolved.scope[name], steps))}
                 resolved, arguments = resolve(resolved.spec, resolved.inputs, nudged), nudged

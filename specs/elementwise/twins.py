@@ -94,3 +94,54 @@ def cast(x: Array, dtype: DType) -> Array:
         return x.astype(dtype)
     low, high = np.iinfo(dtype).min, np.iinfo(dtype).max
     return _each(lambda v: 0 if math.isnan(v) else int(min(max(v, low), high)), dtype, x)
+
+
+def biasadd(x: Array, bias: Array, channels_first: bool) -> Any:
+    return x + bias.reshape(-1, *[1] * (x.ndim - 2)) if channels_first else x + bias
+
+
+def relu(x: Array, floor: float) -> Any:
+    return np.maximum(x, floor)
+
+
+def relu6(x: Array, floor: float) -> Any:
+    return np.minimum(np.maximum(x, floor), 6)
+
+
+def lrelu(x: Array, slope: float) -> Any:
+    return np.where(x < 0, slope * x, x)
+
+
+def sigmoid(x: Array) -> Any:
+    return 1 / (1 + np.exp(-x.astype(float)))
+
+
+def tanh(x: Array) -> Any:
+    return np.tanh(x)
+
+
+def exp(x: Array) -> Any:
+    return np.exp(x)
+
+
+def sqrt(x: Array) -> Any:
+    return np.sqrt(x)
+
+
+def erf(x: Array) -> Any:
+    return np.vectorize(math.erf, "d")(x)
+
+
+def gelu(x: Array, approximate: str) -> Any:
+    x = x.astype(float)
+    if approximate == "tanh":
+        return x / 2 * (1 + np.tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * x**3)))
+    return x / 2 * (1 + erf(x / math.sqrt(2)))
+
+
+def hard_sigmoid(x: Array, slope: float, offset: float) -> Any:
+    return np.clip(slope * x + offset, 0, 1)
+
+
+def hard_swish(x: Array) -> Any:
+    return x * np.clip(x + 3, 0, 6) / 6

@@ -1,5 +1,7 @@
 """The block rearrangements in NumPy, one offset within the block at a time."""
 
+from typing import Any
+
 import numpy as np
 
 from opreg.dtypes import Array
@@ -28,3 +30,32 @@ def depth_to_space(x: Array, block_size: int, data_format: str) -> Array:
     for (i, j), group in zip(np.ndindex(b, b), np.split(x, b * b, axis=1), strict=True):
         y[:, :, i::b, j::b] = group
     return _in_format(y, data_format)
+
+
+def pixel_unshuffle(x: Array, block_size: int) -> Array:
+    (n, c, h, w), b = x.shape, block_size
+    blocks = x.reshape(n, c, h // b, b, w // b, b).transpose(0, 1, 3, 5, 2, 4)
+    return blocks.reshape(n, c * b * b, h // b, w // b)
+
+
+def pixel_shuffle(x: Array, block_size: int) -> Array:
+    (n, c, h, w), b = x.shape, block_size
+    blocks = x.reshape(n, c // b**2, b, b, h, w).transpose(0, 1, 4, 2, 5, 3)
+    return blocks.reshape(n, c // b**2, h * b, w * b)
+
+
+def upsampling2d(x: Array, factors: tuple[int, int], data_format: str) -> Array:
+    height = data_format.index("H")
+    return x.repeat(factors[0], height).repeat(factors[1], height + 1)
+
+
+def space_to_batch(x: Array, block_size: int, paddings: Any) -> Array:
+    padded, b = np.pad(x, [(0, 0), *paddings, (0, 0)]), block_size
+    return np.concatenate([padded[:, i::b, j::b] for i in range(b) for j in range(b)])
+
+
+def batch_to_space(x: Array, block_size: int, crops: Any) -> Array:
+    (n, h, w, c), b = x.shape, block_size
+    (top, bottom), (left, right) = crops
+    space = x.reshape(b, b, n // b**2, h, w, c).transpose(2, 3, 0, 4, 1, 5)
+    return space.reshape(n // b**2, h * b, w * b, c)[:, top : h * b - bottom, left : w * b - right]

@@ -2,8 +2,10 @@
 
 from typing import Any
 
+import numpy as np
+
 from opreg.errors import ArgumentTypeError
-from opreg.shapes import Shape
+from opreg.shapes import Dim, Shape
 from opreg.spec import Argument, RawCall
 
 _AXES, _KEEP_DIMS = Argument(name="axes", kind="axes"), Argument(name="keep_dims", kind="real")
@@ -29,6 +31,19 @@ def forward_call(call: RawCall) -> RawCall:
 def backward_call(call: RawCall) -> RawCall:
     """Return a _bp op's call in regular form; input 2 may hold the axes."""
     return _regular(call, 2)
+
+
+def argmax_call(call: RawCall) -> RawCall:
+    """Return argmax's call in regular form. Java's largest int stands for all the axes."""
+    call, axes = call.take_integers(1, "axes")
+    _AXES.accept(call.iargs)
+    given = call.iargs if axes is None else axes
+    return call._replace(iargs=() if given == (2**31 - 1,) else given)
+
+
+def holds_indices(dtype: Any, length: Dim) -> Any:
+    """Return whether the dtype is an integer that can count up to the length."""
+    return dtype.kind in "iu" and (dtype.itemsize == 8 or length <= np.iinfo(dtype).max + 1)
 
 
 def after_channels(rank: int) -> Shape:

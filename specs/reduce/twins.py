@@ -145,3 +145,10 @@ def reduce_norm1_bp(x: Array, g: Array, axes: Axes) -> Array:
 
 def reduce_norm2_bp(x: Array, g: Array, axes: Axes) -> Array:
     return global_pool_bp(x, g, None, "pnorm", 2, axes)
+
+
+def argmax(x: Array, axes: Axes, keep_dims: bool) -> Any:
+    shape = [
+        1 if axis in axes else n for axis, n in enumerate(x.shape) if keep_dims or axis not in axes
+    ]
+    return _rows(x, axes).argmax(1).reshape(shape)

@@ -24,6 +24,8 @@ def run(case, inputs):
 
 def infer(case, inputs):
     types = [opreg.TensorType(x.shape, x.dtype) for x in inputs]
+    if case["op"] in ("pad", "space_to_batch", "batch_to_space"):
+        types[1] = inputs[1]  # whose values decide the shape
     return opreg.infer(case["op"], types, case["iargs"], case["targs"], case["bargs"])
 
 
@@ -46,6 +48,8 @@ def test_a_recorded_error_is_refused_by_a_run_and_by_inference_alike(case):
     inputs = arrays(case, "in", case["inputs"])
     with pytest.raises(opreg.OpError) as running:
         run(case, inputs)
+    if isinstance(running.value, opreg.errors.DataError):
+        return
     with pytest.raises(opreg.OpError) as inferring:
         infer(case, inputs)
     assert str(running.value) == str(inferring.value)

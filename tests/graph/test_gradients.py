@@ -6,7 +6,7 @@ import opreg
 from examples.train_sequences import train
 from opreg import Graph
 from opreg.spec.binding import name_inputs
-from tests.support import OPS, builder_of, example_call
+from tests.support import OPS, assert_identical, builder_of, example_call
 
 KNOWN = {
     "sizes": lambda shape: shape,
@@ -46,19 +46,17 @@ def test_every_ops_gradient_in_a_graph_is_the_eager_one_even_once_saved(name, kn
     seed = np.random.default_rng(0).normal(size=y.shape).astype(y.dtype)
     expected = opreg.vjp(builder_of(call).build(), seed)
 
-    graph, feeds = (
-        Graph(),
-        {k: x for k, x in name_inputs(call.spec, call.inputs).items() if x is not None},
-    )
-    nodes = {
-        key: graph.placeholder(key, KNOWN[known](x.shape), x.dtype) for key, x in feeds.items()
-    }
-    gradients = graph.gradients(getattr(graph.ops, name)(**nodes, **call.arguments) * seed, nodes)
+    graph, feeds = Graph(), {f"x{i}": x for i, x in enumerate(call.inputs) if x is not None}
+    nodes = [
+        x if x is None else graph.placeholder(f"x{i}", KNOWN[known](x.shape), x.dtype)
+        for i, x in enumerate(call.inputs)
+    ]
+    loss = getattr(graph.ops, name)(**name_inputs(call.spec, nodes), **call.arguments) * seed
+    gradients = graph.gradients(loss, [key for key, x in feeds.items() if x.dtype.kind == "f"])
     graph.save(tmp_path / "graph")
     for runner in (graph, graph, Graph.load(tmp_path / "graph")):
         found = runner.run(feeds, [node.name for node in gradients.values()])
-        for array, wanted in zip(found.values(), expected[: len(feeds)], strict=True):
-            np.testing.assert_array_equal(array, wanted, strict=True)
+        assert_identical(found.values(), [array for array in expected if array is not None])
 
 
 def test_a_users_rule_may_use_a_size_that_is_still_a_symbol(scratch_registry):

@@ -119,3 +119,36 @@ def test_names_that_are_builtins_do_not_disturb_the_generated_function(tmp_path,
     (tmp_path / "scale.py").write_text("def scale(tuple, type): return tuple * type")
     opreg.load(write_scale(tmp_path, spec.replace("scale.c", "scale.py")))
     assert [opreg.ops.scale([1.0], type=3) for _ in range(2)] == [3, 3]
+
+
+BORROWER = """\
+format = 1
+name = "shifted"
+types.from = "scale.toml"
+targs = [{ from = "scale.toml" }, { name = "shift" }]
+inputs.from = "scale.toml"
+outputs.from = "scale.toml"
+"""
+
+
+def test_a_spec_can_take_fields_from_another_and_add_to_them(tmp_path):
+    write_scale(tmp_path)
+    (tmp_path / "shifted.toml").write_text(BORROWER)
+    (spec,) = opreg.load(tmp_path / "shifted.toml", registry=opreg.Registry())
+    assert (list(spec.arguments), list(spec.types)) == (["factor", "shift"], ["T"])
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ('let.from = "scale.toml"', "let: scale.toml: it has no let"),
+        ('let.from = "gone.toml"', "gone.toml: cannot read"),
+        ('let.from = "shifted.toml"', "through 8 files"),
+        ("let.from = 3", "expected a file name"),
+    ],
+)
+def test_a_field_that_cannot_be_taken_is_named(tmp_path, line, words):
+    write_scale(tmp_path)
+    (tmp_path / "shifted.toml").write_text(BORROWER + line)
+    with pytest.raises(opreg.OpError, match=words):
+        opreg.load(tmp_path / "shifted.toml", registry=opreg.Registry())

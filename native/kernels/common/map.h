@@ -4,7 +4,7 @@
 
 #include "tile.h"
 
-enum { MAX_OPERANDS = 3 };
+enum { MAX_OPERANDS = 4 };
 
 /* n results to compute. `out` may be in[0] itself, so a loop over a tile is marked `omp simd`:
  * that promises what `restrict` would, that no iteration reads what another writes. */

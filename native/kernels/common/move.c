@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "transpose.h"
+
 /* From this length a row is worth a call to the C library's own loops. */
 enum { LONG_ROW_BYTES = 1024 };
 
@@ -74,6 +76,10 @@ void copy_box(const box *given) {
     box b = *given;
     if (b.columns <= 0 || b.rows <= 0)
         return;
+    if (b.from_row == 1 && b.from_column > 2 && b.rows >= SIDE && b.columns >= SIDE) {
+        transpose_box(b);
+        return;
+    }
     if (b.to_row == b.columns && b.from_row == b.columns * b.from_column) {
         b.columns *= b.rows;
         b.rows = 1;
@@ -137,21 +143,3 @@ void VARIANT(gather)(const view *v, int64_t start, int64_t n, void *destination)
         }
     }
 }
-
-/* This part does not depend on the width, so one build has it. */
-#if OPREG_ELEM == OPREG_UINT8
-typedef struct copy {
-    view from;
-    char *to;
-} copy;
-
-static void copy_range(const void *context, int64_t begin, int64_t end) {
-    const copy *c = context;
-    gather(&c->from, begin, end - begin, c->to + begin * opreg_width(c->from.dtype));
-}
-
-void copy_view(const opreg_call *call, view from, const opreg_tensor *to) {
-    copy c = {opreg_merge(from), to->data};
-    opreg_parallel_for(call, to->size, 2 * opreg_width(from.dtype), copy_range, &c);
-}
-#endif

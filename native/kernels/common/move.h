@@ -15,9 +15,19 @@ typedef struct box {
     int64_t from_plane, from_row, from_column;
 } box;
 
-/* Only for sources that are themselves built by width. */
-#define copy_box VARIANT(copy_box)
-void copy_box(const box *b);
+typedef void box_function(const box *b);
+box_function VARIANT_FOR(UINT8, move_box), VARIANT_FOR(UINT16, move_box);
+box_function VARIANT_FOR(UINT32, move_box), VARIANT_FOR(UINT64, move_box);
+
+/* Copies a box of `elem`, or of elements of some other width. */
+#define copy_box VARIANT_FOR(ELEM_BITS_NAME, move_box)
+static inline void copy_box_of(int width, const box *b) {
+    static box_function *const by_width[] = {[1] = VARIANT_FOR(UINT8, move_box),
+                                             [2] = VARIANT_FOR(UINT16, move_box),
+                                             [4] = VARIANT_FOR(UINT32, move_box),
+                                             [8] = VARIANT_FOR(UINT64, move_box)};
+    by_width[width](b);
+}
 
 typedef void gather_function(const view *v, int64_t start, int64_t n, void *to);
 gather_function VARIANT_FOR(UINT8, gather), VARIANT_FOR(UINT16, gather);
@@ -32,8 +42,8 @@ static inline void gather(const view *v, int64_t start, int64_t n, void *to) {
     by_width[opreg_width(v->dtype)](v, start, n, to);
 }
 
-/* Fills a tensor with the sequence of a view that has its dtype and size, on all threads. */
+/* Copies the whole sequence of a view to adjacent elements, on all threads. */
 #define copy_view VARIANT_FOR(UINT8, copy_view)
-void copy_view(const opreg_call *call, view from, const opreg_tensor *to);
+void copy_view(const opreg_call *call, view from, void *to);
 
 #endif

@@ -24,15 +24,19 @@ enum { VECTOR_BYTES = 32 };
 /* Unsigned integers as wide as one element, and as two. Through the second, every other element can
  * be picked by a narrowing that any compiler vectorises; it assumes little-endian. */
 #if OPREG_ELEM_BYTES == 1
+#define ELEM_BITS_NAME UINT8
 typedef uint8_t elem_bits;
 typedef uint16_t pair_bits;
 #elif OPREG_ELEM_BYTES == 2
+#define ELEM_BITS_NAME UINT16
 typedef uint16_t elem_bits;
 typedef uint32_t pair_bits;
 #elif OPREG_ELEM_BYTES == 4
+#define ELEM_BITS_NAME UINT32
 typedef uint32_t elem_bits;
 typedef uint64_t pair_bits;
 #else
+#define ELEM_BITS_NAME UINT64
 typedef uint64_t elem_bits;
 typedef unsigned __int128 pair_bits;
 #endif

@@ -60,6 +60,10 @@ view opreg_expand(view v, axis_set axes) {
     return result;
 }
 
+view opreg_along(view v, int64_t axis, int rank) {
+    return opreg_expand(v, ((1u << rank) - 1) & ~(1u << axis));
+}
+
 view opreg_permute(view v, const int *order) {
     view result = without_axes(&v);
     for (int axis = 0; axis < v.rank; axis++)
@@ -83,6 +87,13 @@ view opreg_merge(view v) {
     if (!result.rank)
         append_axis(&result, 1, 1);
     return result;
+}
+
+int64_t opreg_size(const view *v) {
+    int64_t size = 1;
+    for (int axis = 0; axis < v->rank; axis++)
+        size *= v->shape[axis];
+    return size;
 }
 
 int64_t opreg_offset(const view *v, int64_t position) {

@@ -31,11 +31,16 @@ view opreg_broadcast(view v, int rank, const int64_t *shape);
 /* Gives v an axis of size 1 at each of `axes`, which count in the result. */
 view opreg_expand(view v, axis_set axes);
 
+/* Lays a vector along one axis of this many. */
+view opreg_along(view v, int64_t axis, int rank);
+
 /* Axis i of the result is axis order[i] of v. */
 view opreg_permute(view v, const int *order);
 
 /* The same sequence in as few axes as can describe it, and at least one. */
 view opreg_merge(view v);
+
+int64_t opreg_size(const view *v);
 
 /* How many elements from v.data the one at this position lies. */
 int64_t opreg_offset(const view *v, int64_t position);

@@ -133,3 +133,10 @@ static int greater_kernel(const opreg_call *call, const greater_args *args) {
 static int greater_equal_kernel(const opreg_call *call, const greater_equal_args *args) {
     return run(call, greater_equal_tile, &args->x, &args->y, &args->z);
 }
+
+#if OPREG_ELEM_IS_FLOAT
+static int biasadd_kernel(const opreg_call *call, const biasadd_args *args) {
+    const view bias = opreg_along(opreg_view(&args->bias), args->axis, args->x.rank);
+    return map_tiles(call, &args->y, &(map){add_tile, .in = {opreg_view(&args->x), bias}});
+}
+#endif

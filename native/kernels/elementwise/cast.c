@@ -41,7 +41,7 @@ static int cast_kernel(const opreg_call *call, const cast_args *args) {
     task = args->y.dtype == OPREG_FLOAT16 ? cast_range_to_half : task;
 #endif
     if (args->x.dtype == args->y.dtype)
-        copy_view(call, c.x, &args->y);
+        copy_view(call, c.x, args->y.data);
     else
         opreg_parallel_for(call, args->y.size, opreg_width(c.x.dtype) + ELEM_BYTES, task, &c);
     return OPREG_OK;

@@ -1,6 +1,5 @@
-/* space_to_depth and depth_to_space. Either is a permutation of six axes, so any case can be copied
- * from a view. In NCHW that would move one element at a time; common block sizes get vector loops.
- */
+/* Ops on blocks of pixels. Each is a permutation of six axes, so any case can be copied from a
+ * view. In NCHW that would move one element at a time; common block sizes get vector loops. */
 #include "common/move.h"
 
 /* From this length, rows are worth shuffling one by one rather than packed together first. */
@@ -91,25 +90,26 @@ static bool shuffle(const opreg_call *call, const opreg_tensor *x, int64_t N, bl
     return true;
 }
 
+typedef int64_t six[6];
+
+static void copy_axes(const opreg_call *call, const opreg_tensor *x, const six shape,
+                      const six steps, const opreg_tensor *y) {
+    view v = {x->data, x->dtype, .rank = 6};
+    for (int axis = 0; axis < 6; axis++)
+        v.shape[axis] = shape[axis], v.strides[axis] = steps[axis];
+    copy_view(call, v, y->data);
+}
+
 static int space_to_depth_kernel(const opreg_call *call, const space_to_depth_args *args) {
     const opreg_tensor *x = &args->x;
     const int64_t b = args->block_size, N = args->N, C = args->C, H = args->OH, W = args->OW;
     const int64_t *step = x->strides;
-    if (args->data_format == SPACE_TO_DEPTH_DATA_FORMAT_NHWC) {
-        view v = {x->data,
-                  x->dtype,
-                  6,
-                  {N, H, W, b, b, C},
-                  {step[0], b * step[1], b * step[2], step[1], step[2], step[3]}};
-        copy_view(call, v, &args->y);
-    } else if (!shuffle(call, x, N, (blocks){x->data, args->y.data, b, C, H, W, true})) {
-        view v = {x->data,
-                  x->dtype,
-                  6,
-                  {N, b, b, C, H, W},
-                  {step[0], step[2], step[3], step[1], b * step[2], b * step[3]}};
-        copy_view(call, v, &args->y);
-    }
+    if (args->data_format == SPACE_TO_DEPTH_DATA_FORMAT_NHWC)
+        copy_axes(call, x, (six){N, H, W, b, b, C},
+                  (six){step[0], b * step[1], b * step[2], step[1], step[2], step[3]}, &args->y);
+    else if (!shuffle(call, x, N, (blocks){x->data, args->y.data, b, C, H, W, true}))
+        copy_axes(call, x, (six){N, b, b, C, H, W},
+                  (six){step[0], step[2], step[3], step[1], b * step[2], b * step[3]}, &args->y);
     return OPREG_OK;
 }
 
@@ -117,20 +117,47 @@ static int depth_to_space_kernel(const opreg_call *call, const depth_to_space_ar
     const opreg_tensor *x = &args->x;
     const int64_t b = args->block_size, N = args->N, C = args->OC, H = args->H, W = args->W;
     const int64_t *step = x->strides;
-    if (args->data_format == DEPTH_TO_SPACE_DATA_FORMAT_NHWC) {
-        view v = {x->data,
-                  x->dtype,
-                  6,
-                  {N, H, b, W, b, C},
-                  {step[0], step[1], b * C * step[3], step[2], C * step[3], step[3]}};
-        copy_view(call, v, &args->y);
-    } else if (!shuffle(call, x, N, (blocks){args->y.data, x->data, b, C, H, W, false})) {
-        view v = {x->data,
-                  x->dtype,
-                  6,
-                  {N, C, H, b, W, b},
-                  {step[0], step[1], step[2], b * C * step[1], step[3], C * step[1]}};
-        copy_view(call, v, &args->y);
-    }
+    if (args->data_format == DEPTH_TO_SPACE_DATA_FORMAT_NHWC)
+        copy_axes(call, x, (six){N, H, b, W, b, C},
+                  (six){step[0], step[1], b * C * step[3], step[2], C * step[3], step[3]},
+                  &args->y);
+    else if (!shuffle(call, x, N, (blocks){args->y.data, x->data, b, C, H, W, false}))
+        copy_axes(call, x, (six){N, C, H, b, W, b},
+                  (six){step[0], step[1], step[2], b * C * step[1], step[3], C * step[1]},
+                  &args->y);
+    return OPREG_OK;
+}
+
+/* In PyTorch's order each channel is on its own, like an image that has no other. */
+static int pixel_unshuffle_kernel(const opreg_call *call, const pixel_unshuffle_args *args) {
+    const opreg_tensor *x = &args->x;
+    const int64_t b = args->block_size, N = args->N, C = args->C, H = args->OH, W = args->OW;
+    const int64_t *step = x->strides;
+    if (!shuffle(call, x, N * C, (blocks){x->data, args->y.data, b, 1, H, W, true}))
+        copy_axes(call, x, (six){N, C, b, b, H, W},
+                  (six){step[0], step[1], step[2], step[3], b * step[2], b * step[3]}, &args->y);
+    return OPREG_OK;
+}
+
+static int pixel_shuffle_kernel(const opreg_call *call, const pixel_shuffle_args *args) {
+    const opreg_tensor *x = &args->x;
+    const int64_t b = args->block_size, N = args->N, C = args->OC, H = args->H, W = args->W;
+    const int64_t *step = x->strides;
+    if (!shuffle(call, x, N * C, (blocks){args->y.data, x->data, b, 1, H, W, false}))
+        copy_axes(call, x, (six){N, C, H, b, W, b},
+                  (six){step[0], b * b * step[1], step[2], b * step[1], step[3], step[1]},
+                  &args->y);
+    return OPREG_OK;
+}
+
+static int upsampling2d_kernel(const opreg_call *call, const upsampling2d_args *args) {
+    const int64_t N = args->N, C = args->C, H = args->H, W = args->W;
+    const int64_t *step = args->x.strides, *f = args->factors.items;
+    if (args->data_format == UPSAMPLING2D_DATA_FORMAT_NHWC)
+        copy_axes(call, &args->x, (six){N, H, f[0], W, f[1], C},
+                  (six){step[0], step[1], 0, step[2], 0, step[3]}, &args->y);
+    else
+        copy_axes(call, &args->x, (six){N, C, H, f[0], W, f[1]},
+                  (six){step[0], step[1], step[2], 0, step[3], 0}, &args->y);
     return OPREG_OK;
 }

@@ -1,7 +1,7 @@
 /* The gradients of the reductions and of global pooling. */
 #include "common/move.h"
+#include "common/powers.h"
 #include "extreme.h"
-#include "powers.h"
 #include "statistics.h"
 
 typedef struct gradient {
@@ -73,7 +73,7 @@ static void norm_tile(tile t) {
 static int sum_gradient(gradient d) {
     if (d.mask.data || d.g.dtype != d.dx->dtype)
         return map_tiles(d.call, d.dx, &(map){share_tile, .in = {d.g}, .flags = d.mask});
-    copy_view(d.call, opreg_broadcast(d.g, d.dx->rank, d.dx->shape), d.dx);
+    copy_view(d.call, opreg_broadcast(d.g, d.dx->rank, d.dx->shape), d.dx->data);
     return OPREG_OK;
 }
 

@@ -85,15 +85,23 @@ static void mark_range(const void *context, int64_t begin, int64_t end) {
     }
 }
 
+bool find_extremes(const opreg_call *call, const slices *s, fold_kind kind, int64_t *rows) {
+    const int64_t count = s->outer * s->inner;
+    elem *extremes = opreg_scratch(call, count, ELEM_BYTES);
+    if (!extremes || !fold(call, s, kind, (fold_options){0}, extremes))
+        return false;
+    opreg_parallel_for(call, count, s->length * ELEM_BYTES, find_range,
+                       &(job){s, extremes, .rows = rows});
+    return true;
+}
+
 int mark_extremes(const opreg_call *call, const slices *s, fold_kind kind, const view *marks,
                   const opreg_tensor *out) {
     const int64_t count = s->outer * s->inner;
-    elem *extremes = opreg_scratch(call, count, ELEM_BYTES);
     int64_t *rows = opreg_scratch(call, count, sizeof *rows);
-    if (!extremes || !rows || !fold(call, s, kind, (fold_options){0}, extremes))
+    if (!rows || !find_extremes(call, s, kind, rows))
         return OPREG_NO_MEMORY;
-    job j = {s, extremes, rows, marks, out, opreg_in_slice_order(s, opreg_view(out))};
-    opreg_parallel_for(call, count, s->length * ELEM_BYTES, find_range, &j);
+    job j = {s, NULL, rows, marks, out, opreg_in_slice_order(s, opreg_view(out))};
     opreg_parallel_for(call, out->size * opreg_width(out->dtype), 1, zero_range, out->data);
     opreg_parallel_for(call, count, 128, mark_range, &j); /* each mark is a cache miss */
     return OPREG_OK;

@@ -1,12 +1,16 @@
-/* Marks the first largest or smallest element of each slice. */
+/* Finds the first largest or smallest element of each slice. NaN counts as the extreme. */
 #ifndef OPREG_EXTREME_H
 #define OPREG_EXTREME_H
 
 #include "fold.h"
 
+/* Writes where each slice first has its FOLD_MAX or FOLD_MIN, or -1 if it is wholly masked. Returns
+ * false if memory ran out. */
+#define find_extremes VARIANT(find_extremes)
+bool find_extremes(const opreg_call *call, const slices *s, fold_kind kind, int64_t *rows);
+
 /* Zeroes `out`, which has the sliced tensor's shape and may be that tensor. Then it writes each
- * slice's value from `marks`, a merged view, where the slice first has its FOLD_MAX or FOLD_MIN.
- * NaN counts as the extreme, and a slice that is wholly masked gets no mark. */
+ * slice's value from `marks`, a merged view, at that slice's extreme if it has one. */
 #define mark_extremes VARIANT(mark_extremes)
 int mark_extremes(const opreg_call *call, const slices *s, fold_kind kind, const view *marks,
                   const opreg_tensor *out);

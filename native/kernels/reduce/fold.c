@@ -1,6 +1,6 @@
 #include "loops.h"
 #if OPREG_ELEM_IS_FLOAT
-#include "powers.h"
+#include "common/powers.h"
 #endif
 
 enum {

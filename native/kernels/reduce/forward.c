@@ -1,5 +1,6 @@
-/* The reductions, global pooling, and ismax. */
+/* The reductions, global pooling, ismax and argmax. */
 #include "common/map.h"
+#include "common/move.h"
 #include "extreme.h"
 #if OPREG_ELEM_IS_FLOAT
 #include "statistics.h"
@@ -59,6 +60,18 @@ static int ismax_kernel(const opreg_call *call, const ismax_args *args) {
     slices s = opreg_slices(opreg_view(&args->x), (view){0}, opreg_axis_set(args->axes));
     view ones = {(char *)&one, OPREG_ELEM, 1, {s.outer * s.inner}, {0}};
     return mark_extremes(call, &s, FOLD_MAX, &ones, &args->y);
+}
+
+static int argmax_kernel(const opreg_call *call, const argmax_args *args) {
+    const slices s = opreg_slices(opreg_view(&args->x), (view){0}, opreg_axis_set(args->axes));
+    const int step = sizeof(int64_t) / opreg_width(args->y.dtype);
+    int64_t *rows = step == 1 ? args->y.data : opreg_scratch(call, args->y.size, sizeof *rows);
+    if (!rows || !find_extremes(call, &s, FOLD_MAX, rows))
+        return OPREG_NO_MEMORY;
+    if (step > 1) /* every index fits, so its low bytes are all of it */
+        copy_view(call, (view){(char *)rows, args->y.dtype, 1, {args->y.size}, {step}},
+                  args->y.data);
+    return OPREG_OK;
 }
 
 #if OPREG_ELEM_IS_FLOAT

@@ -3,7 +3,7 @@
 #define OPREG_STATISTICS_H
 
 #include "common/map.h"
-#include "common/scalar.h"
+#include "common/powers.h"
 #include "fold.h"
 
 /* The number of cells that the mask keeps in each slice of x, as a view that broadcasts against x.
@@ -33,19 +33,10 @@ typedef struct roots {
     int64_t p;
 } roots;
 
-static inline elem root(elem sum, int64_t p) {
-    return p == 2 ? MATH(sqrt)(sum) : (elem)pow(sum, 1.0 / (double)p);
-}
-
 static inline void take_roots(const void *context, int64_t begin, int64_t end) {
     const roots r = *(const roots *)context;
     for (int64_t i = begin; i < end; i++)
         r.sums[i] = root(r.sums[i], r.p);
-}
-
-/* Whether a sum of powers overflowed, or is so small that its terms may have underflowed. */
-static inline bool is_out_of_range(elem sum) {
-    return (sum == HIGHEST) | (sum < ELEM_LIMIT(MIN) / ELEM_LIMIT(EPSILON));
 }
 
 /* Finds each marked slice's largest magnitude, and the sum of its powers once divided by that. A

@@ -1,0 +1,95 @@
+/* exp, tanh, log and erf. For float they are branch-free, so that a loop over them vectorises; each
+ * polynomial is a minimax fit, and the results are within 3 units in the last place. For double
+ * they are the C library's. */
+#ifndef OPREG_TRANSCENDENTAL_H
+#define OPREG_TRANSCENDENTAL_H
+
+#include "half.h"
+#include "scalar.h"
+
+#if OPREG_ELEM == OPREG_FLOAT64
+static inline double exponential(double x) { return exp(x); }
+static inline double hyperbolic_tangent(double x) { return tanh(x); }
+static inline double logarithm(double x) { return log(x); }
+static inline double error_function(double x) { return erf(x); }
+#else
+
+/* ln 2 in two parts, of which the first is short enough for its multiples to be exact. */
+static const float LN2_HIGH = 0.693359375f, LN2_LOW = -2.12194440e-4f;
+
+static inline float fused(float a, float b, float c) {
+#ifdef FP_FAST_FMAF
+    return fmaf(a, b, c);
+#else
+    return a * b + c;
+#endif
+}
+
+/* The coefficients start with the constant. */
+SPECIALISED float polynomial(float x, int count, const float *coefficients) {
+    float sum = coefficients[count - 1];
+#pragma GCC unroll 8
+    for (int i = count - 2; i >= 0; i--)
+        sum = fused(sum, x, coefficients[i]);
+    return sum;
+}
+
+static inline float power_of_two(int32_t n) { return float_of((uint32_t)(n + 127) << 23); }
+
+/* Returns f and sets n, such that exp(x) = 2^n * (1 + f). */
+SPECIALISED float split_exponential(float x, int32_t *n) {
+    static const float fit[] = {0.49999997f, 0.166665435f, 0.0416672006f, 0.00836653821f,
+                                0.00138825178f};
+    const float rounder = 0x1.8p23f; /* its neighbours are 1 apart */
+    const float shifted = fused(x, 1.44269504f, rounder), whole = shifted - rounder;
+    const float r = fused(whole, -LN2_LOW, fused(whole, -LN2_HIGH, x));
+    *n = (int32_t)(bits_of(shifted) - bits_of(rounder));
+    return fused(r * r, polynomial(r, 5, fit), r);
+}
+
+SPECIALISED float exponential(float x) {
+    int32_t n;
+    /* A product that underflows is slow on some CPUs, and masks put -inf in whole rows. */
+    const bool vanishes = x < -104;
+    const float f = split_exponential(vanishes ? 0 : x > 89 ? 89 : x, &n);
+    /* Two factors, since 2^n alone may be out of range where the result is not. */
+    const float result = (1 + f) * power_of_two(n >> 1) * power_of_two(n - (n >> 1));
+    return vanishes ? 0 : result;
+}
+
+SPECIALISED float hyperbolic_tangent(float x) {
+    int32_t n;
+    const float size = fabsf(x), f = split_exponential(2 * (size > 10 ? 10 : size), &n);
+    const float less_one = fused(f, power_of_two(n), power_of_two(n) - 1);
+    return copysignf(less_one / (less_one + 2), x);
+}
+
+SPECIALISED float logarithm(float x) {
+    static const float fit[] = {0.333333313f, -0.250008196f, 0.200012267f, -0.166233569f,
+                                0.142017588f, -0.131601825f, 0.12761575f,  -0.0763449296f};
+    const bool tiny = x < FLT_MIN;
+    const uint32_t bits = bits_of(tiny ? x * 0x1p23f : x);
+    const int32_t n = (int32_t)(bits - bits_of(0.70710678f)) >> 23;
+    const float f = float_of(bits - ((uint32_t)n << 23)) - 1, whole = (float)n - (tiny ? 23 : 0);
+    const float rest = fused(f * f, fused(f, polynomial(f, 8, fit), -0.5f), whole * LN2_LOW);
+    const float result = fused(whole, LN2_HIGH, f + rest);
+    const float otherwise = x == 0 ? -INFINITY : x < 0 ? NAN : x;
+    return (x > 0) & (x < INFINITY) ? result : otherwise;
+}
+
+SPECIALISED float error_function(float x) {
+    static const float near[] = {0.128379166f,   -0.37612626f,     0.112835854f,   -0.0268538129f,
+                                 0.00518832961f, -0.000801020826f, 7.85390657e-05f};
+    /* The logarithm of 1 - erf, around 1. */
+    static const float far[] = {-1.84960556f,   -2.6389668f,    -0.84311831f,  -0.0415006876f,
+                                0.00989089254f, -0.0018261635f, 0.00018557407f};
+    int32_t n;
+    const float size = fabsf(x) > 4 ? 4 : fabsf(x);
+    const float f = split_exponential(polynomial(size - 1, 7, far), &n);
+    const float large = 1 - fused(f, power_of_two(n), power_of_two(n));
+    const float small = fused(size, polynomial(size * size, 7, near), size);
+    return copysignf(size >= 1 ? large : small, x);
+}
+#endif
+
+#endif

@@ -1,0 +1,84 @@
+/* One register of floats, for the few loops whose speed depends on which values stay in registers.
+ * Where the CPU can, `multiply_add` rounds once, so its last bit differs from the x86 baseline's.
+ */
+#ifndef OPREG_VECTOR_H
+#define OPREG_VECTOR_H
+
+#include <string.h>
+
+#include "variant.h"
+
+#if defined(__AVX512F__)
+#include <immintrin.h>
+#define REGISTER_BYTES 64
+#define FUSED(suffix) _mm512_fmadd_p##suffix
+#elif defined(__FMA__)
+#include <immintrin.h>
+#define REGISTER_BYTES 32
+#define FUSED(suffix) _mm256_fmadd_p##suffix
+#else
+#define REGISTER_BYTES 16
+#ifdef __aarch64__
+#include <arm_neon.h>
+#endif
+#endif
+
+enum { LANES = REGISTER_BYTES / ELEM_BYTES };
+
+typedef elem vector __attribute__((vector_size(REGISTER_BYTES)));
+typedef elem_bits lane_mask __attribute__((vector_size(REGISTER_BYTES)));
+
+static inline vector splat(elem value) { return value - (vector){0}; }
+
+static inline vector load(const elem *from) {
+    vector v;
+    memcpy(&v, from, sizeof v);
+    return v;
+}
+
+static inline void store(elem *to, vector v) { memcpy(to, &v, sizeof v); }
+
+/* These touch only the first n elements, where n may also be below 0 or above LANES. */
+static inline vector load_first(const elem *from, int64_t n) {
+    if (__builtin_expect(n >= LANES, true))
+        return load(from);
+    vector v = {0};
+    for (int64_t i = 0; i < n; i++)
+        v[i] = from[i];
+    return v;
+}
+
+static inline void store_first(elem *to, vector v, int64_t n) {
+    if (__builtin_expect(n >= LANES, true))
+        store(to, v);
+    else
+        for (int64_t i = 0; i < n; i++)
+            to[i] = v[i];
+}
+
+/* a * b + c. Compilers fuse only where they see fit, and not at all with our flags. */
+static inline vector multiply_add(vector a, vector b, vector c) {
+#if defined(FUSED) && OPREG_ELEM == OPREG_FLOAT32
+    return FUSED(s)(a, b, c);
+#elif defined(FUSED)
+    return FUSED(d)(a, b, c);
+#elif defined(__aarch64__) && OPREG_ELEM == OPREG_FLOAT32
+    return vfmaq_f32(c, a, b);
+#elif defined(__aarch64__)
+    return vfmaq_f64(c, a, b);
+#else
+    return a * b + c;
+#endif
+}
+
+static inline vector pick(lane_mask first, vector a, vector b) {
+    return (vector)(((lane_mask)a & first) | ((lane_mask)b & ~first));
+}
+
+/* NaN stays NaN. */
+static inline vector clamp(vector v, vector low, vector high) {
+    v = pick((lane_mask)(v < low), low, v);
+    return pick((lane_mask)(v > high), high, v);
+}
+
+#endif

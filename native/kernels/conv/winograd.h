@@ -1,0 +1,17 @@
+/* Winograd's F(tile x tile, 3 x 3), for a tile of 2 or 4: a quarter of the multiplications at best,
+ * for some rounding error. The layer has one group, and stride and dilation 1 over two axes. */
+#ifndef OPREG_WINOGRAD_H
+#define OPREG_WINOGRAD_H
+
+#include "layer.h"
+
+/* Writes [panels, (tile + 2)^2, inputs, PANEL]. */
+#define transform_filter VARIANT(transform_filter)
+void transform_filter(const layer *l, int64_t tile, elem *packed);
+
+/* Returns false if a sum was not finite. It has then spread over its tile, and y is of no use. */
+#define convolve_tiles VARIANT(convolve_tiles)
+bool convolve_tiles(const layer *l, int64_t tile, const elem *x, const elem *packed,
+                    const epilogue *e, elem *y);
+
+#endif

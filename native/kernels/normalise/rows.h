@@ -1,0 +1,39 @@
+/* Folds one row that is at hand, in an order that depends on its length alone. */
+#ifndef OPREG_ROWS_H
+#define OPREG_ROWS_H
+
+#include "common/scalar.h"
+
+enum { PARTS = 2 * VECTOR_BYTES / ELEM_BYTES, PART_TERMS = 32 };
+
+/* The sum of x, or of the products x * y. Short stretches are added up in double. */
+SPECIALISED double row_sum(const elem *x, const elem *y, bool products, int64_t n) {
+    double total = 0;
+    int64_t i = 0;
+    while (n - i >= PARTS) {
+        elem parts[PARTS] = {0};
+        for (const int64_t end = min64(n - PARTS + 1, i + PARTS * PART_TERMS); i < end; i += PARTS)
+#pragma omp simd
+            for (int k = 0; k < PARTS; k++)
+                parts[k] += products ? x[i + k] * y[i + k] : x[i + k];
+#pragma GCC unroll 4
+        for (int half = PARTS / 2; half; half /= 2)
+            for (int k = 0; k < half; k++)
+                parts[k] += parts[k + half];
+        total += parts[0];
+    }
+    for (; i < n; i++)
+        total += products ? x[i] * y[i] : x[i];
+    return total;
+}
+
+/* The largest of n > 0 elements, passing over NaN. */
+static inline elem row_peak(const elem *x, int64_t n) {
+    elem peak = LOWEST;
+#pragma omp simd reduction(max : peak)
+    for (int64_t i = 0; i < n; i++)
+        peak = x[i] > peak ? x[i] : peak;
+    return peak;
+}
+
+#endif

@@ -1,0 +1,135 @@
+/* softmax, log_softmax and softmax_bp, on [outer, length, inner]. The output may be x itself. */
+#include "common/transcendental.h"
+#include "rows.h"
+
+/* How many slices that lie side by side are worked on together. */
+enum { WIDTH = 64 };
+
+typedef struct job {
+    const elem *x, *g; /* g is NULL but for the gradient */
+    elem *y;
+    bool logarithmic;
+    int64_t length, inner;
+} job;
+
+/* The peak's own term of 1 is left out of the sum, which would otherwise lose the others' digits.
+ */
+SPECIALISED elem log_of_one_plus(elem rest) {
+    const elem sum = 1 + rest;
+    return sum == 1 ? rest : logarithm(sum) * (rest / (sum - 1));
+}
+
+static void log_softmax_row(const elem *x, elem *y, int64_t n) {
+    const elem peak = row_peak(x, n);
+    elem powers[TILE];
+    double sum = 0, ones = -1;
+    for (int64_t done = 0; done < n; done += TILE) {
+        const int64_t count = min64(TILE, n - done);
+        int32_t found = 0;
+#pragma omp simd reduction(+ : found)
+        for (int64_t i = 0; i < count; i++) {
+            const elem below = x[done + i] - peak, power = exponential(below);
+            powers[i] = below == 0 ? 0 : power;
+            found += below == 0;
+        }
+        sum += row_sum(powers, NULL, false, count), ones += found;
+    }
+    const elem rest = log_of_one_plus((elem)(sum + ones));
+#pragma omp simd
+    for (int64_t i = 0; i < n; i++)
+        y[i] = x[i] - peak - rest;
+}
+
+static void softmax_row(const elem *x, const elem *g, elem *y, int64_t n) {
+    const elem peak = row_peak(x, n);
+#pragma omp simd
+    for (int64_t i = 0; i < n; i++)
+        y[i] = exponential(x[i] - peak);
+    const elem scale = 1 / (elem)row_sum(y, NULL, false, n);
+    for (int64_t i = 0; i < n; i++)
+        y[i] *= scale;
+    if (g) {
+        const elem mean = (elem)row_sum(y, g, true, n);
+        for (int64_t i = 0; i < n; i++)
+            y[i] *= g[i] - mean;
+    }
+}
+
+static void do_rows(const void *context, int64_t begin, int64_t end) {
+    const job *j = context;
+    for (int64_t at = begin * j->length; at < end * j->length; at += j->length) {
+        if (j->logarithmic)
+            log_softmax_row(j->x + at, j->y + at, j->length);
+        else
+            softmax_row(j->x + at, j->g ? j->g + at : NULL, j->y + at, j->length);
+    }
+}
+
+static void do_columns_at(const job *j, int64_t start, int64_t n) {
+    const int64_t step = j->inner, end = start + j->length * step;
+    const elem *x = j->x, *g = j->g;
+    elem *y = j->y, peaks[WIDTH], spare[WIDTH];
+    double sums[WIDTH] = {0}, ones[WIDTH] = {0}, means[WIDTH] = {0};
+    for (int64_t k = 0; k < n; k++)
+        peaks[k] = LOWEST;
+    for (int64_t at = start; at < end; at += step)
+        for (int64_t k = 0; k < n; k++)
+            peaks[k] = x[at + k] > peaks[k] ? x[at + k] : peaks[k];
+    for (int64_t at = start; at < end; at += step) {
+        elem *powers = j->logarithmic ? spare : y + at;
+#pragma omp simd
+        for (int64_t k = 0; k < n; k++) {
+            const elem below = x[at + k] - peaks[k], power = powers[k] = exponential(below);
+            sums[k] += below == 0 ? 0 : power;
+            ones[k] += below == 0 ? 1 : 0;
+        }
+    }
+    for (int64_t k = 0; k < n; k++)
+        spare[k] = j->logarithmic ? log_of_one_plus((elem)(sums[k] + (ones[k] - 1)))
+                                  : 1 / (elem)(sums[k] + ones[k]);
+    for (int64_t at = start; at < end; at += step) {
+        if (j->logarithmic)
+#pragma omp simd
+            for (int64_t k = 0; k < n; k++)
+                y[at + k] = x[at + k] - peaks[k] - spare[k];
+        else
+            for (int64_t k = 0; k < n; k++)
+                y[at + k] *= spare[k];
+        for (int64_t k = 0; g && k < n; k++)
+            means[k] += y[at + k] * g[at + k];
+    }
+    for (int64_t at = start; g && at < end; at += step)
+        for (int64_t k = 0; k < n; k++)
+            y[at + k] *= g[at + k] - (elem)means[k];
+}
+
+static void do_columns(const void *context, int64_t begin, int64_t end) {
+    const job *j = context;
+    const int64_t across = ceil_div(j->inner, WIDTH);
+    for (int64_t item = begin; item < end; item++) {
+        const int64_t first = item % across * WIDTH;
+        do_columns_at(j, item / across * j->length * j->inner + first,
+                      min64(WIDTH, j->inner - first));
+    }
+}
+
+static int run(const opreg_call *call, int64_t axis, const elem *g, bool logarithmic) {
+    const opreg_tensor *x = call->inputs;
+    const job j = {x->data, g, call->outputs->data, logarithmic, x->shape[axis], x->strides[axis]};
+    const int64_t items = x->size / (j.length * j.inner) * ceil_div(j.inner, WIDTH);
+    opreg_parallel_for(call, items, x->size / items * 6 * ELEM_BYTES,
+                       j.inner == 1 ? do_rows : do_columns, &j);
+    return OPREG_OK;
+}
+
+static int softmax_kernel(const opreg_call *call, const softmax_args *args) {
+    return run(call, args->axis, NULL, false);
+}
+
+static int log_softmax_kernel(const opreg_call *call, const log_softmax_args *args) {
+    return run(call, args->axis, NULL, true);
+}
+
+static int softmax_bp_kernel(const opreg_call *call, const softmax_bp_args *args) {
+    return run(call, args->axis, args->g.data, false);
+}

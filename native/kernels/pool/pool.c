@@ -1,0 +1,106 @@
+/* The pooling ops, and upsampling's gradient, which is a pooled sum. */
+#include "pooling.h"
+
+typedef struct request {
+    grid grid;
+    opreg_ints pads;
+    int64_t N, C, data_format;
+    const elem *x;
+} request;
+
+#define REQUEST_OF(args)                                                                           \
+    (request) {                                                                                    \
+        GRID_OF(args, kernel_size), args->pads, args->N, args->C, args->data_format, args->x.data  \
+    }
+
+/* Padding counts as far as it was asked for, so not where a last window overhangs even that. */
+static const elem *count_taps(const opreg_call *call, const request *r, int axis, bool padded) {
+    window_axis a = r->grid.axes[axis];
+    const int64_t pair = r->pads.count - 2 * (3 - axis);
+    if (padded && pair >= 0) {
+        a.cells += a.before + r->pads.items[pair + 1];
+        a.before = 0;
+    }
+    elem *counts = opreg_scratch(call, a.windows, ELEM_BYTES);
+    for (int64_t i = 0; counts && i < a.windows; i++)
+        counts[i] = (elem)max64(taps_inside(&a, i).count, 1);
+    return counts;
+}
+
+/* Pools into `out`, or if there is a g, writes the gradient there. */
+static int run(pooling p, request r, bool count_padding, const elem *g, elem *out) {
+    const window_axis *across = &r.grid.axes[2];
+    p.grid = r.grid, p.x = r.x;
+    p.images = r.data_format == CHANNELS_FIRST ? r.N * r.C : r.N;
+    p.inner = r.data_format == CHANNELS_FIRST ? 1 : r.C;
+    /* A kernel may be far larger than the image, so only taps that can reach it are listed. */
+    const span reaching = across->windows ? taps_reaching(across, 0, across->cells) : (span){0};
+    span *spans = opreg_scratch(p.call, max64(reaching.count, 0), sizeof *spans);
+    if (!spans)
+        return OPREG_NO_MEMORY;
+    for (p.spans = spans; p.span_count < reaching.count; p.span_count++)
+        spans[p.span_count] = span_of(across, reaching.first + p.span_count, 0, across->cells);
+    for (int64_t i = 0; i < across->windows; i++)
+        p.has_empty_windows |= !taps_inside(across, i).count;
+    for (int axis = 0; p.kind == POOL_AVG && axis < 3; axis++)
+        if (!(p.divisors[axis] = count_taps(p.call, &r, axis, count_padding)))
+            return OPREG_NO_MEMORY;
+    if (g)
+        pool_backward(&p, g, out);
+    else
+        pool_forward(&p, out);
+    return OPREG_OK;
+}
+
+static int pool_kernel(const opreg_call *call, const pool_args *args) {
+    const pooling p = {call, .kind = args->pooling_type, .p = args->pnorm, .lowest = args->lowest};
+    return run(p, REQUEST_OF(args), args->count_padding, NULL, args->y.data);
+}
+
+static int pool_bp_kernel(const opreg_call *call, const pool_bp_args *args) {
+    const pooling p = {call, .kind = args->pooling_type, .p = args->pnorm};
+    return run(p, REQUEST_OF(args), args->count_padding, args->g.data, args->dx.data);
+}
+
+static int maxpool2d_kernel(const opreg_call *call, const maxpool2d_args *args) {
+    const pooling p = {call, .kind = POOL_MAX, .lowest = args->lowest};
+    return run(p, REQUEST_OF(args), false, NULL, args->y.data);
+}
+
+static int maxpool2d_bp_kernel(const opreg_call *call, const maxpool2d_bp_args *args) {
+    const pooling p = {call, .kind = POOL_MAX};
+    return run(p, REQUEST_OF(args), false, args->g.data, args->dx.data);
+}
+
+static int avgpool2d_kernel(const opreg_call *call, const avgpool2d_args *args) {
+    const pooling p = {call, .kind = POOL_AVG};
+    return run(p, REQUEST_OF(args), args->count_padding, NULL, args->y.data);
+}
+
+static int avgpool2d_bp_kernel(const opreg_call *call, const avgpool2d_bp_args *args) {
+    const pooling p = {call, .kind = POOL_AVG};
+    return run(p, REQUEST_OF(args), args->count_padding, args->g.data, args->dx.data);
+}
+
+static int pnormpool2d_kernel(const opreg_call *call, const pnormpool2d_args *args) {
+    const pooling p = {call, .kind = POOL_PNORM, .p = args->pnorm};
+    return run(p, REQUEST_OF(args), false, NULL, args->y.data);
+}
+
+static int pnormpool2d_bp_kernel(const opreg_call *call, const pnormpool2d_bp_args *args) {
+    const pooling p = {call, .kind = POOL_PNORM, .p = args->pnorm};
+    return run(p, REQUEST_OF(args), false, args->g.data, args->dx.data);
+}
+
+static int upsampling2d_bp_kernel(const opreg_call *call, const upsampling2d_bp_args *args) {
+    const opreg_ints size = {(int64_t[]){args->GH, args->GW}, 2}, none = {(int64_t[4]){0}, 4};
+    const opreg_ints counts = {(int64_t[]){args->H, args->W}, 2}, ones = {(int64_t[]){1, 1}, 2};
+    const bool first = args->data_format == UPSAMPLING2D_BP_DATA_FORMAT_NCHW;
+    const request r = {grid_of(size, args->factors, counts, args->factors, none, ones),
+                       none,
+                       args->N,
+                       args->C,
+                       first ? CHANNELS_FIRST : CHANNELS_LAST,
+                       args->g.data};
+    return run((pooling){call, .kind = POOL_SUM}, r, false, NULL, args->dx.data);
+}

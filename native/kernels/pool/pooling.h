@@ -1,0 +1,62 @@
+/* The one pooling behind every op of the family. It works on a row of windows at a time. */
+#ifndef OPREG_POOLING_H
+#define OPREG_POOLING_H
+
+#include "common/scalar.h"
+#include "windows/grid.h"
+
+/* The codes of `pooling_type`. */
+typedef enum pool_kind { POOL_MAX, POOL_AVG, POOL_SUM, POOL_PNORM } pool_kind;
+
+/* It maps [images, cells, inner] to [images, windows, inner]: channels that come first count as
+ * images, and those that come last are `inner`. */
+typedef struct pooling {
+    const opreg_call *call;
+    grid grid;
+    int64_t images, inner;
+    pool_kind kind;
+    int64_t p;
+    elem lowest; /* the maximum of a window that is all padding */
+    /* For each window along each axis, how many of its taps count toward a mean. */
+    const elem *divisors[3];
+    /* Along the last axis: the span of each tap that can reach the image, and whether any window
+     * has none. */
+    const span *spans;
+    int64_t span_count;
+    bool has_empty_windows;
+    const elem *x;
+} pooling;
+
+/* Writes one row of windows, for which it needs `room_for_row` spare elements. */
+#define pool_row VARIANT(pool_row)
+void pool_row(const pooling *p, const place *row, elem *y, elem *spare);
+
+static inline int64_t room_for_row(const pooling *p) {
+    return 2 * p->grid.axes[2].cells * p->inner;
+}
+
+/* Divides a row of windows by how many taps each counts, or by 1 if that is none. */
+#define divide_row VARIANT(divide_row)
+void divide_row(const pooling *p, const place *row, const elem *from, elem *to);
+
+#define pool_forward VARIANT(pool_forward)
+void pool_forward(const pooling *p, elem *y);
+
+#define pool_backward VARIANT(pool_backward)
+void pool_backward(const pooling *p, const elem *g, elem *dx);
+
+/* The rows of the image that a row of windows covers, in row-major order. */
+typedef struct covered {
+    int64_t first, planes, rows, plane_step, row_step; /* in elements */
+} covered;
+
+static inline covered covered_by(const pooling *p, const place *row) {
+    const window_axis *a = p->grid.axes;
+    const span deep = taps_inside(&a[0], row->at[0]), down = taps_inside(&a[1], row->at[1]);
+    const int64_t line = a[2].cells * p->inner, plane = a[1].cells * line;
+    return (covered){(row->image * a[0].cells + deep.cell) * plane + down.cell * line,
+                     down.count ? deep.count : 0, down.count, a[0].dilation * plane,
+                     a[1].dilation * line};
+}
+
+#endif

@@ -1,0 +1,103 @@
+/* The inner loop of every matrix product and convolution: a strip of a few rows, times a panel of a
+ * few columns, summed in registers. Terms are added in order, so how work is cut changes no bit. */
+#ifndef OPREG_PANEL_H
+#define OPREG_PANEL_H
+
+#include "common/scalar.h"
+#include "common/vector.h"
+
+/* Twelve sums, two vectors of the panel and one of the strip fit in sixteen registers. */
+enum { ROWS = 6, PANEL = 2 * LANES };
+
+/* Some consecutive terms of each row. A row is a list of runs, so it need not be in one piece. */
+typedef struct run {
+    const elem *rows[ROWS]; /* all must be readable, even if the strip has fewer */
+    int64_t length;
+} run;
+
+typedef struct strip {
+    const run *runs;
+    int64_t run_count;
+    int64_t shift; /* added to every pointer in the runs */
+    int64_t rows;
+    int64_t to[ROWS]; /* where in the output each row starts */
+} strip;
+
+/* Makes a result from a sum: sum * scale + bias + addend, times the slope if that is negative, and
+ * clamped. A NULL is left out. The first two have a value for each column, and the addend one for
+ * each result; it may be the output itself. */
+typedef struct epilogue {
+    const elem *scale, *bias, *addend;
+    bool activates;
+    elem slope, low, high;
+} epilogue;
+
+typedef struct panel {
+    const elem *data; /* a row for each term, readable up to a whole number of vectors */
+    int64_t pitch;
+    int64_t first, columns; /* the columns of the output that it makes */
+    int64_t step;           /* from one of a run's terms to the next */
+    const char *ahead;      /* memory that is needed soon, and is fetched meanwhile */
+    int64_t ahead_step;     /* the bytes of it for each term */
+    const epilogue *epilogue;
+    elem *out;
+} panel;
+
+#define multiply_strip VARIANT(multiply_strip)
+void multiply_strip(const strip *s, const panel *p);
+
+/* Each column has terms of its own: they lie side by side, and every run has one term. */
+#define multiply_lanes VARIANT(multiply_lanes)
+void multiply_lanes(const strip *s, const panel *p);
+
+/* Copies up to PANEL columns to rows of PANEL, which are filled up with zeros. */
+#define pack_panel VARIANT(pack_panel)
+void pack_panel(elem *to, const elem *from, int64_t rows, int64_t row_step, int64_t columns,
+                int64_t column_step);
+
+/* Finishes and stores n results, which lie at `to` in the output and start at this column. */
+SPECIALISED void finish(vector sum, const epilogue *e, elem *out, int64_t to, int64_t column,
+                        int64_t n) {
+    if (e->scale)
+        sum *= load_first(e->scale + column, n);
+    if (e->bias)
+        sum += load_first(e->bias + column, n);
+    if (e->addend)
+        sum += load_first(e->addend + to + column, n);
+    if (e->activates) {
+        if (e->slope != 1)
+            sum = pick((lane_mask)(sum < 0), sum * e->slope, sum);
+        sum = clamp(sum, splat(e->low), splat(e->high));
+    }
+    store_first(out + to + column, sum, n);
+}
+
+/* Rows [first, first + count). */
+typedef struct share {
+    int64_t first, count;
+} share;
+
+/* Cuts a total into parts that differ by one at most. */
+static inline share share_of(int64_t total, int64_t parts, int64_t part) {
+    const int64_t least = total / parts, larger = total % parts;
+    return (share){part * least + min64(part, larger), least + (part < larger)};
+}
+
+/* Multiplies a matrix whose rows lie `pitch` apart, into rows that lie `out_pitch` apart. */
+static inline void multiply_rows(const elem *matrix, int64_t rows, int64_t pitch, int64_t terms,
+                                 panel p, int64_t out_pitch) {
+    run all = {.length = terms};
+    strip s = {&all, 1, .shift = 0};
+    for (int64_t left = ceil_div(rows, ROWS), row = 0; left; left--, row += s.rows) {
+        s.rows = rows - row > (ROWS - 1) * left ? ROWS : ceil_div(rows - row, left);
+        for (int i = 0; i < ROWS; i++) {
+            all.rows[i] = matrix + (row + min64(i, s.rows - 1)) * pitch;
+            s.to[i] = (row + i) * out_pitch;
+        }
+        multiply_strip(&s, &p);
+        if (p.ahead)
+            p.ahead += terms * p.ahead_step;
+    }
+}
+
+#endif

@@ -1,0 +1,50 @@
+"""Rules of batchnorm and layer_norm."""
+
+from typing import Any
+
+from opreg.errors import ArgumentTypeError
+from opreg.shapes import Shape
+from opreg.spec import RawCall
+
+
+def beta_in_its_place(call: RawCall) -> RawCall:
+    """Return batchnorm's call with a gap where ND4J has a beta but no gamma."""
+    use_gamma = call.iargs[0] if call.iargs else call.named.get("use_gamma")
+    if len(call.inputs) != 4 or use_gamma not in (0, False):
+        return call
+    return call._replace(inputs=(*call.inputs[:3], None, call.inputs[3]))
+
+
+def needs_axes() -> Shape:
+    """Refuse a call that gives none, where other ops would take that for all."""
+    raise ArgumentTypeError("axes must name at least one axis")
+
+
+def _others(x: Any, axes: Shape) -> list[int]:
+    return [axis for axis in range(x.rank) if axis not in axes]
+
+
+def along(ops: Any, parameter: Any, x: Any, axes: Shape) -> Any:
+    """Return a parameter as it broadcasts against x."""
+    return ops.unsqueeze(parameter, _others(x, axes)) if len(axes) == 1 else parameter
+
+
+def total(ops: Any, x: Any, axes: Shape) -> Any:
+    """Return the sum of all that each value of a parameter meets: the adjoint of `along`."""
+    return ops.reduce_sum(x, _others(x, axes) or "none", len(axes) != 1)
+
+
+def standardised(ops: Any, x: Any, axes: Shape, epsilon: float) -> tuple[Any, Any]:
+    """Return x with each slice's mean 0 and variance 1, and what each was scaled by."""
+    # Less its maximum, a constant slice is exactly 0, however its mean would round.
+    shifted = x - ops.reduce_max(x, axes, True)
+    centred = shifted - ops.reduce_mean(shifted, axes, True)
+    spread = ops.sqrt(ops.reduce_mean(centred * centred, axes, True) + epsilon)
+    scale = ops.where(spread, 1 / spread, 0)
+    return centred * scale, scale
+
+
+def through_statistics(ops: Any, g: Any, x: Any, axes: Shape, epsilon: float) -> Any:
+    """Return the gradient for x, from that for its standardised form."""
+    z, scale = standardised(ops, x, axes, epsilon)
+    return scale * (g - ops.reduce_mean(g, axes, True) - z * ops.reduce_mean(g * z, axes, True))

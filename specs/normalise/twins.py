@@ -1,0 +1,53 @@
+"""The normalising ops in NumPy, in float64."""
+
+from typing import Any
+
+import numpy as np
+
+from opreg.dtypes import Array
+
+Axes = tuple[int, ...]
+
+
+def log_softmax(x: Array, axis: int) -> Any:
+    shifted = x.astype(float) - x.max(axis, keepdims=True, initial=-np.inf)
+    return shifted - np.log(np.exp(shifted).sum(axis, keepdims=True))
+
+
+def softmax(x: Array, axis: int) -> Any:
+    return np.exp(log_softmax(x, axis))
+
+
+def softmax_bp(x: Array, g: Array, axis: int) -> Any:
+    s = softmax(x, axis).astype(x.dtype).astype(float)
+    return s * (g - (g * s).sum(axis, keepdims=True))
+
+
+def _along(parameter: Array | None, x: Array, axes: Axes, otherwise: float = 0) -> Any:
+    shape = [n if axis in axes else 1 for axis, n in enumerate(x.shape)]
+    return otherwise if parameter is None else parameter.astype(float).reshape(shape)
+
+
+def batchnorm(
+    x: Array,
+    mean: Array,
+    variance: Array,
+    gamma: Array | None,
+    beta: Array | None,
+    axes: Axes,
+    epsilon: float,
+) -> Any:
+    z = (x - _along(mean, x, axes)) / np.sqrt(_along(variance, x, axes) + epsilon)
+    return _along(gamma, x, axes, 1) * z + _along(beta, x, axes)
+
+
+def layer_norm(
+    x: Array, gain: Array, bias: Array | None, axes: Axes, channels_first: bool, epsilon: float
+) -> Any:
+    wide, channels = x.astype(np.longdouble), (1 if channels_first else x.ndim - 1,)
+    if not x.size:
+        return x
+    centred = wide - wide.mean(axes, keepdims=True)
+    spread = np.sqrt((centred**2).mean(axes, keepdims=True) + epsilon)
+    z = np.where(np.ptp(wide, axes, keepdims=True) == 0, 0, centred / spread)
+    return _along(gain, x, channels) * z + _along(bias, x, channels)

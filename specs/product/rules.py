@@ -1,0 +1,32 @@
+"""Rules of matmul."""
+
+from typing import Any
+
+from opreg.shapes import Shape, require
+
+
+def product(x: Shape, y: Shape, transpose_x: bool, transpose_y: bool, transpose_z: bool) -> Shape:
+    """Return the shape of one product, which has no axis for an operand that is a vector."""
+    *rows, left = x[-2:][::-1] if transpose_x else x[-2:]
+    right, *columns = y[-2:][::-1] if transpose_y else y[-2:]
+    require(
+        left == right, f"x must have as many columns as y has rows, but they are {left} and {right}"
+    )
+    return (*columns, *rows) if transpose_z else (*rows, *columns)
+
+
+def by_factor(
+    ops: Any, factor: int, x: Any, y: Any, g: Any, tx: bool, ty: bool, tz: bool, alpha: float
+) -> Any:
+    """Return the gradient for x (factor 0) or y (factor 1). A vector is worked on as a matrix."""
+    vectors = [axis for axis, given in ((-2, x), (-1, y)) if given.rank == 1]
+    if vectors:
+        g, tz = ops.unsqueeze(g, vectors), False
+    a, tx = (ops.unsqueeze(x, 0), False) if x.rank == 1 else (x, tx)
+    b, ty = (ops.unsqueeze(y, 1), False) if y.rank == 1 else (y, ty)
+    if factor == 0:
+        result, like = ops.matmul(g, b, tz, not ty, tx, alpha, broadcast_batch=True), a
+    else:
+        result, like = ops.matmul(a, g, not tx, tz, ty, alpha, broadcast_batch=True), b
+    result = ops.sum_to(result, like) if result.rank > 2 else result
+    return ops.squeeze(result, factor) if (x, y)[factor].rank == 1 else result

@@ -1,0 +1,222 @@
+"""Rules of the ops that move elements: ND4J's ways to call them, their shapes, their gradients."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from opreg.errors import ArgumentError, ArgumentTypeError, ShapeError
+from opreg.shapes import Dim, Pairs, Shape, Tensor, all_of, choose, maximum, minimum, require
+from opreg.spec import Argument, RawCall
+
+_INTEGERS, _FLAG = Argument(name="IArgs", kind="ints"), Argument(name="B0", kind="flag")
+_ORDER_MARKERS = (-99, -102)
+_LARGEST = 2**63 - 1
+
+
+def reshape_call(call: RawCall) -> RawCall:
+    """Return the call without ND4J's order marker, and with the shape by name."""
+    call, shape = call.take_integers(1, "shape")
+    sizes = _INTEGERS.accept(call.iargs)
+    sizes = sizes[1:] if sizes and sizes[0] in _ORDER_MARKERS else sizes
+    if "shape" in call.named:
+        return call._replace(iargs=sizes)
+    return call._replace(iargs=(), named={**call.named, "shape": sizes if shape is None else shape})
+
+
+def permute_call(call: RawCall) -> RawCall:
+    """Return the call with the order from input 1, if that is there."""
+    call, order = call.take_integers(1, "order")
+    _INTEGERS.accept(call.iargs)
+    return call if order is None else call._replace(iargs=order)
+
+
+def _axis_from_input(call: RawCall, index: int) -> RawCall:
+    call, axis = call.take_integers(index, "axis")
+    if axis is not None and len(axis) != 1:
+        raise ArgumentError(f"axis (input {index}) must be one integer, but it is {list(axis)}")
+    _INTEGERS.accept(call.iargs)
+    return call if axis is None else call._replace(iargs=(*axis, *call.iargs[1:]))
+
+
+def concat_call(call: RawCall) -> RawCall:
+    """Return the call with the axis from the last input, if B0 says that it is there."""
+    if len(call.bargs) > 1:
+        raise ArgumentTypeError(f"too many BArgs: it takes one, but got {list(call.bargs)}")
+    axis_is_last = call.bargs and _FLAG.accept(call.bargs[0]) and call.inputs
+    call = call._replace(bargs=())
+    return _axis_from_input(call, len(call.inputs) - 1) if axis_is_last else call
+
+
+def gather_call(call: RawCall) -> RawCall:
+    """Return the call with the axis from input 2, or with the indices from I1 on."""
+    if len(call.inputs) != 1 or len(call.iargs) < 2:
+        return _axis_from_input(call, 2)
+    axis, *indices = _INTEGERS.accept(call.iargs)
+    array = np.array(indices if len(indices) > 1 else indices[0], np.int64)
+    return call._replace(inputs=(*call.inputs, array), iargs=(axis,))
+
+
+def pad_call(call: RawCall) -> RawCall:
+    """Return the call with the paddings from input 1, unless they are given by name."""
+    if call.iargs:
+        Argument(name="mode", min=0, max=2).accept(call.iargs[0])
+    return call if "paddings" in call.named else call.name_pairs(1, "paddings")
+
+
+def counted(axis: int, rank: int) -> int:
+    """Return an axis counted from 0."""
+    if not -rank <= axis < rank:
+        raise ArgumentError(f"an axis must lie in [{-rank}, {rank}), but got {axis}")
+    return axis % rank
+
+
+def on_axes(values: Sequence[Any], axes: Sequence[int], rank: int, otherwise: Any) -> Shape:
+    """Return a value for every axis, from those for some."""
+    given = {counted(axis, rank): value for axis, value in zip(axes, values, strict=True)}
+    if len(given) < len(axes):
+        raise ArgumentError(f"the axes must not repeat, but they are {list(axes)}")
+    return tuple(given.get(axis, otherwise) for axis in range(rank))
+
+
+def pads_on_axes(paddings: Pairs, axes: Sequence[int], rank: int) -> Pairs:
+    """Return the padding of every axis."""
+    pads: Any = on_axes(paddings, axes, rank, (0, 0))
+    return tuple(pads)
+
+
+def reshaped(old: Shape, shape: Shape, copy_zeros: bool) -> Shape:
+    """Return the shape with its -1 worked out."""
+    sizes = list(shape)
+    for axis, size in enumerate(shape if copy_zeros else ()):
+        if axis < len(old):
+            sizes[axis] = choose(size == 0, old[axis], size)
+        else:
+            require(size != 0, f"size {axis} is to be copied, but x has no such axis")
+    unknown = [axis for axis, size in enumerate(shape) if (size == -1) is True]
+    if len(unknown) > 1:
+        raise ArgumentError(f"only one size can be -1, but shape is {list(shape)}")
+    total, known = math.prod(old), math.prod(n for i, n in enumerate(sizes) if i not in unknown)
+    problem = f"shape {list(shape)} cannot hold {total} elements"
+    if unknown:
+        require(known > 0, f"the -1 in {list(shape)} could be any size, since another is 0")
+        require(total % known == 0, problem)
+        sizes[unknown[0]] = total // known
+    else:
+        require(total == known, problem)
+    return tuple(sizes)
+
+
+def unsqueezed(shape: Shape, axes: Sequence[int]) -> Shape:
+    """Return the shape with a 1 at each of the axes."""
+    sizes, is_new = iter(shape), on_axes([True] * len(axes), axes, len(shape) + len(axes), False)
+    return tuple(1 if new else next(sizes) for new in is_new)
+
+
+def permutation(order: Sequence[int], rank: int) -> Shape:
+    """Return the order counted from 0."""
+    source = tuple(counted(axis, rank) for axis in order or range(rank)[::-1])
+    if sorted(source) != list(range(rank)):
+        raise ArgumentError(
+            f"order must name each of the {rank} axes once, but it is {list(order)}"
+        )
+    return source
+
+
+def picked(shape: Shape, axes: Sequence[int]) -> Shape:
+    """Return the sizes of these axes."""
+    return tuple(shape[axis] for axis in axes)
+
+
+def inverse(order: Sequence[int]) -> Shape:
+    """Return the order that undoes this one."""
+    return tuple(map(order.index, range(len(order))))
+
+
+def _clamped(index: Dim, n: Dim, low: Dim, high: Dim) -> Dim:
+    # These two mean "to the end" whatever the size, which keeps a symbolic result simple.
+    if isinstance(index, int) and abs(index) >= _LARGEST:
+        return high if index > 0 else minimum(low, high)
+    return minimum(maximum(choose(index < 0, index + n, index), low), high)
+
+
+def first_cells(shape: Shape, starts: Shape, steps: Shape) -> Shape:
+    """Return the cell that a slice starts at along each axis."""
+    axes = zip(shape, starts, steps, strict=True)
+    return tuple(_clamped(start, n, 0, n if step > 0 else n - 1) for n, start, step in axes)
+
+
+def sliced(shape: Shape, first: Shape, ends: Sequence[Dim | None], steps: Shape) -> Shape:
+    """Return the shape of a slice."""
+    sizes = []
+    for n, start, end, step in zip(shape, first, ends, steps, strict=True):
+        if end is None:
+            sizes.append(n)
+        elif step > 0:
+            sizes.append((maximum(_clamped(end, n, 0, n) - start, 0) + step - 1) // step)
+        else:
+            sizes.append((maximum(start - _clamped(end, n, -1, n - 1), 0) - step - 1) // -step)
+    return tuple(sizes)
+
+
+def joined(arrays: Sequence[Tensor], axis: int) -> Shape:
+    """Return the shape of the arrays end to end."""
+    first, *others = shapes = [array.shape or (1,) for array in arrays]
+    for shape in others:
+        agree = (m == n for at, (m, n) in enumerate(zip(first, shape, strict=False)) if at != axis)
+        require(
+            len(shape) == len(first) and all_of(agree),
+            f"the shapes must match off the axis, but two are {list(first)} and {list(shape)}",
+        )
+    return (*first[:axis], sum(shape[axis] for shape in shapes), *first[axis + 1 :])
+
+
+def padded(shape: Shape, pads: Pairs, mode: str) -> Shape:
+    """Return the shape with its padding."""
+    for n, ends in zip(shape, pads, strict=True):
+        if mode != "constant" and (most := max(ends)):
+            least = {"reflect": most + 1, "symmetric": most}.get(mode, 1)
+            require(n >= least, f"an axis of {n} is too short to pad by {most} in mode {mode}")
+    return tuple(n + sum(ends) for n, ends in zip(shape, pads, strict=True))
+
+
+def _scattered(ops: Any, g: Any, axis: int, length: Dim, cells: Any) -> Any:
+    """Return g with its cells along an axis added to those that `cells` picks from all."""
+    if not isinstance(length, int):
+        raise ShapeError("it needs a size that is not yet known")
+    like = ops.broadcast_to(False, (*g.shape[:axis], length, *g.shape[axis + 1 :]))
+    return ops.scatter_add(like, cells(np.arange(length)), g, axis)
+
+
+def unsliced(ops: Any, g: Any, x: Any, first: Shape, steps: Shape) -> Any:
+    """Return g in the place that it was sliced from, amid zeros."""
+    for axis, (n, start, step) in enumerate(zip(x.shape, first, steps, strict=True)):
+        if step != 1:
+            count = g.shape[axis]
+            g = _scattered(ops, g, axis, n, lambda all_, s=start, e=step, c=count: all_[s::e][:c])
+    axes = zip(x.shape, g.shape, first, steps, strict=True)
+    return ops.pad(g, [(start, n - m - start) if step == 1 else 0 for n, m, start, step in axes])
+
+
+def unpadded(ops: Any, g: Any, x: Any, pads: Pairs, mode: str) -> Any:
+    """Return g with each cell of its padding added to the one that it copied."""
+    if mode == "constant":
+        return ops.slice(g, [ends[0] for ends in pads], [-ends[1] or _LARGEST for ends in pads])
+    for axis, ends in enumerate(pads):
+        if any(ends):
+            g = _scattered(
+                ops, g, axis, x.shape[axis], lambda all_, e=ends: ops.pad(all_, [e], mode=mode)
+            )
+    return g
+
+
+def pieces(ops: Any, g: Any, arrays: Sequence[Any], axis: int) -> tuple[Any, ...]:
+    """Return the part of g that each array became."""
+    parts, start = [], 0
+    for array in arrays:
+        end = start + (array.shape[axis] if array.rank else 1)
+        part = ops.slice(g, [start], [end], [axis])
+        parts.append(part if array.rank else ops.squeeze(part))
+        start = end
+    return tuple(parts)

@@ -1,0 +1,72 @@
+"""The ops that move elements, in NumPy."""
+
+import builtins
+import math
+from typing import Any
+
+import numpy as np
+
+from opreg.dtypes import Array
+
+Sizes = tuple[int, ...]
+
+
+def reshape(x: Array, shape: Sizes, copy_zeros: bool) -> Array:
+    return x.reshape([x.shape[axis] if copy_zeros and not n else n for axis, n in enumerate(shape)])
+
+
+def flatten(x: Array, axis: int) -> Array:
+    return x.reshape(math.prod(x.shape[:axis]), math.prod(x.shape[axis:]))
+
+
+def squeeze(x: Array, axes: Sizes) -> Array:
+    return x.squeeze(tuple(axes))
+
+
+def unsqueeze(x: Array, axes: Sizes) -> Array:
+    return np.expand_dims(x, axes)
+
+
+def permute(x: Array, order: Sizes) -> Array:
+    return x.transpose(order or None)
+
+
+def slice(x: Array, starts: Sizes, ends: Sizes, axes: Sizes, steps: Sizes) -> Array:
+    index: Any = [builtins.slice(None)] * x.ndim
+    for start, end, axis, step in zip(starts, ends, axes, steps, strict=True):
+        # Going backward from before the first cell, ONNX takes that cell and Python takes none.
+        index[axis] = builtins.slice(max(start, -x.shape[axis]), end, step)
+    return np.asarray(x[tuple(index)])
+
+
+def concat(arrays: tuple[Array, ...], axis: int) -> Array:
+    return np.concatenate([np.atleast_1d(array) for array in arrays], axis)
+
+
+def pad(
+    x: Array, value: Array | None, paddings: Any, axes: Sizes, mode: Any, constant: Any
+) -> Array:
+    widths = np.zeros((x.ndim, 2), int)
+    for axis, ends in zip(axes, paddings, strict=True):
+        widths[axis] = ends
+    filler = np.array(constant if value is None else value, x.dtype)
+    options: Any = {"constant_values": filler} if mode == "constant" else {}
+    return np.asarray(np.pad(x, widths, mode, **options) if x.ndim else x)
+
+
+def _checked(indices: Array, length: int, from_end: bool) -> Array:
+    if not all(-length * from_end <= index < length for index in indices.ravel().tolist()):
+        raise IndexError("an index is out of range")
+    return indices.astype(np.int64)
+
+
+def gather(x: Array, indices: Array, axis: int, from_end: bool) -> Array:
+    index: Any = (*[builtins.slice(None)] * axis, _checked(indices, x.shape[axis], from_end))
+    return np.asarray(x[index])
+
+
+def scatter_add(like: Array, indices: Array, updates: Array, axis: int, from_end: bool) -> Array:
+    y = np.zeros(like.shape, updates.dtype)
+    index: Any = (*[builtins.slice(None)] * axis, _checked(indices, like.shape[axis], from_end))
+    np.add.at(y, index, updates)
+    return y
