@@ -32,6 +32,8 @@ class Assembly:
         self.operations: list[Operation] = []
         self.nodes: dict[str, Node] = {}
         self.differentiating = False
+        # Names that an importer has yet to give.
+        self.reserved: set[str] = set()
         self._known = KnownValues()
         self._lock = RLock()
         self._uses: Counter[str] = Counter()
@@ -86,7 +88,7 @@ class Assembly:
     def fresh_name(self, stem: str) -> str:
         """Return `stem`, or if that is taken `stem_1`, `stem_2` and so on."""
         name = stem
-        while name in self.nodes:
+        while name in self.nodes or name in self.reserved:
             self._uses[stem] += 1
             name = f"{stem}_{self._uses[stem]}"
         return name
@@ -108,11 +110,12 @@ class Assembly:
     def stored(self, kind: Kind, value: Any, name: str | None) -> Node:
         """Add a variable or a constant, with a copy of the value."""
         with about(f"{kind} {name}" if name else kind):
-            array = frozen(as_array(value))
+            array = as_array(value)
+            array = array if kind == "constant" and _is_immutable(array) else frozen(array)
             if kind == "variable" and array.dtype.kind != "f":
                 raise DTypeError(f"a variable must hold floats, but this is {array.dtype}")
             array.flags.writeable = kind == "variable"
-            operation = Operation(kind, value=array)
+            operation = Operation(kind, stored=array)
             return self.append(operation, [(array.shape, array.dtype)], name).outputs[0]
 
     def identity(self, node: Node, name: str | None) -> Node:
@@ -148,12 +151,17 @@ class Assembly:
                 }
                 waiting = {key: value for key, value in given.items() if isinstance(value, Node)}
                 arguments = accept_arguments(spec, given, unchecked=waiting)
-            known = {key: self._known.of(node) for key, node in waiting.items()}
-            symbolic = {
-                k: dims for k, dims in known.items() if dims and spec.arguments[k].kind == "ints"
-            }
-            operation = Operation("op", nodes, spec, arguments, symbolic=symbolic)
+            operation = Operation("op", nodes, spec, arguments)
+            for key, node in waiting.items():
+                dims = self._known.of(node)
+                if dims is not None and dims.ndim == 1 and spec.arguments[key].kind == "ints":
+                    operation.symbolic[key] = tuple(dims)
             return self.append(operation, output_types(spec, operation), name)
+
+    def known_value(self, node: Node) -> Array | None:
+        """Return a node's value, if it follows from constants and known sizes."""
+        value = self._known.of(self.find(node))
+        return None if value is None or value.dtype == object else value
 
     def _as_nodes(self, spec: OpSpec, inputs: Sequence[Any]) -> tuple[Node | None, ...]:
         # A Python number takes its dtype from a node as it would from an array.
@@ -171,13 +179,24 @@ class Assembly:
             raise ArgumentTypeError(f"{argument.name} must be known when the graph is built")
         if argument.kind != "real" and value.dtype.kind not in "iu":
             raise DTypeError(f"{argument.name} must be made of integers, but {value!r} is not")
-        known = self._known.of(self.find(value))
-        return argument_value(argument, known) if isinstance(known, np.ndarray) else value
+        known = self.known_value(value)
+        return value if known is None else argument_value(argument, known)
 
 
 def argument_value(argument: Argument, tensor: Array) -> Any:
     """Return what a tensor means as an argument. As in TensorFlow, an empty one names no axes."""
     return NO_AXES if argument.kind == "axes" and not tensor.size else tensor
+
+
+def _is_immutable(array: Array) -> bool:
+    """Return whether it is a plain view of `bytes`, as an importer's are, and so needs no copy."""
+    owner: Any = array
+    while isinstance(owner, np.ndarray):
+        owner = owner.base
+    plain = (
+        array.flags.c_contiguous and array.flags.aligned and array.dtype is as_dtype(array.dtype)
+    )
+    return isinstance(owner, bytes) and plain and not array.flags.writeable
 
 
 def _has_symbol(value: Any) -> bool:

@@ -15,6 +15,7 @@ from opreg.graph import display
 from opreg.graph.assembly import Assembly
 from opreg.graph.differentiation import differentiate
 from opreg.graph.node import SOURCES, Node
+from opreg.graph.passes.constants import Folded
 from opreg.graph.schedule import Schedule, remember
 from opreg.registry import Registry, chosen, find_for_rule
 from opreg.workspace import Workspace, open_workspaces
@@ -61,7 +62,8 @@ class Graph:
         self._assembly = Assembly(registry)
         self._marked: list[Node] = []
         self._unread: tuple[int, tuple[Node, ...]] = (0, ())
-        self._schedules: dict[tuple[Node, ...], Schedule] = {}
+        self._schedules: dict[tuple[Any, ...], Schedule] = {}
+        self._folded = Folded()
         self.ops = _Ops(self._assembly)
         self.workspace = Workspace()
 
@@ -137,9 +139,16 @@ class Graph:
         )
 
     def run(
-        self, feeds: Mapping[Any, ArrayLike] | None = None, outputs: Nodes | None = None
+        self,
+        feeds: Mapping[Any, ArrayLike] | None = None,
+        outputs: Nodes | None = None,
+        *,
+        optimize: bool = True,
     ) -> dict[str, Array]:
-        """Compute the outputs, and no more than they need. Feeds are keyed by name or by node."""
+        """Compute the outputs, and no more than they need. Feeds are keyed by name or by node.
+
+        Without `optimize`, each op runs as it was added, and gives the bits of `opreg.ops`.
+        """
         wanted = self.outputs if outputs is None else self._nodes(outputs)
         if not wanted:
             raise ArgumentError("there are no outputs to compute")
@@ -152,10 +161,12 @@ class Graph:
             if node._operation.kind != "placeholder":
                 raise ArgumentError(f"{node.name} is fed, but it is not a placeholder")
         results = tuple(wanted.values())
-        schedule = self._schedules.get(results)
+        schedule = self._schedules.get((optimize, results))
         if schedule is None:
-            schedule = Schedule(results, self._assembly.registry)
-            remember(self._schedules, results, schedule)
+            schedule = Schedule(
+                results, self._assembly.registry, self._folded if optimize else None
+            )
+            remember(self._schedules, (optimize, results), schedule)
         scope = open_workspaces.get()
         with scope[0] if scope else self.workspace:
             return dict(zip(wanted, schedule.run(fed), strict=True))

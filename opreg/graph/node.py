@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import weakref
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
@@ -36,7 +37,8 @@ class Operation:
     inputs: tuple[Node | None, ...] = ()
     spec: OpSpec | None = None
     arguments: dict[str, Any] = field(default_factory=dict)
-    value: Array | None = None
+    # A variable's or constant's elements in order. Those of packed weights have another shape.
+    stored: Array | None = None
     # For a gradient: the operation that it is of, and which of that one's declared inputs.
     forward: Operation | None = None
     declared: int = 0
@@ -46,6 +48,19 @@ class Operation:
     backward: bool = False
     index: int = 0
     outputs: tuple[Node, ...] = ()
+
+    _unpacked: weakref.ref[Array] | None = None
+
+    @property
+    def value(self) -> Array | None:
+        """A variable's or constant's array."""
+        stored, shape = self.stored, self.outputs[0].shape
+        if stored is None or stored.shape == shape:
+            return stored
+        if (array := self._unpacked() if self._unpacked else None) is None:
+            array = frozen(stored.reshape(shape))
+            self._unpacked = weakref.ref(array)
+        return array
 
     def deciders(self) -> list[Node]:
         """Return the nodes whose values are arguments."""
@@ -94,9 +109,9 @@ class Node(Operators):
     @property
     def value(self) -> Array:
         """A variable's array, which can be changed or assigned to; or a constant's, read-only."""
-        if self._operation.value is None:
+        if (array := self._operation.value) is None:
             raise ArgumentError(f"{self.name} has a value only in a run")
-        return self._operation.value
+        return array
 
     @value.setter
     def value(self, value: ArrayLike) -> None:
@@ -109,7 +124,7 @@ class Node(Operators):
                     f"it has shape {show_shape(self.value.shape)}, not {list(array.shape)}"
                 )
         # A new array, so that a run under way in another thread keeps the old one whole.
-        self._operation.value = np.array(array, order="C")
+        self._operation.stored = np.array(array, order="C")
 
     def _apply(self, op: str, *operands: Any) -> Any:
         return self._assembly.apply(op, *operands)

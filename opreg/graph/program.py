@@ -1,14 +1,18 @@
-"""A run of a graph, for one set of feed shapes and deciding values, ready to be repeated."""
+"""A trace, planned and ready to be repeated."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from opreg.dtypes import Array
-from opreg.errors import OpError, reword
+import numpy as np
+
+from opreg.call_key import ABSENT
+from opreg.dtypes import BY_NAME, Array
+from opreg.errors import OpError, about, reword
 from opreg.graph.node import Node
+from opreg.graph.passes.buffers import place_buffers
+from opreg.graph.trace import Trace, Value
 from opreg.runtime.plan import Plan
-from opreg.workspace import copied
+from opreg.workspace import allocate, copied
 
 
 class Step(NamedTuple):
@@ -18,56 +22,54 @@ class Step(NamedTuple):
     plan: Plan
     inputs: list[int]
     outputs: list[int]
-    # The slots that nothing later reads, whose buffers can go to the steps that follow.
-    last_uses: list[int]
 
 
-@dataclass
 class Program:
     """Plans that pass arrays through numbered slots. A run changes nothing in it."""
 
-    preset: list[Any]
-    sources: dict[Node, int]
-    steps: list[Step]
-    results: list[int]
+    def __init__(self, trace: Trace) -> None:
+        calls, offsets, self._arena_bytes = place_buffers(trace)
+        slots: dict[Value | None, int] = {None: 0}
+
+        def slots_of(values: Any) -> list[int]:
+            return [slots.setdefault(value, len(slots)) for value in values]
+
+        self.steps = []
+        for call in calls:
+            with about(f"node {call.name}"):
+                plan = call.plan()
+            self.steps.append(Step(call.name, plan, slots_of(call.inputs), slots_of(call.outputs)))
+        results = slots_of(trace.results)
+        values = [(slot, value) for value, slot in slots.items() if value]
+        self._fixed: list[Any] = [
+            ABSENT,
+            *(value.data() if value.key else None for _, value in values),
+        ]
+        self._sources = [(slot, value.source) for slot, value in values if value.source is not None]
+        # A result has no offset: it gets memory of its own.
+        self._made = [(slot, v.shape, v.dtype, offsets.get(v)) for slot, v in values if v.call]
+        # A result is copied if it is a feed, is stored, or is asked for again.
+        first = {slot: index for index, slot in reversed([*enumerate(results)])}
+        self._results = [
+            (slot, not value.call or first[slot] < index)
+            for index, (slot, value) in enumerate(zip(results, trace.results, strict=True))
+        ]
 
     def run(self, values: Mapping[Node, Array]) -> list[Array]:
         """Return the results, given the values of the placeholders and variables."""
-        slots = self.preset.copy()
-        for node, slot in self.sources.items():
+        slots, arena = self._fixed.copy(), allocate((self._arena_bytes,), BY_NAME["uint8"])
+        for slot, node in self._sources:
             slots[slot] = values[node]
+        for slot, shape, dtype, offset in self._made:
+            slots[slot] = (
+                allocate(shape, dtype)
+                if offset is None
+                else np.ndarray(shape, dtype, arena, offset)
+            )
         try:
-            for name, plan, inputs, outputs, last_uses in self.steps:  # noqa: B007
-                for slot, array in zip(
-                    outputs, plan.run(tuple([slots[i] for i in inputs])), strict=True
-                ):
-                    slots[slot] = array
-                for slot in last_uses:
-                    slots[slot] = None
+            for name, plan, inputs, outputs in self.steps:  # noqa: B007
+                plan.run_into(tuple([slots[i] for i in inputs]), tuple([slots[i] for i in outputs]))
         except OpError as error:
             reword(error, f"node {name}")
             raise
-        return self.own_copies([slots[slot] for slot in self.results])
-
-    def own_copies(self, arrays: Sequence[Array]) -> list[Array]:
-        """Return the results, copying any that is a feed, is stored, or was asked for twice."""
-        borrowed, results = set(self.sources.values()), []
-        for slot, array in zip(self.results, arrays, strict=True):
-            shared = slot in borrowed or self.preset[slot] is not None
-            results.append(copied(array, array.dtype) if shared else array)
-            borrowed.add(slot)
-        return results
-
-
-def drop_unused(program: Program) -> None:
-    """Drop the steps that were run only for their shapes, and note where each slot is last read."""
-    needed, steps = set(program.results), []
-    for step in reversed(program.steps):
-        if not needed.isdisjoint(step.outputs):
-            step.last_uses.extend({*step.inputs, *step.outputs} - needed)
-            needed.update(step.inputs)
-            steps.append(step)
-    program.steps = steps[::-1]
-    program.preset = [
-        array if slot in needed else None for slot, array in enumerate(program.preset)
-    ]
+        return [copied(slots[i], slots[i].dtype) if copy else slots[i] for i, copy in self._results]

@@ -7,9 +7,11 @@ from typing import Any
 from opreg.call_key import layout
 from opreg.dtypes import Array
 from opreg.errors import ArgumentError, ShapeError, about
-from opreg.graph.node import Node, Operation, ancestors, as_value, is_small, type_text
+from opreg.graph.node import Node, Operation, ancestors, as_value, type_text
+from opreg.graph.passes import prepare
+from opreg.graph.passes.constants import Folded
 from opreg.graph.program import Program
-from opreg.graph.recorder import Recorder
+from opreg.graph.tracer import Tracer
 from opreg.registry import Registry
 
 MAX_REMEMBERED = 64
@@ -26,8 +28,11 @@ def remember(cache: dict[Any, Any], key: Any, value: Any) -> None:
 class Schedule:
     """A program is kept for each set of feed layouts, and of the values that decide arguments."""
 
-    def __init__(self, results: Sequence[Node], registry: Registry | None) -> None:
-        self._results, self._registry = results, registry
+    def __init__(
+        self, results: Sequence[Node], registry: Registry | None, folded: Folded | None
+    ) -> None:
+        """Without a place for folded constants, the programs are not optimised."""
+        self._results, self._registry, self._folded = results, registry, folded
         self._operations = ancestors(results)
         self._placeholders = self._sources(self._operations, "placeholder")
         self._variables = self._sources(self._operations, "variable")
@@ -36,7 +41,7 @@ class Schedule:
         self._deciding = self._sources(deciding, "placeholder") + self._sources(
             deciding, "variable"
         )
-        self._folded = {*deciding, *_shape_arithmetic(self._operations)}
+        self._deciding_operations = set(deciding)
         self._programs: dict[tuple[Any, ...], Program] = {}
 
     @staticmethod
@@ -55,35 +60,30 @@ class Schedule:
             *(layout(values[node]) for node in self._placeholders),
             *(sha256(values[node].tobytes()).digest() for node in self._deciding),
         )
-        if program := self._programs.get(key):
-            return program.run(values)
-        _check_shapes({node: values[node] for node in self._placeholders})
-        recorder = Recorder(self._registry, self._folded)
-        program, results = recorder.record(self._operations, values, self._results)
-        remember(self._programs, key, program)
-        return results
+        program = self._programs.get(key)
+        if program is None:
+            program = self._plan(values)
+            remember(self._programs, key, program)
+        return program.run(values)
+
+    def _plan(self, values: Mapping[Node, Array]) -> Program:
+        check_shapes({node: values[node].shape for node in self._placeholders})
+        tracer = Tracer(self._registry, self._deciding_operations)
+        trace = tracer.trace(self._operations, values, self._results)
+        if self._folded is not None:
+            prepare(trace, self._folded)
+        return Program(trace)
 
 
-def _shape_arithmetic(operations: Sequence[Operation]) -> set[Operation]:
-    """Return the operations that make a few numbers from shapes and constants alone."""
-    found: set[Operation] = set()
-    for operation in operations:
-        sources = [node._operation for node in operation.needs()]
-        varying = [source for source in sources if source.kind != "constant"]
-        small = all(map(is_small, operation.outputs))
-        if operation.kind == "shape" or (small and varying and found.issuperset(varying)):
-            found.add(operation)
-    return found
-
-
-def _check_shapes(feeds: Mapping[Node, Array]) -> None:
-    sizes: dict[Any, tuple[int, Node]] = {}
-    for node, array in feeds.items():
-        dims = array.shape if node.shape is None else node.shape
-        problem = f"{node.name} is {type_text(node)}, but was fed shape {list(array.shape)}"
-        if len(dims) != array.ndim:
+def check_shapes(fed: Mapping[Node, tuple[Any, ...]]) -> None:
+    """Refuse shapes that do not fit their placeholders, or each other."""
+    sizes: dict[Any, tuple[Any, Node]] = {}
+    for node, shape in fed.items():
+        dims = shape if node.shape is None else node.shape
+        problem = f"{node.name} is {type_text(node)}, but was fed shape {list(shape)}"
+        if len(dims) != len(shape):
             raise ShapeError(problem)
-        for dim, size in zip(dims, array.shape, strict=True):
+        for dim, size in zip(dims, shape, strict=True):
             if isinstance(dim, int) and dim != size:
                 raise ShapeError(problem)
             known, source = sizes.setdefault(dim, (size, node))

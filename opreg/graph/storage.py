@@ -8,7 +8,7 @@ import math
 import re
 import zipfile
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -127,6 +127,18 @@ def load(assembly: Assembly, path: Path) -> list[Node]:
             raise FormatError(
                 f"not a whole saved graph: {type(error).__name__}: {error}"
             ) from error
+
+
+def with_inputs(assembly: Assembly, shapes: Mapping[Node, Sequence[Any]]) -> Assembly:
+    """Return a copy whose placeholders have these shapes, with every op inferred again."""
+    copy = Assembly(assembly.registry)
+    for operation in assembly.operations:
+        node = operation.outputs[0]
+        if operation.kind == "placeholder":
+            copy.placeholder(node.name, shapes.get(node, node.shape), node.dtype)
+        else:
+            _add(copy, _Entry(**_entry(operation)), {}, partial(getattr, node, "value"))
+    return copy
 
 
 def _read_index(archive: zipfile.ZipFile, file_size: int) -> _Index:

@@ -7,7 +7,7 @@ from opreg.dtypes import DType
 from opreg.errors import about
 from opreg.graph.node import Node, Operation
 from opreg.inference import resolve_call
-from opreg.shapes.symbolic import Symbols, sympy
+from opreg.shapes.symbolic import Symbols, UndecidedError, sympy
 from opreg.shapes.tensor_type import TensorType
 from opreg.spec.dtype_rules import resolve_dtypes
 from opreg.spec.model import OpSpec
@@ -27,7 +27,12 @@ def resolve_statically(spec: OpSpec, operation: Operation) -> tuple[Resolved, Sy
     if any(node.shape is None for node in nodes) or Node in map(type, arguments.values()):
         return None
     types = tuple(None if node is None else (node.shape, node.dtype) for node in operation.inputs)
-    return _resolve(spec, types, tuple(arguments.items()), repr(arguments))
+    try:
+        return _resolve(spec, types, tuple(arguments.items()), repr(arguments))
+    except UndecidedError:
+        if operation.symbolic:
+            return None  # the rule cannot take a symbol for this argument
+        raise
 
 
 @lru_cache(maxsize=1024)
@@ -35,7 +40,12 @@ def _resolve(spec: OpSpec, types: Any, arguments: Any, exact: str) -> tuple[Reso
     """Symbolic inference is slow, and graphs repeat themselves. `exact` tells 0.0 from -0.0."""
     symbols = Symbols()
     inputs = [given and TensorType(*given) for given in types]
-    entered = {k: tuple(map(symbols.enter, v)) if isinstance(v, tuple) else v for k, v in arguments}
+    entered = {
+        name: tuple(map(symbols.enter, value))
+        if isinstance(value, tuple) and spec.arguments[name].kind == "ints"
+        else value
+        for name, value in arguments
+    }
     return resolve_call(spec, inputs, entered, symbols), symbols
 
 

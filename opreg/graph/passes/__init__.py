@@ -1,0 +1,19 @@
+"""Rewrites that make a trace quicker to run. Each leaves the results the same, but for rounding."""
+
+from opreg.graph.passes.batch_norm import fold_batch_norm
+from opreg.graph.passes.channels_last import keep_channels_last
+from opreg.graph.passes.constants import Folded, fold_constants
+from opreg.graph.passes.fusion import fuse_into_convolutions
+from opreg.graph.passes.packing import pack_weights
+from opreg.graph.passes.softmax import recognise_softmax
+from opreg.graph.trace import Trace
+
+
+def prepare(trace: Trace, folded: Folded) -> None:
+    """Apply every pass."""
+    fold_constants(trace, folded)
+    recognise_softmax(trace)
+    if pack_weights(trace):
+        for apply in (keep_channels_last, fold_batch_norm, fuse_into_convolutions):
+            apply(trace)
+            fold_constants(trace, folded)

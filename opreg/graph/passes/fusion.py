@@ -1,0 +1,78 @@
+"""Has a convolution apply the bias, residual and activation that follow it."""
+
+import math
+from typing import Any, Literal
+
+from opreg.graph.trace import Call, Trace, Value
+
+
+def open_convolution(
+    trace: Trace, value: Value, step: Literal["scale", "addend", "slope", "clamp"]
+) -> Call | None:
+    """Return the convolution that makes this value for one reader, if it can yet take this step."""
+    call = value.made_by("packed_conv")
+    if not call or trace.readers[value] > 1:
+        return None
+    given = call.given
+    activates = (given["slope"], given["low"], given["high"]) != (1, -math.inf, math.inf)
+    too_late = {"clamp": False, "slope": activates}.get(step, activates or given["addend"])
+    return None if too_late else call
+
+
+def _with(trace: Trace, convolution: Call, **changes: Any) -> Value:
+    return trace.apply("packed_conv", **convolution.given | changes)
+
+
+def rescaled(trace: Trace, convolution: Call, scale: Value | None, shift: Value | None) -> Value:
+    """Return the convolution times one vector and plus another."""
+    own_scale, bias = convolution.given["scale"], convolution.given["bias"]
+    if scale:
+        own_scale = trace.apply("multiply", own_scale, scale) if own_scale else scale
+        bias = bias and trace.apply("multiply", bias, scale)
+    if shift:
+        bias = trace.apply("add", bias, shift) if bias else shift
+    return _with(trace, convolution, scale=own_scale, bias=bias)
+
+
+def fuse_into_convolutions(trace: Trace) -> None:
+    """Fuse every such op whose input nothing else reads."""
+
+    def fuse(call: Call) -> Value | None:
+        (x, *others), y = call.reads(), call.outputs[0]
+        if any(value.dtype != y.dtype for value in call.reads()):
+            return None
+        if call.op in ("relu", "relu6"):
+            return _clamped(trace, x, call.derived("floor"), 6 if call.op == "relu6" else math.inf)
+        if call.op == "lrelu" and (convolution := open_convolution(trace, x, "slope")):
+            return _with(trace, convolution, slope=call.arguments["slope"])
+        if call.op == "biasadd" and call.derived("axis") == len(x.shape) - 1:
+            return _binary(trace, "add", x, others[0])
+        if call.op in ("add", "multiply", "maximum", "minimum"):
+            orders = ((a, b) for a, b in ((x, others[0]), (others[0], x)) if a.shape == y.shape)
+            return next(filter(None, (_binary(trace, call.op, a, b) for a, b in orders)), None)
+        return None
+
+    trace.rewrite(fuse)
+
+
+def _binary(trace: Trace, op: str, x: Value, other: Value) -> Value | None:
+    if op in ("maximum", "minimum"):
+        if not other.key or math.prod(other.shape) != 1:
+            return None
+        bound = other.data().item()
+        return _clamped(trace, x, *((bound, math.inf) if op == "maximum" else (-math.inf, bound)))
+    convolution = open_convolution(trace, x, "addend")
+    if convolution and other.key and math.prod(other.shape[:-1]) == 1:
+        vector = trace.apply("broadcast_to", trace.apply("reshape", other, [-1]), x.shape[-1:])
+        return rescaled(trace, convolution, *((None, vector) if op == "add" else (vector, None)))
+    if convolution and op == "add" and other.shape == x.shape:
+        return _with(trace, convolution, addend=other)
+    return None
+
+
+def _clamped(trace: Trace, x: Value, low: float, high: float) -> Value | None:
+    convolution = open_convolution(trace, x, "clamp")
+    if not convolution or math.isnan(low) or math.isnan(high):
+        return None
+    bounds = {name: min(max(convolution.arguments[name], low), high) for name in ("low", "high")}
+    return _with(trace, convolution, **bounds)
