@@ -5,13 +5,16 @@ PIP := $(BIN)/python -m pip install --quiet
 BUILD_INPUTS := pyproject.toml $(shell find native specs opreg/codegen -type f -not -name '*.pyc')
 C_FILES := $(shell find native examples -name '*.[ch]')
 
-.PHONY: demo test test-install lint bench generate
+.PHONY: demo classify test test-install lint bench generate
 
 demo: .venv/built
 	$(BIN)/python examples/demo.py $(if $(PHOTO),"$(PHOTO)")
 
+classify: .venv/dev
+	$(BIN)/python -m examples.classify $(if $(PHOTO),"$(PHOTO)")
+
 test: .venv/dev
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4
 
 # Builds opreg twice more, and installs it and the example plugin into clean environments.
 test-install: .venv/dev

@@ -8,7 +8,17 @@ from importlib.metadata import version
 import torch
 
 import opreg
-from benchmarks import arithmetic, loading, overhead, rearrangement, reductions, windows, workspace
+from benchmarks import (
+    arithmetic,
+    loading,
+    networks,
+    overhead,
+    products,
+    rearrangement,
+    reductions,
+    windows,
+    workspace,
+)
 from benchmarks.peers import Row
 from benchmarks.timing import check_agreement, interleaved
 
@@ -20,7 +30,13 @@ GROUPS: dict[str, Callable[[], Iterable[Row]]] = {
     "reductions": reductions.reduction_rows,
     "arithmetic": arithmetic.rows,
 }
-REPORTS = {"overhead": overhead.report, "loading": loading.report, "workspace": workspace.report}
+REPORTS = {
+    "networks": networks.report,
+    "products": products.report,
+    "overhead": overhead.report,
+    "loading": loading.report,
+    "workspace": workspace.report,
+}
 LIBRARIES = ("opreg", "NumPy", "PyTorch", "ONNX Runtime", "JAX")
 
 

@@ -73,9 +73,14 @@ def _onnx_runner(nodes: Sequence[Node], inputs: Sequence[Any]) -> Runner:
     result = helper.make_tensor_value_info(built[-1].output[0], TensorProto.FLOAT, None)
     graph = helper.make_graph(built, "job", declared, [result], constants)
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 18)], ir_version=9)
+    return session_runner(model.SerializeToString(), feeds)
+
+
+def session_runner(model: Any, feeds: dict[str, Any]) -> Runner:
+    """Return a run of a model, or of the one at a path, in ONNX Runtime."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = opreg.get_num_threads()
     # Its workers spin within a run, but would otherwise go on into the next library's turn.
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    session = onnxruntime.InferenceSession(model.SerializeToString(), options)
+    session = onnxruntime.InferenceSession(model, options)
     return lambda: session.run(None, feeds)[0]

@@ -2,7 +2,7 @@
 
 import argparse
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,20 +11,24 @@ import numpy as np
 
 from opreg.builder import Builder
 from opreg.cli.common import Command, Outcome, add_common_options, find_op
+from opreg.cli.model import by_name, inferred_outputs, is_model, load_model
 from opreg.dtypes import Array
 from opreg.errors import ArgumentError
 from opreg.executor import execute
 from opreg.files import write_atomically
+from opreg.graph import Graph, Node
+from opreg.graph.node import type_text
 from opreg.inference import infer
 from opreg.shapes.tensor_type import TensorType, parse_tensor_type
 from opreg.signature import describe_argument, summary
+from opreg.spec.arguments import Argument
 from opreg.spec.model import OpSpec
 
 
 def _configure(parser: argparse.ArgumentParser, usage: str) -> None:
     parser.usage = f"%(prog)s OP {usage} [--ARGUMENT VALUE]... [--json] [--load PATH]"
     parser.add_argument(
-        "op", metavar="OP", help="a name or a spec's path; OP --help lists its flags"
+        "op", metavar="OP", help="a name, a spec or a model file; OP --help lists its flags"
     )
     parser.add_argument("rest", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
 
@@ -60,6 +64,7 @@ _FLAGS: dict[str, dict[str, Any]] = {
     "pair": _INTEGERS,
     "axes": _INTEGERS,
     "ints": _INTEGERS,
+    "pairs": _INTEGERS,
     "enum": _NAME,
     "dtype": _NAME,
     "real": {"type": number, "metavar": "X"},
@@ -67,13 +72,26 @@ _FLAGS: dict[str, dict[str, Any]] = {
 }
 
 
+def _parse_common(options: argparse.Namespace, command: str) -> list[str]:
+    common = argparse.ArgumentParser(prog=f"opreg {command}", add_help=False, allow_abbrev=False)
+    add_common_options(common)
+    return common.parse_known_args(options.rest, options)[1]
+
+
+def _parse_model(
+    options: argparse.Namespace, command: str, add_own: Callable[[argparse.ArgumentParser], object]
+) -> Graph:
+    parser = argparse.ArgumentParser(prog=f"opreg {command} MODEL", allow_abbrev=False)
+    add_own(parser)
+    parser.parse_intermixed_args(_parse_common(options, command), options)
+    return load_model(options)
+
+
 def _parse_call(
     options: argparse.Namespace, command: str, add_own: Callable[[argparse.ArgumentParser], object]
 ) -> tuple[OpSpec, dict[str, Any]]:
     """Parse what follows the op's name into `options`; return the op and its named arguments."""
-    common = argparse.ArgumentParser(prog=f"opreg {command}", add_help=False, allow_abbrev=False)
-    add_common_options(common)
-    _, rest = common.parse_known_args(options.rest, options)
+    rest = _parse_common(options, command)
     spec = find_op(options)
     parser = argparse.ArgumentParser(
         prog=f"opreg {command} {spec.name}",
@@ -98,23 +116,40 @@ def _parse_call(
     for name, argument in spec.arguments.items():
         value = getattr(options, f"={name}")
         if isinstance(value, list):
-            value = [item for items in value for item in items]
-            value = value[0] if argument.kind == "pair" and len(value) == 1 else value
+            value = _as_list(argument, value)
         if value is not None:
             named[name] = value
     return spec, named
 
 
-def _as_data(given: TensorType) -> dict[str, Any]:
-    shape = [dim if isinstance(dim, int) else str(dim) for dim in given.shape]
+def _as_list(argument: Argument, words: list[list[int]]) -> Any:
+    items = [item for word in words for item in word]
+    if len(items) == 1 and (argument.kind == "pair" or argument.length):
+        return items[0]
+    if argument.kind == "pairs":
+        return [word[0] if len(word) == 1 else word for word in words]
+    return items
+
+
+def _as_data(given: TensorType | Node) -> dict[str, Any]:
+    dims = given.shape
+    shape = None if dims is None else [dim if isinstance(dim, int) else str(dim) for dim in dims]
     return {"shape": shape, "dtype": given.dtype.name}
 
 
 def _infer(options: argparse.Namespace) -> Outcome:
+    count = "*" if is_model(options.op) else "+"
+
     def add_own(parser: argparse.ArgumentParser) -> None:
         help_text = "such as N,3,32,32 (float32) or 'int8[N, ?]', where ? is unknown"
-        parser.add_argument("shapes", nargs="+", metavar="SHAPE", help=help_text)
+        parser.add_argument("shapes", nargs=count, metavar="SHAPE", help=help_text)
 
+    if is_model(options.op):
+        outputs = inferred_outputs(_parse_model(options, "infer", add_own), options.shapes)
+        return Outcome(
+            "\n".join(f"{name}: {type_text(node)}" for name, node in outputs.items()),
+            {"outputs": [{"name": name, **_as_data(node)} for name, node in outputs.items()]},
+        )
     spec, named = _parse_call(options, "infer", add_own)
     inputs = [parse_tensor_type(text) for text in options.shapes]
     types = infer(spec.name, inputs, options.iargs, options.targs, options.bargs, **named)
@@ -127,39 +162,52 @@ def _infer(options: argparse.Namespace) -> Outcome:
 
 def _run(options: argparse.Namespace) -> Outcome:
     def add_own(parser: argparse.ArgumentParser) -> None:
-        parser.add_argument("inputs", nargs="+", type=Path, metavar="IN.npy")
+        parser.add_argument("inputs", nargs="*" if is_model(options.op) else "+", metavar="IN.npy")
         help_text = "where to save an output; give it once for each"
         parser.add_argument(
             "-o",
             "--output",
             action="append",
-            type=Path,
             required=True,
             metavar="OUT.npy",
             help=help_text,
         )
 
+    if is_model(options.op):
+        graph = _parse_model(options, "run", add_own)
+        files = by_name(options.inputs, list(graph.inputs), "inputs")
+        wanted = by_name(options.output, list(graph.outputs), "outputs")
+        paths = _output_paths(options.op, [*wanted.values()], len(wanted))
+        results = graph.run({name: _read_array(file) for name, file in files.items()}, wanted)
+        return _save(paths, results.values())
     spec, named = _parse_call(options, "run", add_own)
     builder = Builder(spec).add_inputs(*map(_read_array, options.inputs)).set_arguments(**named)
     builder.add_integer_arguments(*options.iargs).add_floating_point_arguments(*options.targs)
     op = builder.add_boolean_arguments(*options.bargs).build()
-    types, paths = op.calculate_output_shape(), options.output
-    if not len(types) == len(paths) == len({path.resolve() for path in paths}):
-        raise ArgumentError(
-            f"{spec.name} has {len(types)} output(s); give -o a different file for each"
-        )
-    results = zip(paths, execute(op), strict=True)
-    write_atomically({path: partial(np.save, arr=array) for path, array in results})
-    saved = list(zip(paths, types, strict=True))
+    paths = _output_paths(spec.name, options.output, len(op.calculate_output_shape()))
+    return _save(paths, execute(op))
+
+
+def _output_paths(subject: str, words: Sequence[str], count: int) -> list[Path]:
+    paths = [*map(Path, words)]
+    if not count == len(paths) == len({path.resolve() for path in paths}):
+        raise ArgumentError(f"{subject} has {count} output(s); give -o a different file for each")
+    return paths
+
+
+def _save(paths: Sequence[Path], arrays: Iterable[Array]) -> Outcome:
+    results = dict(zip(paths, arrays, strict=True))
+    write_atomically({path: partial(np.save, arr=array) for path, array in results.items()})
+    saved = [(path, TensorType(array.shape, array.dtype)) for path, array in results.items()]
     return Outcome(
         "\n".join(f"{path}: {given}" for path, given in saved),
         {"outputs": [{"file": str(path), **_as_data(given)} for path, given in saved]},
     )
 
 
-def _read_array(path: Path) -> Array:
+def _read_array(path: str) -> Array:
     try:
-        with path.open("rb") as file:
+        with Path(path).open("rb") as file:
             return np.lib.format.read_array(file, allow_pickle=False)
     except OSError as error:
         raise ArgumentError(f"cannot read {path}: {error.strerror or error}") from None
@@ -169,6 +217,16 @@ def _read_array(path: Path) -> Array:
 
 
 COMMANDS: list[Command] = [
-    ("infer", "Print the types of an op's outputs.", partial(_configure, usage="SHAPE..."), _infer),
-    ("run", "Run an op on .npy files.", partial(_configure, usage="IN.npy... -o OUT.npy"), _run),
+    (
+        "infer",
+        "Print the types of an op's or a model's outputs.",
+        partial(_configure, usage="SHAPE..."),
+        _infer,
+    ),
+    (
+        "run",
+        "Run an op or a model on .npy files.",
+        partial(_configure, usage="IN.npy... -o OUT.npy"),
+        _run,
+    ),
 ]

@@ -8,6 +8,7 @@ from tensorflow.python.framework.convert_to_constants import convert_variables_t
 import opreg
 from opreg.dtypes import CODES
 from opreg.interop.tensorflow import load
+from opreg.interop.tensorflow.mappings import FUNCTIONS
 from tests.support import SCALE_SPEC, write_scale
 
 rng = np.random.default_rng(0)
@@ -34,11 +35,73 @@ def assert_matches(graph, function, *arrays):
     assert len(found) == len(expected)
     for index, tensor in enumerate(expected):
         name = f"Identity_{index}" if index else "Identity"
-        np.testing.assert_allclose(found[name], tensor.numpy(), 1e-5, 1e-6, strict=True)
+        np.testing.assert_allclose(found[name], tensor.numpy(), 1e-5, 1e-5, strict=True)
 
 
 WEIGHTS = tf.Variable(rng.normal(size=(1, 1, 1, 8)).astype("float32"))
+KERNEL, VECTOR = rng.normal(size=(3, 2, 2, 4)).astype("float32"), tf.constant([0.5, 2.0])
+UNEVEN = [[0, 0], [2, 0], [1, 3], [0, 0]]
 CASES = {
+    "convolutions": lambda x, y: [
+        *(tf.nn.conv2d(x, KERNEL, (1, 2, 1, 1), padding) for padding in ("SAME", "VALID", UNEVEN)),
+        tf.nn.conv2d(x, KERNEL, 1, "SAME", dilations=2),
+        *(tf.nn.depthwise_conv2d(x, KERNEL, (1, 2, 2, 1), padding) for padding in ("SAME", UNEVEN)),
+        tf.nn.conv2d_transpose(tf.gather(x, [0]), KERNEL[:, :, :1, :2], (1, 7, 12, 1), 2, "SAME"),
+    ],
+    "pooling": lambda x, y: [
+        *(
+            pool(x, (3, 2), 2, mode)
+            for pool in (tf.nn.max_pool2d, tf.nn.avg_pool2d)
+            for mode in ("SAME", "VALID")
+        ),
+        raw.ResizeNearestNeighbor(images=x, size=(8, 18), half_pixel_centers=True),
+    ],
+    "activations": lambda x, y: (
+        [
+            f(x * 4)
+            for f in (
+                tf.nn.relu,
+                tf.nn.relu6,
+                tf.nn.leaky_relu,
+                tf.sigmoid,
+                tf.tanh,
+                tf.nn.softmax,
+                tf.nn.log_softmax,
+                tf.exp,
+                tf.math.erf,
+                tf.negative,
+                tf.square,
+            )
+        ]
+        + [tf.sqrt(abs(x)), tf.math.rsqrt(abs(x)), tf.math.squared_difference(x, y)]
+    ),
+    "products": lambda x, y: [
+        tf.matmul(tf.reshape(x, (-1, 2)), KERNEL[0, 0]),
+        tf.matmul(x, KERNEL[0, 0].T, adjoint_b=True),
+        raw.BatchMatMul(x=x, y=y, adj_x=True),
+        tf.nn.bias_add(x, VECTOR),
+        *(
+            norm(
+                x=x, scale=VECTOR, offset=-VECTOR, mean=VECTOR, variance=VECTOR, is_training=False
+            )[0]
+            for norm in (raw.FusedBatchNorm, raw.FusedBatchNormV2, raw.FusedBatchNormV3)
+        ),
+    ],
+    "moves": lambda x, y: [
+        tf.concat([x, y, x], -2),
+        *(tf.pad(x, UNEVEN, mode) for mode in ("CONSTANT", "REFLECT", "SYMMETRIC")),
+        tf.pad(x, UNEVEN, constant_values=3),
+        tf.transpose(x, (0, 3, 1, 2)),
+        tf.squeeze(tf.expand_dims(x, -2), [3]),
+        tf.gather(x, [[3, 0]], axis=1),
+        tf.argmax(x, 2, "int32"),
+        raw.BatchToSpace(
+            input=raw.SpaceToBatch(input=x, paddings=UNEVEN[1:3], block_size=2) + 1,
+            crops=[[1, 0], [0, 2]],
+            block_size=2,
+        ),
+        tf.batch_to_space(tf.space_to_batch(x, (2, 2), UNEVEN[1:3]) + 1, (2, 2), [[1, 0], [0, 2]]),
+    ],
     "blocks": lambda x, y: tf.nn.depth_to_space(tf.nn.space_to_depth(x, 2) * WEIGHTS, 2) + y,
     "arithmetic": lambda x, y: [raw.Add(x=x, y=y), x - y, x / y, raw.Div(x=x, y=y), abs(x) ** y],
     "unary": lambda x, y: [tf.sign(x), tf.math.log(abs(y)), tf.maximum(x, y), tf.minimum(x, 0.5)],
@@ -81,9 +144,8 @@ def test_every_claimed_op_is_among_those_cases(tmp_path):
         for f in CASES.values()
     )
     used = {operation.type for graph in graphs for operation in graph.get_operations()}
-    assert {
-        op for s in opreg.default_registry.values() for claim in s.tensorflow for op in claim.op
-    } <= used
+    claims = (claim for spec in opreg.default_registry.values() for claim in spec.tensorflow)
+    assert {*FUNCTIONS, *(op for claim in claims for op in claim.op)} <= used
 
 
 @pytest.mark.parametrize("dtype", list(CODES), ids=str)

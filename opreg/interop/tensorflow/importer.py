@@ -1,8 +1,8 @@
-"""Builds a Graph from a GraphDef, by the mappings that specs declare."""
+"""Builds a Graph from a GraphDef, by the specs' claims and the mapping functions."""
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any
@@ -13,10 +13,10 @@ from opreg.errors import ArgumentError, DTypeError, FormatError, OpError, about,
 from opreg.graph.assembly import Assembly
 from opreg.graph.graph import Graph
 from opreg.graph.node import Node
+from opreg.interop.importing import Claimed, Problems, call_function, choose_mapping
+from opreg.interop.tensorflow.mappings import FUNCTIONS
 from opreg.interop.tensorflow.protos import array_of, dtype_of, read_graph_def, shape_of, value_of
 from opreg.registry import Registry, chosen
-from opreg.spec.model import OpSpec
-from opreg.spec.tensorflow import TensorFlowOp
 from opreg.spec.tensors import allowed_dtypes
 
 # The ops that are parts of a graph's structure: their attributes, and how many inputs they take.
@@ -54,11 +54,11 @@ def load(
             if isinstance(outputs, str)
             else [*map(str, outputs)]
         )
+        graph._assembly.reserved = set(nodes)
         importer = _Importer(graph._assembly, chosen(registry), graph_def.versions.producer)
         for name in _in_order(nodes, wanted):
             importer.add(nodes[name])
-        if importer.problems:
-            raise FormatError("\n  ".join(["cannot import:", *importer.report()]))
+        importer.problems.raise_any()
         for name in _unconsumed(graph, nodes) if wanted is None else wanted:
             graph.output(graph[name].name, name)
     return graph
@@ -100,19 +100,13 @@ class _Importer:
 
     def __init__(self, assembly: Assembly, registry: Registry, version: int) -> None:
         self._assembly, self._version = assembly, version
-        self._claims: defaultdict[str, list[tuple[OpSpec, TensorFlowOp]]] = defaultdict(list)
-        for spec in registry.values():
+        self._claims: defaultdict[str, list[Claimed]] = defaultdict(list)
+        for spec in registry._mentioning("tensorflow"):
             for claim in spec.tensorflow:
                 for op in claim.op:
-                    self._claims[op].append((spec, claim))
+                    self._claims[op].append(Claimed(spec, claim))
         self._failed: set[str] = set()
-        self.problems: defaultdict[str, list[str]] = defaultdict(list)
-
-    def report(self) -> Iterator[str]:
-        """Yield each problem once, with the nodes that have it."""
-        for problem, names in self.problems.items():
-            more = f" and {len(names) - 3} more" if len(names) > 3 else ""
-            yield f"{problem} (in {', '.join(names[:3])}{more})"
+        self.problems = Problems()
 
     def add(self, node: Any) -> None:
         """Add the node, unless it or one that it reads has a problem."""
@@ -123,38 +117,25 @@ class _Importer:
                 self._build(node, [self._assembly.find(reference) for reference in references])
                 return
             except OpError as error:
-                problems = [str(error).replace("\n  ", "; ")]
+                problems = [str(error)]
         self._failed.add(node.name)
-        for problem in problems:
-            self.problems[f"{node.op}: {problem}"].append(node.name)
+        self.problems.note(node.op, node.name, problems)
+
+    def _mapping(self, node: Any) -> Any:
+        return choose_mapping(self._claims[node.op], FUNCTIONS.get(node.op))
 
     def _attribute_problems(self, node: Any) -> list[str]:
-        claims = self._claims[node.op]
-        if node.op not in _STRUCTURAL and len(claims) != 1:
-            several = f"it is claimed by {' and '.join(spec.name for spec, _ in claims)}"
-            return [several if claims else "no op is mapped to it"]
+        try:
+            mapping = None if node.op in _STRUCTURAL else self._mapping(node)
+        except OpError as error:
+            return [str(error)]
         problems = []
         for name in sorted(name for name in node.attr if not name.startswith("_")):
             try:
-                self._check_attribute(node, name)
+                _check_attribute(node, name, mapping)
             except OpError as error:
                 problems.append(f"attribute {name}: {error}")
         return problems
-
-    def _check_attribute(self, node: Any, name: str) -> None:
-        if node.op in _STRUCTURAL:
-            if name not in _STRUCTURAL[node.op][0]:
-                raise FormatError("it is not supported")
-            if node.attr[name].HasField("type"):
-                dtype_of(node.attr[name].type)
-            return
-        (spec, claim), value = self._claims[node.op][0], value_of(node.attr[name])
-        if name in claim.attributes:
-            spec.arguments[claim.attributes[name]].accept(value)
-        elif name == "T" and value not in allowed_dtypes(claim.types):
-            raise DTypeError(f"{value} is not supported")
-        elif not isinstance(value, np.dtype) and (name, value) not in claim.defaults.items():
-            raise FormatError(f"{value!r} is not supported")
 
     def _build(self, node: Any, inputs: list[Node]) -> None:
         if node.op not in _STRUCTURAL:
@@ -181,25 +162,37 @@ class _Importer:
         return self._assembly.fresh_name(f"{node.name} as int64")
 
     def _call(self, node: Any, operands: list[Node]) -> None:
-        spec, claim = self._claims[node.op][0]
-        attributes = claim.defaults | {n: value_of(a) for n, a in node.attr.items() if n[:1] != "_"}
-        named = {
-            ours: attributes[theirs]
-            for theirs, ours in claim.attributes.items()
-            if theirs in attributes
-        }
-        inputs: list[Any] = operands
-        if claim.inputs:
-            _check_count(operands, len(claim.inputs))
-            given = dict(zip(claim.inputs, operands, strict=True))
-            inputs = [given.pop(declared.name, None) for declared in spec.inputs]
-            named |= given
-        outputs = self._assembly.call(spec, inputs, named, node.name).outputs
+        mapping = self._mapping(node)
+        attributes = {name: value_of(a) for name, a in node.attr.items() if name[:1] != "_"}
+        if isinstance(mapping, Claimed):
+            if mapping.claim.inputs:
+                _check_count(operands, len(mapping.claim.inputs))
+            outputs = mapping.add(self._assembly, operands, attributes, node.name)
+        else:
+            plain = {name: v for name, v in attributes.items() if not isinstance(v, np.dtype)}
+            (result,) = call_function(mapping, self._assembly, operands, plain)
+            outputs = (self._assembly.identity(result, node.name),)
         # A type that no argument takes must only repeat what the tensors already say.
         dtypes = {tensor.dtype for tensor in (*operands, *outputs)}
         for name, value in attributes.items():
             if isinstance(value, np.dtype) and value not in dtypes:
                 raise DTypeError(f"attribute {name} is {value}, but none of its tensors is")
+
+
+def _check_attribute(node: Any, name: str, mapping: Any) -> None:
+    if node.op in _STRUCTURAL:
+        if name not in _STRUCTURAL[node.op][0]:
+            raise FormatError("it is not supported")
+        if node.attr[name].HasField("type"):
+            dtype_of(node.attr[name].type)
+        return
+    value = value_of(node.attr[name])
+    if not isinstance(mapping, Claimed):
+        return
+    if name in mapping.claim.attributes or not isinstance(value, np.dtype):
+        mapping.check_attribute(name, value)
+    elif name == "T" and value not in allowed_dtypes(mapping.claim.types):
+        raise DTypeError(f"{value} is not supported")
 
 
 def _check_count(inputs: Sequence[Node], count: int) -> None:

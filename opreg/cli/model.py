@@ -1,0 +1,63 @@
+"""`opreg infer` and `opreg run` on a model file, in place of an op."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+from opreg import interop
+from opreg.errors import ArgumentError
+from opreg.graph import Graph, Node
+from opreg.graph.schedule import check_shapes
+from opreg.graph.storage import with_inputs
+from opreg.registry import default_registry, load
+from opreg.shapes.tensor_type import parse_tensor_type
+
+SUFFIXES = (".onnx", ".pb", ".pbtxt", ".opreg")
+
+
+def is_model(word: str) -> bool:
+    """Return whether a command's OP is a model file."""
+    return word not in default_registry and Path(word).suffix.lower() in SUFFIXES
+
+
+def load_model(options: argparse.Namespace) -> Graph:
+    """Return the graph in the file, by its suffix, once any `--load` ops are in."""
+    for path in options.load:
+        load(path, replace=True)
+    suffix = Path(options.op).suffix.lower()
+    if suffix == ".opreg":
+        return Graph.load(options.op)
+    graph: Graph = (interop.onnx if suffix == ".onnx" else interop.tensorflow).load(options.op)
+    return graph
+
+
+def by_name(words: Sequence[str], names: Sequence[str], what: str) -> dict[str, str]:
+    """Return what is given for each of the names: as `NAME=VALUE`, or else in their order."""
+    given, plain = {}, []
+    for word in words:
+        name, equals, value = word.partition("=")
+        if equals and name in given:
+            raise ArgumentError(f"{name} is given twice")
+        if equals and name in names:
+            given[name] = value
+        else:
+            plain.append(word)
+    others = [name for name in names if name not in given]
+    if plain and len(plain) != len(others):
+        raise ArgumentError(
+            f"the model's {what} are {', '.join(names) or 'none'}; give each, or NAME=..."
+        )
+    return given | dict(zip(others, plain, strict=False))
+
+
+def inferred_outputs(graph: Graph, words: Sequence[str]) -> dict[str, Node]:
+    """Return the outputs, typed for these shapes of the inputs. A bare shape keeps the dtype."""
+    shapes = {}
+    for name, text in by_name(words, list(graph.inputs), "inputs").items():
+        given, declared = parse_tensor_type(text), graph[name]
+        if text.partition("[")[0].strip() and "[" in text and given.dtype != declared.dtype:
+            raise ArgumentError(f"{name} is {declared.dtype}, not {given.dtype}")
+        shapes[declared] = given.shape
+    check_shapes(shapes)
+    retyped = with_inputs(graph._assembly, shapes) if shapes else graph._assembly
+    return {name: retyped.find(name) for name in graph.outputs}

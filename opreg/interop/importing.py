@@ -1,0 +1,145 @@
+"""What the importers share: finding what maps an op, adding it, and listing what cannot be."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from opreg.errors import ArgumentError, FormatError, OpError
+from opreg.graph.assembly import Assembly
+from opreg.graph.node import Node
+from opreg.registry import built_in, is_built_in
+from opreg.signature import bind_parameters
+from opreg.spec.claims import Claim
+from opreg.spec.model import OpSpec
+
+
+class Ops:
+    """The built-in ops as functions that add them to a graph, for mapping functions."""
+
+    def __init__(self, assembly: Assembly) -> None:
+        self._assembly = assembly
+
+    def __getattr__(self, op: str) -> Callable[..., Any]:
+        return partial(self._apply, built_in(op))
+
+    def _apply(self, spec: OpSpec, /, *values: Any, **named: Any) -> Node:
+        return self._assembly.call(spec, *bind_parameters(spec, values, named), None).outputs[0]
+
+    def constant(self, value: Any) -> Node:
+        """Add a fixed tensor."""
+        return self._assembly.stored("constant", value, None)
+
+    def shape_of(self, node: Node) -> Node:
+        """Add a tensor's shape."""
+        return self._assembly.shape_of(node, None)
+
+    def known(self, node: Node) -> Any:
+        """Return a tensor's value as a list, or None if it waits for a run."""
+        value = self._assembly.known_value(node)
+        return None if value is None else value.tolist()
+
+    def to(self, node: Node, dtype: Any) -> Node:
+        """Return the tensor in this dtype, with a cast only if it needs one."""
+        return node if node.dtype == dtype else self._apply(built_in("cast"), node, dtype)
+
+
+@dataclass(frozen=True)
+class Claimed:
+    """A spec, with one of its claims."""
+
+    spec: OpSpec
+    claim: Claim
+
+    def add(
+        self,
+        assembly: Assembly,
+        operands: Sequence[Node | None],
+        attributes: Mapping[str, Any],
+        name: str | None,
+    ) -> tuple[Node, ...]:
+        """Add the op. The attributes must have been checked."""
+        spec, claim = self.spec, self.claim
+        given = claim.defaults | dict(attributes)
+        named: dict[str, Any] = dict(claim.arguments)
+        named |= {
+            ours: given[theirs] for theirs, ours in claim.attributes.items() if theirs in given
+        }
+        if claim.inputs:
+            if len(operands) > len(claim.inputs):
+                raise ArgumentError(f"it may have {len(claim.inputs)} inputs, not {len(operands)}")
+            by_name = {n: x for n, x in zip(claim.inputs, operands, strict=False) if x is not None}
+            operands = [by_name.pop(declared.name, None) for declared in spec.inputs]
+            named |= by_name
+        return assembly.call(spec, operands, named, name).outputs
+
+    def check_attribute(self, name: str, value: Any) -> None:
+        """Refuse an attribute that is neither mapped to an argument nor at its default."""
+        if name in self.claim.attributes:
+            self.spec.arguments[self.claim.attributes[name]].accept(value)
+        elif name not in self.claim.defaults or self.claim.defaults[name] != value:
+            raise FormatError(f"{value!r:.80} is not supported")
+
+
+def choose_mapping(claims: Sequence[Claimed], function: Any) -> Claimed | Callable[..., Any]:
+    """Return what maps an op: a user's claim before a built-in one, and that before a function."""
+    chosen = [claim for claim in claims if not is_built_in(claim.spec)] or claims
+    if len(chosen) > 1:
+        raise FormatError(f"it is claimed by {' and '.join(claim.spec.name for claim in chosen)}")
+    if not chosen and not function:
+        raise FormatError("no op is mapped to it")
+    return chosen[0] if chosen else function
+
+
+def call_function(
+    function: Callable[..., Any],
+    assembly: Assembly,
+    operands: Sequence[Node | None],
+    attributes: Mapping[str, Any],
+) -> tuple[Node, ...]:
+    """Call a mapping function, whose parameters are `Ops`, the inputs and the attributes."""
+    try:
+        results = function(Ops(assembly), *operands, **attributes)
+    except OpError:
+        raise
+    except TypeError as error:
+        # An input or attribute that is missing, surplus or of the wrong kind.
+        raise FormatError(re.sub(r"^[\w.<>]+\(\) ", "it ", str(error))) from error
+    return results if isinstance(results, tuple) else (results,)
+
+
+def require_support(**conditions: Any) -> None:
+    """Refuse each attribute, given as `name=(value, *allowed)`, whose value is not allowed."""
+    for name, (value, *allowed) in conditions.items():
+        if value not in allowed:
+            raise FormatError(f"attribute {name}: {value!r:.80} is not supported")
+
+
+def unit_axes(x: Node) -> Any:
+    """Return the axes of size 1, for a squeeze that names none."""
+    if x.shape is None or not all(isinstance(dim, int) for dim in x.shape):
+        raise FormatError("with no axes, every size must be known")
+    return [axis for axis, dim in enumerate(x.shape) if dim == 1] or "none"
+
+
+class Problems:
+    """Collects what cannot be imported, so that all of it can be listed at once."""
+
+    def __init__(self) -> None:
+        self._places: defaultdict[str, list[str]] = defaultdict(list)
+
+    def note(self, subject: str, place: str, problems: Iterable[OpError | str]) -> None:
+        """Note an op's or a tensor's problems."""
+        for problem in problems:
+            self._places[f"{subject}: {problem}".replace("\n  ", "; ")].append(place)
+
+    def raise_any(self) -> None:
+        """Raise one error that lists each problem once, with the nodes that have it."""
+        lines = []
+        for problem, places in self._places.items():
+            more = f" and {len(places) - 3} more" if len(places) > 3 else ""
+            lines.append(f"{problem} (in {', '.join(places[:3])}{more})")
+        if lines:
+            raise FormatError("\n  ".join(["cannot import:", *lines]))

@@ -1,0 +1,193 @@
+"""Builds a Graph from an ONNX model, by the specs' claims and the mapping functions."""
+
+import inspect
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import onnx
+import onnx.inliner
+
+from opreg.errors import ArgumentTypeError, DTypeError, FormatError, OpError, about
+from opreg.graph.assembly import Assembly
+from opreg.graph.graph import Graph
+from opreg.graph.node import Node
+from opreg.interop.importing import Claimed, Problems, call_function, choose_mapping
+from opreg.interop.onnx.mappings import FUNCTIONS
+from opreg.interop.onnx.protos import array_of, blaming_the_model, read_model, type_of, value_of
+from opreg.interop.onnx.schemas import check_node, check_types, domain_of, schema_of
+from opreg.registry import Registry, chosen
+from opreg.spec.tensors import allowed_dtypes
+
+
+def load(
+    model: str | os.PathLike[str] | onnx.ModelProto, *, registry: Registry | None = None
+) -> Graph:
+    """Return the graph of a model, or of the one in a file, with ONNX's names for its tensors.
+
+    Initializers become constants. Whatever is not supported is listed in one OpError.
+    """
+    if not isinstance(model, str | os.PathLike | onnx.ModelProto):
+        raise ArgumentTypeError(f"expected an ONNX model or its path, not {model!r:.80}")
+    graph, path = (
+        Graph(registry=registry),
+        None if isinstance(model, onnx.ModelProto) else Path(model),
+    )
+    with about(str(path or "ONNX model")):
+        importer = _Importer(graph._assembly, chosen(registry), path and path.parent)
+        for name in importer.add_model(importer.add_weights(path or model)):
+            graph.output(name, name)
+    return graph
+
+
+class _Importer:
+    """Adds nodes in order. After a problem it goes on with stand-ins, so that all can be listed."""
+
+    def __init__(self, assembly: Assembly, registry: Registry, folder: Path | None) -> None:
+        self._assembly, self._folder, self._problems = assembly, folder, Problems()
+        self._tensors: dict[str, Node] = {}
+        self._doubtful: set[str] = set()
+        self._opsets: dict[str, int] = {}
+        self._claims: defaultdict[tuple[str, str], list[tuple[int, Claimed]]] = defaultdict(list)
+        for spec in registry._mentioning("onnx"):
+            for claim in spec.onnx:
+                for op in claim.op:
+                    self._claims[domain_of(claim), op].append((claim.since, Claimed(spec, claim)))
+
+    def add_weights(self, given: Any) -> onnx.ModelProto:
+        """Add the initializers, and return the model without them, so that its copy can go."""
+        model = read_model(given) if isinstance(given, Path) else given
+        if not model.graph.output or not model.opset_import:
+            raise FormatError("not a whole ONNX model: it must have outputs and an operator set")
+        for tensor in model.graph.initializer:
+            try:
+                array = array_of(tensor, self._folder)
+                self._define(tensor.name, self._assembly.stored("constant", array, tensor.name))
+            except OpError as error:
+                self._fail("initializer", tensor.name, [error], [tensor.name])
+        for sparse in model.graph.sparse_initializer:
+            name = sparse.values.name
+            self._fail("initializer", name, ["a sparse tensor is not supported"], [name])
+        parts = {part: getattr(model.graph, part) for part in ("node", "input", "output")}
+        rest = {part: getattr(model, part) for part in ("ir_version", "opset_import", "functions")}
+        return onnx.ModelProto(graph=onnx.GraphProto(**parts), **rest)
+
+    def add_model(self, model: onnx.ModelProto) -> list[str]:
+        """Add the inputs and the nodes, and return the names of the outputs."""
+        if model.functions:
+            claimed = [
+                (f.domain, f.name) for f in model.functions if self._claims[f.domain, f.name]
+            ]
+            with blaming_the_model():
+                model = onnx.inliner.inline_selected_functions(model, claimed, exclude=True)
+        graph, weights = model.graph, set(self._tensors)
+        self._opsets = {domain_of(opset): opset.version for opset in model.opset_import}
+        self._assembly.reserved = {name for node in graph.node for name in node.output}
+        for given in (given for given in graph.input if given.name not in weights):
+            try:
+                self._define(
+                    given.name, self._assembly.placeholder(given.name, *type_of(given.type))
+                )
+            except OpError as error:
+                self._fail("input", given.name, [error], [given.name])
+        for node in graph.node:
+            self._add_node(node)
+        for output in graph.output:
+            try:
+                self._check_output(output)
+            except OpError as error:
+                self._problems.note("output", output.name, [error])
+        self._problems.raise_any()
+        return [output.name for output in graph.output]
+
+    def _check_output(self, output: onnx.ValueInfoProto) -> None:
+        found = self._tensor(output.name).dtype
+        declared = type_of(output.type)[1] if output.type.tensor_type.elem_type else found
+        if found != declared and output.name not in self._doubtful:
+            raise DTypeError(f"it is declared as {declared}, but it is {found}")
+
+    def _tensor(self, name: str) -> Node:
+        if name not in self._tensors:
+            raise FormatError(f"nothing before it makes the tensor {name!r}")
+        return self._tensors[name]
+
+    def _define(self, name: str, node: Node) -> None:
+        if not name or name in self._tensors:
+            raise FormatError(f"each tensor must have a name of its own, but one is {name!r}")
+        self._tensors[name] = node if node.name == name else self._assembly.identity(node, name)
+
+    def _fail(
+        self, subject: str, place: str, problems: Sequence[Any], outputs: Sequence[str]
+    ) -> None:
+        self._problems.note(subject, place, problems)
+        self._doubtful.update(outputs)
+        for name in outputs:
+            stand_in = self._assembly.placeholder(
+                self._assembly.fresh_name("stand-in"), None, "float32"
+            )
+            self._tensors.setdefault(name, stand_in)
+
+    def _add_node(self, node: onnx.NodeProto) -> None:
+        outputs = [name for name in node.output if name]
+        doubtful = not self._doubtful.isdisjoint(node.input)
+        problems: list[Any] = []
+        try:
+            self._build(node, doubtful, problems)
+        except OpError as error:
+            # On a stand-in, only what is wrong with the node itself can be trusted.
+            problems += [error] if isinstance(error, FormatError) or not doubtful else []
+        if problems or doubtful:
+            subject = ".".join(filter(None, (domain_of(node), node.op_type)))
+            self._fail(subject, node.name or ", ".join(outputs), problems, outputs)
+
+    def _mapping(self, node: onnx.NodeProto) -> Any:
+        domain = domain_of(node)
+        if domain not in self._opsets:
+            raise FormatError("the model names no version of its domain")
+        usable = [
+            pair for pair in self._claims[domain, node.op_type] if pair[0] <= self._opsets[domain]
+        ]
+        # Of each spec's claims, the latest holds.
+        claims = {claimed.spec: claimed for _, claimed in sorted(usable, key=lambda pair: pair[0])}
+        return choose_mapping([*claims.values()], None if domain else FUNCTIONS.get(node.op_type))
+
+    def _build(self, node: onnx.NodeProto, doubtful: bool, problems: list[Any]) -> None:
+        mapping, schema = self._mapping(node), schema_of(node, self._opsets)
+        operands = [self._tensor(name) if name else None for name in node.input]
+        attributes = {}
+        for attribute in node.attribute:
+            try:
+                attributes[attribute.name] = value = value_of(attribute, self._folder)
+                if isinstance(mapping, Claimed):
+                    mapping.check_attribute(attribute.name, value)
+            except OpError as error:
+                problems.append(f"attribute {attribute.name}: {error}")
+        if problems:
+            return
+        if schema:
+            check_node(node, self._opsets)
+        if schema and not doubtful:
+            check_types(schema, operands)
+        while operands and operands[-1] is None:
+            operands.pop()
+        wanted = max((at + 1 for at, name in enumerate(node.output) if name), default=0)
+        results = self._apply(mapping, operands, attributes, wanted)
+        if wanted > len(results):
+            raise FormatError(f"output {len(results)} is not supported")
+        for name, result in zip(node.output, results, strict=False):
+            if name:
+                self._define(name, result)
+
+    def _apply(
+        self, mapping: Any, operands: list[Node | None], attributes: dict[str, Any], wanted: int
+    ) -> tuple[Node, ...]:
+        if not isinstance(mapping, Claimed):
+            counts = "output_count" in inspect.signature(mapping).parameters
+            extra = {"output_count": wanted} if counts else {}
+            return call_function(mapping, self._assembly, operands, attributes | extra)
+        first = operands[0] if operands else None
+        if first is not None and first.dtype not in allowed_dtypes(mapping.claim.types):
+            raise DTypeError(f"{first.dtype} is not supported")
+        return mapping.add(self._assembly, operands, attributes, None)

@@ -1,0 +1,89 @@
+"""Turns ONNX's protocol buffers into Python and NumPy values."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import onnx
+from google.protobuf.message import DecodeError
+from onnx import AttributeProto, ModelProto, TensorProto
+
+from opreg.dtypes import CODES, Array, DType
+from opreg.errors import FormatError, OpError
+
+_DTYPES: dict[int, DType] = {onnx.helper.np_dtype_to_tensor_dtype(dtype): dtype for dtype in CODES}
+
+
+@contextmanager
+def blaming_the_model() -> Iterator[None]:
+    """Turn the many errors that the onnx package has for a bad model into one."""
+    try:
+        yield
+    except (OpError, MemoryError):
+        raise
+    except Exception as error:
+        raise FormatError(str(error).partition("\n\n==>")[0].strip()[:500]) from error
+
+
+def read_model(path: Path) -> ModelProto:
+    """Return the model in a file, without its external data."""
+    try:
+        return ModelProto.FromString(path.read_bytes())
+    except OSError as error:
+        raise FormatError(f"cannot read the file: {error.strerror}") from None
+    except DecodeError:
+        raise FormatError("not a whole ONNX model: it is cut short, or is something else") from None
+
+
+def dtype_of(code: int) -> DType:
+    """Return the dtype for one of ONNX's codes."""
+    if code not in _DTYPES:
+        name = TensorProto.DataType.Name(code) if code in TensorProto.DataType.values() else code
+        raise FormatError(f"the dtype {name} is not supported")
+    return _DTYPES[code]
+
+
+def type_of(declared: onnx.TypeProto) -> tuple[list[int | str | None] | None, DType]:
+    """Return a tensor's dims, or None for an unknown rank, and its dtype."""
+    if (kind := declared.WhichOneof("value")) != "tensor_type":
+        raise FormatError(f"{'a ' + kind if kind else 'a value with no type'} is not supported")
+    tensor = declared.tensor_type
+    dims = [*map(_dim, tensor.shape.dim)] if tensor.HasField("shape") else None
+    return dims, dtype_of(tensor.elem_type)
+
+
+def _dim(dim: onnx.TensorShapeProto.Dimension) -> int | str | None:
+    if dim.HasField("dim_value"):
+        return dim.dim_value if dim.dim_value >= 0 else None
+    # Exporters write "?" or "None" for dims that need not be equal.
+    name = dim.dim_param
+    return name if name.isidentifier() and name[0] != "_" and name != "None" else None
+
+
+def array_of(tensor: TensorProto, folder: Path | None) -> Array:
+    """Return a tensor's values. onnx refuses external data that lies outside the folder."""
+    dtype_of(tensor.data_type)
+    if min(tensor.dims, default=0) < 0:
+        raise FormatError(f"it has a negative size: {list(tensor.dims)}")
+    with blaming_the_model():
+        if onnx.external_data_helper.uses_external_data(tensor):
+            if folder is None:
+                raise FormatError("its data is in another file; give the model's path")
+            # A copy, so that the model does not come to hold all of the data too.
+            tensor = TensorProto.FromString(tensor.SerializeToString())
+        return onnx.numpy_helper.to_array(tensor, str(folder or ""))
+
+
+def value_of(attribute: AttributeProto, folder: Path | None) -> Any:
+    """Return an attribute as a plain value, or an array."""
+    kind = AttributeProto.AttributeType.Name(attribute.type)
+    if kind not in ("INT", "INTS", "FLOAT", "FLOATS", "STRING", "TENSOR"):
+        raise FormatError(f"an attribute of kind {kind} is not supported")
+    with blaming_the_model():
+        value = onnx.helper.get_attribute_value(attribute)
+    if kind == "TENSOR":
+        return array_of(value, folder)
+    if kind == "STRING":
+        return value.decode(errors="replace")
+    return tuple(value) if isinstance(value, list) else value

@@ -1,0 +1,62 @@
+"""Holds a node to ONNX's own description of its op, in the model's version."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import onnx
+from onnx.defs import OpSchema
+
+from opreg.errors import DTypeError, FormatError
+from opreg.graph.node import Node
+from opreg.interop.onnx.protos import blaming_the_model
+
+# The versions of the standard operator set whose meanings the mappings follow.
+OLDEST, NEWEST = 11, 29
+
+
+def domain_of(holder: Any) -> str:
+    """Return a node's, claim's or operator set's domain. The standard one has two spellings."""
+    return "" if holder.domain == "ai.onnx" else str(holder.domain)
+
+
+def schema_of(node: onnx.NodeProto, opsets: Mapping[str, int]) -> OpSchema | None:
+    """Return a standard op's description. An older opset will do if the op is the same."""
+    if domain_of(node) or not onnx.defs.has(node.op_type):
+        return None
+    version, latest = opsets[""], onnx.defs.onnx_opset_version()
+    if not 0 < version <= latest:
+        raise FormatError(f"the onnx package knows opsets 1 to {latest}, not {version}")
+    with blaming_the_model():
+        schema = onnx.defs.get_schema(node.op_type, version)
+        earliest = onnx.defs.get_schema(node.op_type, max(version, OLDEST)).since_version
+    if schema.since_version != earliest or earliest > NEWEST:
+        raise FormatError(
+            f"its meaning in opset {version} is not supported; use {OLDEST} to {NEWEST}"
+        )
+    return schema
+
+
+def check_node(node: onnx.NodeProto, opsets: Mapping[str, int]) -> None:
+    """Refuse a standard node with the wrong inputs, outputs or attributes."""
+    context = onnx.checker.C.CheckerContext()
+    context.ir_version, context.opset_imports = onnx.IR_VERSION, dict(opsets)
+    # Tensors have been checked by reading them, and the checker cannot find external ones.
+    others = [attribute for attribute in node.attribute if not attribute.HasField("t")]
+    if len(others) == len(node.attribute):
+        plain = onnx.NodeProto(
+            op_type=node.op_type, input=node.input, output=node.output, attribute=others
+        )
+        with blaming_the_model():
+            onnx.checker.check_node(plain, context)
+
+
+def check_types(schema: OpSchema, operands: Sequence[Node | None]) -> None:
+    """Refuse inputs that must share a dtype and do not, where opreg's ops would convert them."""
+    first: dict[str, Node] = {}
+    for index, operand in enumerate(operands):
+        if operand is not None and schema.inputs:
+            other = first.setdefault(
+                schema.inputs[min(index, len(schema.inputs) - 1)].type_str, operand
+            )
+            if other.dtype != operand.dtype:
+                raise DTypeError(f"{other!r} and {operand!r} must have one dtype")
