@@ -53,6 +53,11 @@ def spread_margins(
     return tuple(pads)
 
 
+def is_empty(counts: Shape) -> bool:
+    """Return whether there are known to be no windows, which no padding makes `conv` give."""
+    return any((count == 0) is True for count in counts)
+
+
 def per_channel(ops: Any, g: Any, bias: Any, data_format: str) -> Any:
     """Return the sum of each of g's channels, in the shape of the bias."""
     channels = 1 if data_format == "NCHW" else g.rank - 1

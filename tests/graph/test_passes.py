@@ -151,6 +151,14 @@ def test_bias_residual_and_activation_are_fused(after):
         (lambda ops, y, x: (y + x) * 2, "multiply"),
         (lambda ops, y, x: y + normal(8), "add"),
         (lambda ops, y, x: ops.lrelu(ops.relu(y, -1)), "lrelu"),
+        (lambda ops, y, x: y * np.inf, "multiply"),
+        (lambda ops, y, x: ops.batchnorm(y, V, V * 0, 0, axes=1), "batchnorm"),
+        (
+            lambda ops, y, x: ops.matmul(
+                ops.slice(y, [0], [0], [2]), W.reshape(-1, 1)[:8], broadcast_batch=True
+            ),
+            "matmul",
+        ),
         (lambda ops, y, x: ops.maximum(y, np.nan), "maximum"),
         (
             lambda ops, y, x: ops.batchnorm(

@@ -115,6 +115,17 @@ def test_the_command_line_takes_a_model(file, capsys, monkeypatch):
         assert words in capsys.readouterr().err
 
 
+def test_a_damaged_byte_anywhere_gives_a_graph_or_an_op_error(tmp_path):
+    whole, refused = model_of(FLATTENS.replace("N,", "2,"), **WEIGHTS).SerializeToString(), 0
+    for at in range(len(whole)):
+        (tmp_path / "m").write_bytes(whole[:at] + b"\xff" + whole[at + 1 :])
+        try:
+            load(tmp_path / "m")
+        except opreg.OpError:
+            refused += 1
+    assert 0 < refused < len(whole)
+
+
 def test_a_file_cut_short_anywhere_is_refused(tmp_path):
     whole = model_of(FLATTENS, **WEIGHTS).SerializeToString()
     for length in range(len(whole)):
@@ -177,6 +188,7 @@ def test_one_error_lists_all_that_is_unsupported():
         (18, "y = Conv<group = 2, kernel_shape = [3, 3]>(x, w)", "kernel_shape is"),
         (18, "y = Conv<group = 2.0>(x, w)", "Mismatched attribute type"),
         (18, "y = ReduceSum<axes = [1]>(x)", "Unrecognized attribute"),
+        (18, "a = Flatten<axis = 0>(v) b = Flatten(v) y = Gemm(a, b, b)", "must broadcast to"),
         (9, "y = Softmax(x)", "its meaning in opset 9"),
         (99, "y = Relu(x)", "not 99"),
     ],

@@ -1,6 +1,8 @@
 """Folds a batch norm with fixed statistics into the convolution before it."""
 
-from opreg.graph.passes.fusion import open_convolution, rescaled
+import numpy as np
+
+from opreg.graph.passes.fusion import rescaled
 from opreg.graph.trace import Call, Trace, Value
 
 
@@ -11,15 +13,11 @@ def fold_batch_norm(trace: Trace) -> None:
         if call.op != "batchnorm":
             return None
         x, *parameters = call.reads()
-        given, convolution = call.given, open_convolution(trace, x, "scale")
-        by_channel = call.derived("axes") == (len(x.shape) - 1,)
-        if not (convolution and by_channel and all(value.key for value in parameters)):
+        if call.derived("axes") != (len(x.shape) - 1,) or not all(p.key for p in parameters):
             return None
-        spread = trace.apply("sqrt", trace.apply("add", given["variance"], given["epsilon"]))
-        scale = trace.apply("divide", given["gamma"] or 1.0, spread)
-        shift = trace.apply("multiply", given["mean"], scale)
-        return rescaled(
-            trace, convolution, scale, trace.apply("subtract", given["beta"] or 0.0, shift)
-        )
+        given = {name: v.data() for name, v in call.given.items() if v in parameters}
+        with np.errstate(all="ignore"):
+            scale = given.get("gamma", 1) / np.sqrt(given["variance"] + call.arguments["epsilon"])
+            return rescaled(trace, x, scale, given.get("beta", 0) - given["mean"] * scale)
 
     trace.rewrite(fold)

@@ -3,11 +3,13 @@
 import math
 from typing import Any, Literal
 
+import numpy as np
+
 from opreg.graph.trace import Call, Trace, Value
 
 
-def open_convolution(
-    trace: Trace, value: Value, step: Literal["scale", "addend", "slope", "clamp"]
+def _open_convolution(
+    trace: Trace, value: Value, step: Literal["addend", "slope", "clamp"]
 ) -> Call | None:
     """Return the convolution that makes this value for one reader, if it can yet take this step."""
     call = value.made_by("packed_conv")
@@ -23,15 +25,20 @@ def _with(trace: Trace, convolution: Call, **changes: Any) -> Value:
     return trace.apply("packed_conv", **convolution.given | changes)
 
 
-def rescaled(trace: Trace, convolution: Call, scale: Value | None, shift: Value | None) -> Value:
-    """Return the convolution times one vector and plus another."""
-    own_scale, bias = convolution.given["scale"], convolution.given["bias"]
-    if scale:
-        own_scale = trace.apply("multiply", own_scale, scale) if own_scale else scale
-        bias = bias and trace.apply("multiply", bias, scale)
-    if shift:
-        bias = trace.apply("add", bias, shift) if bias else shift
-    return _with(trace, convolution, scale=own_scale, bias=bias)
+def rescaled(trace: Trace, x: Value, scale: Any, shift: Any) -> Value | None:
+    """Return `x * scale + shift` as the convolution that makes x, unless that could give NaN."""
+    convolution = _open_convolution(trace, x, "addend")
+    own = [convolution.given[name] for name in ("scale", "bias")] if convolution else []
+    if not convolution or any(value and not value.key for value in own):
+        return None
+    with np.errstate(all="ignore"):
+        ones = np.ones(x.shape[-1], x.dtype)
+        new_scale = (own[0].data() if own[0] else ones) * scale
+        bias = (own[1].data() if own[1] else 0 * ones) * scale + shift
+    if not np.isfinite([new_scale, bias]).all():
+        return None
+    kept = None if (new_scale == 1).all() else Value.fixed(new_scale)
+    return _with(trace, convolution, scale=kept, bias=Value.fixed(bias))
 
 
 def fuse_into_convolutions(trace: Trace) -> None:
@@ -43,7 +50,7 @@ def fuse_into_convolutions(trace: Trace) -> None:
             return None
         if call.op in ("relu", "relu6"):
             return _clamped(trace, x, call.derived("floor"), 6 if call.op == "relu6" else math.inf)
-        if call.op == "lrelu" and (convolution := open_convolution(trace, x, "slope")):
+        if call.op == "lrelu" and (convolution := _open_convolution(trace, x, "slope")):
             return _with(trace, convolution, slope=call.arguments["slope"])
         if call.op == "biasadd" and call.derived("axis") == len(x.shape) - 1:
             return _binary(trace, "add", x, others[0])
@@ -61,17 +68,17 @@ def _binary(trace: Trace, op: str, x: Value, other: Value) -> Value | None:
             return None
         bound = other.data().item()
         return _clamped(trace, x, *((bound, math.inf) if op == "maximum" else (-math.inf, bound)))
-    convolution = open_convolution(trace, x, "addend")
-    if convolution and other.key and math.prod(other.shape[:-1]) == 1:
-        vector = trace.apply("broadcast_to", trace.apply("reshape", other, [-1]), x.shape[-1:])
-        return rescaled(trace, convolution, *((None, vector) if op == "add" else (vector, None)))
+    if other.key and math.prod(other.shape[:-1]) == 1 and x.made_by("packed_conv"):
+        vector = other.data().ravel()
+        return rescaled(trace, x, *((1, vector) if op == "add" else (vector, 0)))
+    convolution = _open_convolution(trace, x, "addend")
     if convolution and op == "add" and other.shape == x.shape:
         return _with(trace, convolution, addend=other)
     return None
 
 
 def _clamped(trace: Trace, x: Value, low: float, high: float) -> Value | None:
-    convolution = open_convolution(trace, x, "clamp")
+    convolution = _open_convolution(trace, x, "clamp")
     if not convolution or math.isnan(low) or math.isnan(high):
         return None
     bounds = {name: min(max(convolution.arguments[name], low), high) for name in ("low", "high")}

@@ -9,7 +9,7 @@ from opreg.graph.passes.channels_last import Permutes, to_first, to_last
 from opreg.graph.trace import Call, Trace, Value
 from opreg.runtime.native import get_isa
 
-_GEOMETRY = ("stride", "padding", "dilation", "padding_mode", "weights_format")
+_GEOMETRY = ("stride", "dilation", "padding_mode", "weights_format")
 
 _PANEL_BYTES = {"baseline": 32, "avx2": 64, "avx512": 128}
 
@@ -26,8 +26,8 @@ def pack_weights(trace: Trace) -> bool:
         if call.op not in ("conv", "conv2d", "depthwise_conv2d", "matmul"):
             return None
         _, w, *_ = call.reads()
-        same_type = all(x.dtype == w.dtype for x in call.reads())
-        if not (w.key and same_type and w.dtype in ("float32", "float64") and math.prod(w.shape)):
+        plain = all(x.dtype == w.dtype and 0 not in x.shape for x in call.reads())
+        if not (w.key and plain and w.dtype in ("float32", "float64")):
             return None
         return _product(trace, call) if call.op == "matmul" else _convolution(trace, permutes, call)
 
@@ -77,6 +77,7 @@ def _convolution(trace: Trace, permutes: Permutes, call: Call) -> Value:
     given = call.given
     x, w, bias = given["x"], given["w"], given["bias"]
     layer = {name: given[name] for name in _GEOMETRY} | {"groups": given.get("groups", 1)}
+    layer["padding"] = given["padding"] if given["padding_mode"] == "VALID" else 0
     if call.op == "depthwise_conv2d":
         w = call.spec.names.functions["grouped"](Ops(trace), w, layer["weights_format"]).tensor
         layer |= {"groups": call.derived("C"), "weights_format": "YXIO"}

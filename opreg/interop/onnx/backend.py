@@ -6,6 +6,7 @@ from typing import Any
 import onnx
 from onnx.backend import base
 
+from opreg.dtypes import as_dtype
 from opreg.errors import ArgumentError, OpError
 from opreg.graph.graph import Graph
 from opreg.interop.onnx.importer import load
@@ -80,7 +81,9 @@ class Backend(base.Backend):
         helper, given = onnx.helper, _by_name([name for name in node.input if name], inputs)
         arrays = {name: as_array(value) for name, value in given.items()}
         declared = [
-            helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(x.dtype), x.shape)
+            helper.make_tensor_value_info(
+                name, helper.np_dtype_to_tensor_dtype(as_dtype(x.dtype)), x.shape
+            )
             for name, x in arrays.items()
         ]
         outputs = [helper.make_empty_tensor_value_info(name) for name in node.output if name]

@@ -16,7 +16,14 @@ from opreg.graph.graph import Graph
 from opreg.graph.node import Node
 from opreg.interop.importing import Claimed, Problems, call_function, choose_mapping
 from opreg.interop.onnx.mappings import FUNCTIONS
-from opreg.interop.onnx.protos import array_of, blaming_the_model, read_model, type_of, value_of
+from opreg.interop.onnx.protos import (
+    array_of,
+    blaming_the_model,
+    check_text,
+    read_model,
+    type_of,
+    value_of,
+)
 from opreg.interop.onnx.schemas import check_node, check_types, domain_of, schema_of
 from opreg.registry import Registry, chosen
 from opreg.spec.tensors import allowed_dtypes
@@ -61,6 +68,7 @@ class _Importer:
         model = read_model(given) if isinstance(given, Path) else given
         if not model.graph.output or not model.opset_import:
             raise FormatError("not a whole ONNX model: it must have outputs and an operator set")
+        check_text(model)
         for tensor in model.graph.initializer:
             try:
                 array = array_of(tensor, self._folder)

@@ -28,6 +28,12 @@ def _constant(ops: Ops, **given: Any) -> Any:
     return ops.constant(np.asarray(value, _CONSTANTS[kind]))
 
 
+def _filled(ops: Ops, shape: Node, *, value: Any = None) -> Any:
+    if value is not None and np.size(value) != 1:
+        raise FormatError("its value must be one number")
+    return ops.broadcast_to(np.float32(0) if value is None else np.reshape(value, ()), shape)
+
+
 def _shape(ops: Ops, x: Node, *, start: int = 0, end: int = _END) -> Any:
     shape = ops.shape_of(x)
     return shape if (start, end) == (0, _END) else ops.slice(shape, [start], [end])
@@ -96,7 +102,17 @@ def _gemm(
         return x if factor == 1 else x * (int(factor) if factor % 1 == 0 else factor)
 
     y = times(ops.matmul(a, b, bool(transA), bool(transB), broadcast_batch=True), alpha)
-    return y if c is None or beta == 0 else y + times(c, beta)
+    if c is None or beta == 0:
+        return y
+    total = y + times(c, beta)
+    if y.shape is not None and total.shape is not None:
+        grew = (
+            m == 1 and isinstance(n, int) and n != 1
+            for m, n in zip(y.shape, total.shape, strict=False)
+        )
+        if len(total.shape) > len(y.shape) or any(grew):
+            raise ShapeError(f"{c!r} must broadcast to the product, {y!r}")
+    return total
 
 
 def _batch_norm(
@@ -190,9 +206,11 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "Clip": _clip,
     "Col2Im": windows.col2im,
     "Constant": _constant,
+    "ConstantOfShape": _filled,
     "Conv": windows.conv,
     "ConvTranspose": windows.conv_transpose,
     "DepthToSpace": partial(_blocks, "depth_to_space", "pixel_shuffle"),
+    "Equal": lambda ops, x, y: ops.multiply(ops.greater_equal(x, y), ops.greater_equal(y, x)),
     # Selecting broadcasts both ways, as Expand does.
     "Expand": lambda ops, x, shape: ops.where(ops.broadcast_to(True, shape), x, x),
     "Gemm": _gemm,

@@ -1,6 +1,6 @@
 """Turns ONNX's protocol buffers into Python and NumPy values."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -32,8 +32,24 @@ def read_model(path: Path) -> ModelProto:
         return ModelProto.FromString(path.read_bytes())
     except OSError as error:
         raise FormatError(f"cannot read the file: {error.strerror}") from None
+    except ValueError as error:
+        raise FormatError(f"cannot read the file: {error}") from None
     except DecodeError:
         raise FormatError("not a whole ONNX model: it is cut short, or is something else") from None
+
+
+def check_text(message: Any) -> None:
+    """Refuse names that are not UTF-8, which protobuf hands over as bytes."""
+    for field in message.DESCRIPTOR.fields:
+        is_text = field.type == field.TYPE_STRING
+        if (is_text and field.name != "doc_string") or field.type == field.TYPE_MESSAGE:
+            value = getattr(message, field.name)
+            repeated = isinstance(value, Sequence) and not isinstance(value, str | bytes)
+            for item in value if repeated else [value] * message.HasField(field.name):
+                if not is_text:
+                    check_text(item)
+                elif isinstance(item, bytes):
+                    raise FormatError(f"not a whole ONNX model: {item!r:.80} is not UTF-8")
 
 
 def dtype_of(code: int) -> DType:
