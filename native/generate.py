@@ -81,6 +81,15 @@ def write_if_changed(path: Path, text: str) -> None:
         path.write_text(text)
 
 
+def is_wide(unit: Unit) -> bool:
+    """Return whether arithmetic limits a unit rather than memory, so that AVX-512 can pay."""
+    busy = unit.source.parent.name in ("conv", "product") or unit.source.stem in (
+        "unary",
+        "softmax",
+    )
+    return busy and unit.variant.startswith("float")
+
+
 def file_name(unit: Unit) -> str:
     """Return the name of a unit's generated file."""
     return f"{unit.source.parent.name}_{unit.source.stem}_{unit.variant}.c"
@@ -113,6 +122,7 @@ def main(folder: Path, isas: list[str]) -> None:
         for dtype in sorted(dtypes, key=str)
         for isa in isas
     ]
+    units = [unit for unit in units if unit.isa != "avx512" or is_wide(unit)]
     for unit in units:
         write_if_changed(folder / file_name(unit), unit.text)
     write_if_changed(folder / "table.c", table_source(units))

@@ -1,11 +1,25 @@
 #include "map.h"
 
+#include <string.h>
+
+enum { LONG_ROW = TILE / 4 };
+
 typedef struct walk {
     map m;
     const opreg_tensor *out;
     int64_t step;               /* the elements in a tile */
+    int64_t row;                /* if not 0, tiles end where rows of this length do */
     bool repeats[MAX_OPERANDS]; /* the operand is the same in every tile, so it is read once */
 } walk;
+
+static bool is_constant_in_rows(const view *v) { return v->data && !v->strides[v->rank - 1]; }
+
+static const elem *repeat(const view *v, int64_t start, int64_t n, elem *buffer) {
+    const elem value = *read_tile(v, start, 1, buffer);
+    for (int64_t i = 0; i < n; i++)
+        buffer[i] = value;
+    return buffer;
+}
 
 static void map_range(const void *context, int64_t begin, int64_t end) {
     const walk *w = context;
@@ -13,11 +27,18 @@ static void map_range(const void *context, int64_t begin, int64_t end) {
     _Alignas(64) uint8_t flags[TILE];
     const bool direct = w->out->data && w->out->dtype != OPREG_FLOAT16;
     tile t = {.out = results, .context = w->m.context};
-    for (int64_t start = begin; start < end; start += w->step) {
-        t.n = min64(w->step, end - start);
-        for (int i = 0; i < MAX_OPERANDS; i++)
-            if (w->m.in[i].data && (start == begin || !w->repeats[i]))
-                t.in[i] = read_tile(&w->m.in[i], start, t.n, operands[i]);
+    for (int64_t start = begin; start < end; start += t.n) {
+        const int64_t column = w->row ? start % w->row : 0;
+        t.n = min64(min64(w->step, end - start), w->row ? w->row - column : TILE);
+        for (int i = 0; i < MAX_OPERANDS; i++) {
+            const view *v = &w->m.in[i];
+            if (!v->data || (start != begin && w->repeats[i]))
+                continue;
+            if (!w->row || !is_constant_in_rows(v))
+                t.in[i] = read_tile(v, start, t.n, operands[i]);
+            else if (start == begin || !column)
+                t.in[i] = repeat(v, start, t.n, operands[i]);
+        }
         if (w->m.flags.data)
             t.flags = read_flags(&w->m.flags, start, t.n, flags);
         if (direct)
@@ -61,6 +82,18 @@ int map_tiles(const opreg_call *call, const opreg_tensor *out, const map *m) {
         w.repeats[i] = period && (period % common == 0 || common % period == 0);
         common = w.repeats[i] ? max64(common, period) : common;
         w.step = TILE / common * common;
+    }
+    for (int i = 0; i < MAX_OPERANDS; i++) {
+        const view *v = &w.m.in[i];
+        if (v->data && v->rank > 1)
+            w.row = w.row ? min64(w.row, v->shape[v->rank - 1]) : v->shape[v->rank - 1];
+    }
+    if (w.row >= LONG_ROW) {
+        /* Within a row, an operand lies in one piece or is one value, so none needs gathering. */
+        w.step = LONG_ROW * 2;
+        memset(w.repeats, 0, sizeof w.repeats);
+    } else {
+        w.row = 0;
     }
     opreg_parallel_for(call, out->size, 3 * ELEM_BYTES, map_range, &w);
     return OPREG_OK;

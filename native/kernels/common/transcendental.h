@@ -1,6 +1,6 @@
-/* exp, tanh, log and erf. For float they are branch-free, so that a loop over them vectorises; each
- * polynomial is a minimax fit, and the results are within 3 units in the last place. For double
- * they are the C library's. */
+/* exp, tanh, log, erf and pow. For float they are branch-free, so that a loop over them vectorises;
+ * each polynomial is a minimax fit, and the results are within 3 units in the last place. For
+ * double they are the C library's. */
 #ifndef OPREG_TRANSCENDENTAL_H
 #define OPREG_TRANSCENDENTAL_H
 
@@ -89,6 +89,33 @@ SPECIALISED float error_function(float x) {
     const float large = 1 - fused(f, power_of_two(n), power_of_two(n));
     const float small = fused(size, polynomial(size * size, 7, near), size);
     return copysignf(size >= 1 ? large : small, x);
+}
+
+static inline bool is_plain_power(float a, float b) {
+    return (a >= FLT_MIN) & (a < INFINITY) & (fabsf(b) < INFINITY) & (b != 2);
+}
+
+/* a^b for such operands, by two series in double, which leave it all but exactly rounded. */
+SPECIALISED float plain_power(float a, float b) {
+    const int32_t n = (int32_t)(bits_of(a) - bits_of(0.70710678f)) >> 23;
+    const double m = float_of(bits_of(a) - ((uint32_t)n << 23)), s = (m - 1) / (m + 1), z = s * s;
+    const double series =
+        1 +
+        z * (1. / 3 + z * (1. / 5 + z * (1. / 7 + z * (1. / 9 + z * (1. / 11 + z * (1. / 13))))));
+    const double exponent = b * (n + 2.8853900817779268 * s * series);
+    const double bounded = exponent > 200 ? 200 : exponent < -200 ? -200 : exponent;
+    union {
+        double value;
+        uint64_t bits;
+    } whole = {bounded + 0x1.8p52}, result;
+    const double r = (bounded - (whole.value - 0x1.8p52)) * 0.69314718055994531;
+    double sum = 1. / 362880;
+#pragma GCC unroll 9
+    for (int k = 8, factorial = 40320; k >= 0; factorial /= k ? k : 1, k--)
+        sum = sum * r + 1. / factorial;
+    result.value = sum;
+    result.bits += whole.bits << 52;
+    return (float)result.value;
 }
 #endif
 

@@ -7,9 +7,16 @@
 
 #define VARIANT_JOIN(name, dtype, isa) opreg_##name##_##dtype##_##isa
 #define VARIANT_EXPAND(name, dtype, isa) VARIANT_JOIN(name, dtype, isa)
-/* The build of `name` for some dtype, and for this file's own; both for this instruction set. */
-#define VARIANT_FOR(dtype, name) VARIANT_EXPAND(name, dtype, OPREG_ISA_NAME)
+/* AVX-512 is built only where arithmetic is the limit, and shares AVX2's other helpers. */
+#ifdef __AVX512F__
+#define COMMON_ISA avx2
+#else
+#define COMMON_ISA OPREG_ISA_NAME
+#endif
+/* The build of `name` for some dtype, and for this file's own; and the same for a wide helper. */
+#define VARIANT_FOR(dtype, name) VARIANT_EXPAND(name, dtype, COMMON_ISA)
 #define VARIANT(name) VARIANT_FOR(OPREG_ELEM_NAME, name)
+#define WIDE_VARIANT(name) VARIANT_EXPAND(name, OPREG_ELEM_NAME, OPREG_ISA_NAME)
 
 /* For a function with a parameter that every caller gives as a constant: each call becomes a loop
  * of its own, which the compiler can unroll and vectorise. */

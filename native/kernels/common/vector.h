@@ -11,16 +11,22 @@
 #if defined(__AVX512F__)
 #include <immintrin.h>
 #define REGISTER_BYTES 64
-#define FUSED(suffix) _mm512_fmadd_p##suffix
+#define X86(name, suffix) _mm512_##name##_p##suffix
 #elif defined(__FMA__)
 #include <immintrin.h>
 #define REGISTER_BYTES 32
-#define FUSED(suffix) _mm256_fmadd_p##suffix
+#define X86(name, suffix) _mm256_##name##_p##suffix
 #else
 #define REGISTER_BYTES 16
 #ifdef __aarch64__
 #include <arm_neon.h>
 #endif
+#endif
+
+#if defined(X86) && OPREG_ELEM == OPREG_FLOAT32
+#define INTRINSIC(name) X86(name, s)
+#elif defined(X86)
+#define INTRINSIC(name) X86(name, d)
 #endif
 
 enum { LANES = REGISTER_BYTES / ELEM_BYTES };
@@ -43,7 +49,7 @@ static inline vector load_first(const elem *from, int64_t n) {
     if (__builtin_expect(n >= LANES, true))
         return load(from);
     vector v = {0};
-    for (int64_t i = 0; i < n; i++)
+    for (int i = 0; i < LANES && i < n; i++)
         v[i] = from[i];
     return v;
 }
@@ -52,16 +58,14 @@ static inline void store_first(elem *to, vector v, int64_t n) {
     if (__builtin_expect(n >= LANES, true))
         store(to, v);
     else
-        for (int64_t i = 0; i < n; i++)
+        for (int i = 0; i < LANES && i < n; i++)
             to[i] = v[i];
 }
 
 /* a * b + c. Compilers fuse only where they see fit, and not at all with our flags. */
 static inline vector multiply_add(vector a, vector b, vector c) {
-#if defined(FUSED) && OPREG_ELEM == OPREG_FLOAT32
-    return FUSED(s)(a, b, c);
-#elif defined(FUSED)
-    return FUSED(d)(a, b, c);
+#ifdef INTRINSIC
+    return INTRINSIC(fmadd)(a, b, c);
 #elif defined(__aarch64__) && OPREG_ELEM == OPREG_FLOAT32
     return vfmaq_f32(c, a, b);
 #elif defined(__aarch64__)
@@ -77,8 +81,12 @@ static inline vector pick(lane_mask first, vector a, vector b) {
 
 /* NaN stays NaN. */
 static inline vector clamp(vector v, vector low, vector high) {
+#ifdef INTRINSIC
+    return INTRINSIC(min)(high, INTRINSIC(max)(low, v));
+#else
     v = pick((lane_mask)(v < low), low, v);
     return pick((lane_mask)(v > high), high, v);
+#endif
 }
 
 #endif

@@ -10,6 +10,7 @@ typedef struct job {
     const epilogue *e;
     target y;
     int64_t pixels, strips, blocks, panels;
+    bool sweeps;
 } job;
 
 static void pack_panels(const void *context, int64_t begin, int64_t end) {
@@ -82,30 +83,38 @@ static int64_t plain_origin(const grid *g, const place *first) {
     return plain ? row * a[2].cells + cell : -1;
 }
 
+static int64_t pixel_at(const target *y, const place *p) {
+    return p->image * y->image + p->at[0] * y->steps[0] + p->at[1] * y->steps[1] +
+           p->at[2] * y->steps[2];
+}
+
 static void lay_strips(const job *j, share block, strip *strips, run *runs) {
     const layer *l = j->l;
-    const int64_t *steps = j->y.steps, least = j->pixels / j->strips,
-                  larger = j->pixels % j->strips;
+    const int64_t least = j->pixels / j->strips, larger = j->pixels % j->strips;
     place next = place_of(&l->grid, share_of(j->pixels, j->strips, block.first).first);
     const strip *model = NULL;
     int64_t model_origin = 0;
     for (strip *s = strips; s < strips + block.count; s++) {
+        const int64_t pixel = l->groups * l->outputs;
+        s->rows = least + (block.first + (s - strips) < larger);
+        const int64_t origin = s->rows == ROWS ? plain_origin(&l->grid, &next) : -1;
+        if (origin >= 0 && model) {
+            *s = (strip){model->runs, model->run_count,
+                         (origin - model_origin) * l->groups * l->inputs, .rows = ROWS};
+            const int64_t start = pixel_at(&j->y, &next);
+            for (int i = 0; i < ROWS; i++)
+                s->to[i] = (start + i * j->y.steps[2]) * pixel;
+            next.at[2] += ROWS - 1;
+            advance(&l->grid, &next);
+            continue;
+        }
         place pixels[ROWS];
         const place first = next;
-        s->rows = least + (block.first + (s - strips) < larger);
         for (int i = 0; i < ROWS; i++) {
-            const place p = pixels[i] = i < s->rows ? next : first;
-            s->to[i] = (p.image * j->y.image + p.at[0] * steps[0] + p.at[1] * steps[1] +
-                        p.at[2] * steps[2]) *
-                       l->groups * l->outputs;
+            pixels[i] = i < s->rows ? next : first;
+            s->to[i] = pixel_at(&j->y, &pixels[i]) * pixel;
             if (i < s->rows)
                 advance(&l->grid, &next);
-        }
-        const int64_t origin = s->rows == ROWS ? plain_origin(&l->grid, pixels) : -1;
-        if (origin >= 0 && model) {
-            s->runs = model->runs, s->run_count = model->run_count;
-            s->shift = (origin - model_origin) * l->groups * l->inputs;
-            continue;
         }
         s->runs = runs, s->shift = 0;
         runs += s->run_count = write_runs(j, pixels, runs);
@@ -114,30 +123,62 @@ static void lay_strips(const job *j, share block, strip *strips, run *runs) {
     }
 }
 
+static void aim(const job *j, panel *p, int64_t number, int64_t in_group) {
+    const layer *l = j->l;
+    const int64_t width = is_depthwise(l) ? l->groups : l->outputs;
+    const int64_t group = l->groups == 1 || is_depthwise(l) ? 0 : number / in_group;
+    p->data = j->packed + number * l->grid.taps * l->inputs * PANEL;
+    p->first = group * width + (number - group * in_group) * PANEL;
+    p->columns = min64(PANEL, (group + 1) * width - p->first);
+}
+
+static void fetch_lines(uintptr_t *from, int64_t bytes) {
+    for (const uintptr_t end = *from + bytes; *from < end; *from += 64)
+        __builtin_prefetch((const void *)*from, 0, 2);
+}
+
+/* With weights that stay in the cache, a strip meets them all, and the images are swept in order.
+ * Hardware follows that poorly, as it is done in pieces, so what comes later is fetched by hand. */
+static void sweep_block(const job *j, const strip *strips, share block) {
+    const layer *l = j->l;
+    const window_axis *a = l->grid.axes;
+    const int64_t panels = panels_of(l), pixel = l->groups * l->inputs * ELEM_BYTES;
+    const double cells = (double)l->grid.cells / (double)l->grid.windows;
+    const int64_t lead = (min64(a[1].taps, 8) - 1) * a[2].cells + 4 * ROWS;
+    const int64_t first = share_of(j->pixels, j->strips, block.first).first;
+    const int64_t read =
+        (int64_t)(fmin(cells, (double)l->grid.taps) * ROWS * (double)pixel) / panels;
+    uintptr_t x = (uintptr_t)j->x + ((int64_t)((double)first * cells) + lead) * pixel;
+    panel p = {.pitch = PANEL, .step = 1, .epilogue = j->e, .out = j->y.data};
+    for (const strip *s = strips; s < strips + block.count; s++) {
+        const int64_t later = (s->to[0] + 2 * ROWS * l->groups * l->outputs) * ELEM_BYTES;
+        uintptr_t y = (uintptr_t)p.out + later, addend = (uintptr_t)j->e->addend + later;
+        for (int64_t number = 0; number < panels; number++) {
+            aim(j, &p, number, panels);
+            fetch_lines(&x, read);
+            fetch_lines(&y, ROWS * p.columns * ELEM_BYTES);
+            fetch_lines(&addend, j->e->addend ? ROWS * p.columns * ELEM_BYTES : 0);
+            (is_depthwise(l) ? multiply_lanes : multiply_strip)(s, &p);
+        }
+    }
+}
+
+/* Otherwise a panel meets all the strips, which share out the fetching of the next one. */
 static void multiply_block(const job *j, const strip *strips, int64_t count, int64_t number) {
     const layer *l = j->l;
-    const int64_t terms = l->grid.taps * l->inputs;
-    panel p = {j->packed, PANEL, .step = 1, .epilogue = j->e, .out = j->y.data};
-    if (is_depthwise(l)) {
-        for (const strip *s = strips; s < strips + count; s++) {
-            for (p.first = 0; p.first < l->groups; p.first += PANEL) {
-                p.data = j->packed + p.first * terms;
-                p.columns = min64(PANEL, l->groups - p.first);
-                multiply_lanes(s, &p);
-            }
-        }
-        return;
-    }
-    const int64_t in_group = j->panels / l->groups, group = number / in_group;
-    p.data += number * terms * PANEL;
-    p.first = group * l->outputs + number % in_group * PANEL;
-    p.columns = min64(PANEL, (group + 1) * l->outputs - p.first);
-    /* The strips share out the fetching of the next panel. */
+    const int64_t terms = l->grid.taps * l->inputs, in_group = j->panels / l->groups;
+    panel p = {.pitch = PANEL, .step = 1, .epilogue = j->e, .out = j->y.data};
+    aim(j, &p, number, in_group);
     p.ahead = (const char *)(j->packed + (number + 1) % j->panels * terms * PANEL);
     p.ahead_step = PANEL * ELEM_BYTES / count;
     for (const strip *s = strips; s < strips + count; s++, p.ahead += terms * p.ahead_step) {
         strip shifted = *s;
-        shifted.shift += group * l->inputs;
+        shifted.shift += number / in_group * l->inputs;
+        for (int i = 0; i < ROWS; i++) {
+            __builtin_prefetch(p.out + s->to[i] + p.first, 1);
+            if (j->e->addend)
+                __builtin_prefetch(j->e->addend + s->to[i] + p.first);
+        }
         multiply_strip(&shifted, &p);
     }
 }
@@ -151,7 +192,10 @@ static void multiply_blocks(const void *context, int64_t begin, int64_t end) {
         const share block = share_of(j->strips, j->blocks, item / j->panels);
         if (item == begin || item % j->panels == 0)
             lay_strips(j, block, strips, runs);
-        multiply_block(j, strips, block.count, item % j->panels);
+        if (j->sweeps)
+            sweep_block(j, strips, block);
+        else
+            multiply_block(j, strips, block.count, item % j->panels);
     }
 }
 
@@ -174,7 +218,9 @@ bool convolve(const layer *l, const elem *x, const elem *packed, const epilogue 
                                    ceil_div(MOST_RUNS, max64(l->grid.taps, 1)));
     j.strips = ceil_div(j.pixels, ROWS);
     j.blocks = ceil_div(j.strips, together);
-    j.panels = is_depthwise(l) ? 1 : panels_of(l);
+    const bool few_weights = panels_of(l) * terms * PANEL * ELEM_BYTES <= BLOCK_BYTES;
+    j.sweeps = is_depthwise(l) || (few_weights && l->groups == 1 && j.blocks >= ENOUGH_BLOCKS);
+    j.panels = j.sweeps ? 1 : panels_of(l);
     const int64_t cost = j.strips / j.blocks * (terms + 8) * 64 * (panels_of(l) / j.panels);
     opreg_parallel_for(l->call, j.blocks * j.panels, cost, multiply_blocks, &j);
     return true;

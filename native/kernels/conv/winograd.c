@@ -5,7 +5,6 @@
 enum {
     MOST_POINTS = 6,
     BLOCK_BYTES = 256 * 1024, /* of transformed tiles, which are read once for each panel */
-    ENOUGH_BLOCKS = 8,        /* to keep the threads evenly busy */
 };
 
 typedef struct job {
@@ -96,22 +95,38 @@ void transform_filter(const layer *l, int64_t tile, elem *packed) {
                        &(job){l, tile, .packed = packed});
 }
 
-SPECIALISED void transform_lanes(const elem *const *cells, int64_t first, int64_t n, elem *to,
-                                 int64_t depth, int tile) {
+SPECIALISED void transform_lanes(const elem *const *cells, int64_t first, elem *to, int64_t depth,
+                                 int tile) {
     const int points = tile + 2;
     vector v[MOST_POINTS * MOST_POINTS];
+#pragma GCC unroll 6
     for (int row = 0; row < points; row++) {
 #pragma GCC unroll 6
-        for (int i = row * points; i < (row + 1) * points; i++)
-            v[i] = cells[i] ? load_first(cells[i] + first, n) : (vector){0};
+        for (int i = 0; i < points; i++) {
+            const elem *cell = cells[row * points + i];
+            v[row * points + i] = cell ? load(cell + first) : (vector){0};
+        }
         transform_cells(v + row * points, 1, tile);
     }
+#pragma GCC unroll 6
     for (int column = 0; column < points; column++) {
         transform_cells(v + column, points, tile);
 #pragma GCC unroll 6
         for (int row = 0; row < points; row++)
             store(to + (row * points + column) * depth + first, v[row * points + column]);
     }
+}
+
+static void transform_last_lanes(const job *j, const elem *const *cells, elem *to) {
+    const int64_t n = j->l->inputs % LANES, count = j->tiling.taps;
+    elem padded[MOST_POINTS * MOST_POINTS][LANES] = {{0}};
+    const elem *whole[MOST_POINTS * MOST_POINTS] = {0};
+    for (int64_t i = 0; i < count; i++)
+        whole[i] = cells[i] ? memcpy(padded[i], cells[i] + j->l->inputs - n, n * ELEM_BYTES) : NULL;
+    if (j->tile == 2)
+        transform_lanes(whole, 0, to + j->depth - LANES, j->depth, 2);
+    else
+        transform_lanes(whole, 0, to + j->depth - LANES, j->depth, 4);
 }
 
 SPECIALISED void transform_tiles_of(const job *j, share tiles, elem *to, int tile) {
@@ -127,8 +142,10 @@ SPECIALISED void transform_tiles_of(const job *j, share tiles, elem *to, int til
                 *next++ = row < 0 || cell < 0 ? NULL : j->x + (row * a[2].cells + cell) * inputs;
             }
         }
-        for (int64_t first = 0; first < inputs; first += LANES)
-            transform_lanes(cells, first, inputs - first, to, j->depth, tile);
+        for (int64_t first = 0; first + LANES <= inputs; first += LANES)
+            transform_lanes(cells, first, to, j->depth, tile);
+        if (inputs % LANES)
+            transform_last_lanes(j, cells, to);
     }
 }
 
@@ -151,20 +168,27 @@ SPECIALISED void finish_tiles(const job *j, share tiles, const elem *sums, int64
         const int64_t top = p.at[1] * tile, left = p.at[2] * tile;
         for (int64_t lane = 0; lane < min64(PANEL, O - first); lane += LANES) {
             vector v[MOST_POINTS * MOST_POINTS];
+#pragma GCC unroll 6
             for (int column = 0; column < points; column++) {
 #pragma GCC unroll 6
-                for (int k = column; k < points * points; k += points)
-                    v[k] = load(sums + (i * points * points + k) * PANEL + lane);
+                for (int row = 0; row < points; row++)
+                    v[row * points + column] =
+                        load(sums + ((i * points + row) * points + column) * PANEL + lane);
                 transform_sums(v + column, points, tile);
             }
             for (int row = 0; row < min64(tile, H - top); row++) {
-                const int64_t to = ((p.image * H + top + row) * W + left) * O;
+                const int rows = tile;
+                vector results[MOST_POINTS][2];
+                int64_t to[MOST_POINTS];
                 transform_sums(v + row * points, 1, tile);
-                for (int k = 0; k < min64(tile, W - left); k++) {
-                    unsound = multiply_add(v[row * points + k], (vector){0}, unsound);
-                    finish(v[row * points + k], &e, j->y, to + k * O, first + lane,
-                           O - first - lane);
+                /* Where a tile overhangs the image, its first result is stored again. */
+                EACH_ROW(k) {
+                    const int inside = left + k < W ? k : 0;
+                    results[k][0] = v[row * points + inside];
+                    to[k] = ((p.image * H + top + row) * W + left + inside) * O;
+                    unsound += results[k][0] * 0;
                 }
+                finish(results, rows, 1, &e, j->y, to, first + lane, O - first - lane);
             }
         }
     }

@@ -6,11 +6,11 @@
 #include "layer.h"
 
 /* Writes [panels, (tile + 2)^2, inputs, PANEL]. */
-#define transform_filter VARIANT(transform_filter)
+#define transform_filter WIDE_VARIANT(transform_filter)
 void transform_filter(const layer *l, int64_t tile, elem *packed);
 
 /* Returns false if a sum was not finite. It has then spread over its tile, and y is of no use. */
-#define convolve_tiles VARIANT(convolve_tiles)
+#define convolve_tiles WIDE_VARIANT(convolve_tiles)
 bool convolve_tiles(const layer *l, int64_t tile, const elem *x, const elem *packed,
                     const epilogue *e, elem *y);
 

@@ -3,6 +3,9 @@
 
 #include "common/map.h"
 #include "common/scalar.h"
+#if OPREG_ELEM == OPREG_FLOAT32
+#include "common/transcendental.h"
+#endif
 
 typedef elem operation(elem a, elem b);
 typedef bool comparison(elem a, elem b);
@@ -82,11 +85,34 @@ static bool has_fault(const opreg_call *call, void (*search)(tile), const opreg_
     return atomic_load(&found);
 }
 
+#if OPREG_ELEM == OPREG_FLOAT32
+static void power_tile(tile t) {
+    const float *a = t.in[0], *b = t.in[1];
+    float results[TILE];
+    int others = 0, awkward = 0;
+    for (int64_t i = 0; i < t.n; i++)
+        others |= b[i] != 2;
+    if (!others) {
+        apply((tile){t.out, {a, a}, .n = t.n}, times);
+        return;
+    }
+    for (int64_t i = 0; i < t.n; i++) {
+        results[i] = plain_power(a[i], b[i]);
+        awkward |= !is_plain_power(a[i], b[i]);
+    }
+    for (int64_t i = 0; awkward && i < t.n; i++)
+        if (!is_plain_power(a[i], b[i]))
+            results[i] = power(a[i], b[i]);
+    memcpy(t.out, results, t.n * sizeof *results);
+}
+#else
+static void power_tile(tile t) { apply(t, power); }
+#endif
+
 static void add_tile(tile t) { apply(t, plus); }
 static void subtract_tile(tile t) { apply(t, minus); }
 static void multiply_tile(tile t) { apply(t, times); }
 static void divide_tile(tile t) { apply(t, quotient); }
-static void power_tile(tile t) { apply(t, power); }
 static void maximum_tile(tile t) { apply(t, larger); }
 static void minimum_tile(tile t) { apply(t, smaller); }
 static void greater_tile(tile t) { compare(t, above); }

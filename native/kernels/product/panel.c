@@ -4,35 +4,20 @@
 
 typedef vector sums[ROWS][2];
 
-SPECIALISED void finish_rows(sums totals, const strip *s, const panel *p, epilogue e, int rows,
-                             int vectors, int64_t columns) {
-    elem *out = p->out;
-    const int64_t first = p->first, count = s->rows;
-#pragma GCC unroll 6
-    for (int i = 0; i < rows; i++) {
-        const int64_t to = s->to[i];
-#pragma GCC unroll 2
-        for (int j = 0; j < vectors; j++)
-            if (i < count)
-                finish(totals[i][j], &e, out, to, first + j * LANES, columns - j * LANES);
-    }
-}
-
 /* Out of line, for the last panel alone. */
 static __attribute__((noinline)) void finish_ragged(sums totals, const strip *s, const panel *p) {
-    for (int64_t i = 0; i < s->rows; i++)
-        for (int64_t done = 0; done < p->columns; done += LANES)
-            finish(totals[i][done / LANES], p->epilogue, p->out, s->to[i], p->first + done,
-                   p->columns - done);
+    finish(totals, (int)s->rows, p->columns > LANES ? 2 : 1, p->epilogue, p->out, s->to, p->first,
+           p->columns);
 }
 
 SPECIALISED void finish_strip(sums totals, const strip *s, const panel *p, int rows, int vectors) {
     if (p->columns == vectors * LANES) {
-        finish_rows(totals, s, p, *p->epilogue, rows, vectors, vectors * LANES);
+        const epilogue e = *p->epilogue;
+        finish(totals, rows, vectors, &e, p->out, s->to, p->first, vectors * LANES);
         return;
     }
     /* Passing the sums themselves would keep them out of registers. */
-    sums copies;
+    sums copies = {0};
 #pragma GCC unroll 6
     for (int i = 0; i < rows; i++)
 #pragma GCC unroll 2
@@ -46,11 +31,6 @@ SPECIALISED void multiply(const strip *s, const panel *p, int rows, int vectors)
     const elem *weights = p->data;
     const char *ahead = p->ahead ? p->ahead : (const char *)weights;
     const int64_t step = p->step, pitch = p->pitch, ahead_step = p->ahead_step;
-    for (int64_t i = 0; i < s->rows; i++) {
-        __builtin_prefetch(p->out + s->to[i] + p->first, 1);
-        if (p->epilogue->addend)
-            __builtin_prefetch(p->epilogue->addend + s->to[i] + p->first);
-    }
     for (const run *r = s->runs; r < s->runs + s->run_count; r++) {
         int64_t at = s->shift;
 #pragma GCC unroll 2

@@ -11,7 +11,7 @@ enum { ROWS = 6, PANEL = 2 * LANES };
 
 /* Some consecutive terms of each row. A row is a list of runs, so it need not be in one piece. */
 typedef struct run {
-    const elem *rows[ROWS]; /* all must be readable, even if the strip has fewer */
+    const elem *rows[ROWS]; /* if the strip has fewer, the rest repeat one of them */
     int64_t length;
 } run;
 
@@ -43,33 +43,44 @@ typedef struct panel {
     elem *out;
 } panel;
 
-#define multiply_strip VARIANT(multiply_strip)
+#define multiply_strip WIDE_VARIANT(multiply_strip)
 void multiply_strip(const strip *s, const panel *p);
 
 /* Each column has terms of its own: they lie side by side, and every run has one term. */
-#define multiply_lanes VARIANT(multiply_lanes)
+#define multiply_lanes WIDE_VARIANT(multiply_lanes)
 void multiply_lanes(const strip *s, const panel *p);
 
 /* Copies up to PANEL columns to rows of PANEL, which are filled up with zeros. */
-#define pack_panel VARIANT(pack_panel)
+#define pack_panel WIDE_VARIANT(pack_panel)
 void pack_panel(elem *to, const elem *from, int64_t rows, int64_t row_step, int64_t columns,
                 int64_t column_step);
 
-/* Finishes and stores n results, which lie at `to` in the output and start at this column. */
-SPECIALISED void finish(vector sum, const epilogue *e, elem *out, int64_t to, int64_t column,
-                        int64_t n) {
-    if (e->scale)
-        sum *= load_first(e->scale + column, n);
-    if (e->bias)
-        sum += load_first(e->bias + column, n);
-    if (e->addend)
-        sum += load_first(e->addend + to + column, n);
-    if (e->activates) {
-        if (e->slope != 1)
-            sum = pick((lane_mask)(sum < 0), sum * e->slope, sum);
-        sum = clamp(sum, splat(e->low), splat(e->high));
+/* Unrolled early, which lets the compiler keep the sums in registers. */
+#define EACH_ROW(i) _Pragma("GCC unroll 6") for (int i = 0; i < rows; i++)
+
+/* Finishes and stores `rows` rows of sums. Row i starts at to[i] in the output, and its n results
+ * at this column. A row may be there twice. A step at a time, so that each is decided only once. */
+SPECIALISED void finish(vector (*sums)[2], int rows, int vectors, const epilogue *e, elem *out,
+                        const int64_t *to, int64_t column, int64_t n) {
+#pragma GCC unroll 2
+    for (int j = 0; j < vectors; j++, column += LANES, n -= LANES) {
+        if (e->scale) {
+            const vector scale = load_first(e->scale + column, n);
+            EACH_ROW(i) sums[i][j] *= scale;
+        }
+        if (e->bias) {
+            const vector bias = load_first(e->bias + column, n);
+            EACH_ROW(i) sums[i][j] += bias;
+        }
+        if (e->addend)
+            EACH_ROW(i) sums[i][j] += load_first(e->addend + to[i] + column, n);
+        if (e->activates && e->slope != 1)
+            EACH_ROW(i)
+        sums[i][j] = pick((lane_mask)(sums[i][j] < 0), sums[i][j] * e->slope, sums[i][j]);
+        if (e->activates)
+            EACH_ROW(i) sums[i][j] = clamp(sums[i][j], splat(e->low), splat(e->high));
+        EACH_ROW(i) store_first(out + to[i] + column, sums[i][j], n);
     }
-    store_first(out + to + column, sum, n);
 }
 
 /* Rows [first, first + count). */
@@ -92,7 +103,7 @@ static inline void multiply_rows(const elem *matrix, int64_t rows, int64_t pitch
         s.rows = rows - row > (ROWS - 1) * left ? ROWS : ceil_div(rows - row, left);
         for (int i = 0; i < ROWS; i++) {
             all.rows[i] = matrix + (row + min64(i, s.rows - 1)) * pitch;
-            s.to[i] = (row + i) * out_pitch;
+            s.to[i] = (row + min64(i, s.rows - 1)) * out_pitch;
         }
         multiply_strip(&s, &p);
         if (p.ahead)

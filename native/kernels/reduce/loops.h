@@ -14,6 +14,13 @@ enum { LANES = VECTOR_BYTES / ELEM_BYTES };
 /* Small slices are folded this many elements at a time. */
 enum { SMALL_BATCH = 4 * TILE };
 
+/* The hardware's own prefetching stops at each page, and does not run far enough ahead of a loop
+ * that has more to do than add. This covers four vectors. */
+SPECIALISED void fetch_ahead(const elem *x) {
+    __builtin_prefetch((const void *)((uintptr_t)x + 2048));
+    __builtin_prefetch((const void *)((uintptr_t)x + 2048 + 64));
+}
+
 SPECIALISED elem neutral(fold_kind kind) {
     return kind == FOLD_MAX ? LOWEST : kind == FOLD_MIN ? HIGHEST : 0;
 }
@@ -35,8 +42,50 @@ SPECIALISED elem join_terms(fold_kind kind, elem a, elem b, elem c, elem d) {
                 join(kind, term(kind, c), term(kind, d)));
 }
 
+#if OPREG_ELEM_IS_FLOAT
+SPECIALISED elem plain_extreme(fold_kind kind, elem a, elem b) {
+    return kind == FOLD_MAX ? (a > b ? a : b) : (a < b ? a : b);
+}
+
+/* Looks for NaN on the side, two elements at a time, which takes the extremes a third less work. */
+SPECIALISED void extremes_to_lanes(fold_kind kind, const elem *x, int64_t n, elem *restrict out) {
+    elem lanes[LANES];
+    elem_bits unordered[LANES];
+    const elem *last = x + n - LANES;
+#pragma omp simd
+    for (int j = 0; j < LANES; j++)
+        lanes[j] = last[j], unordered[j] = -(elem_bits)is_nan(last[j]);
+    for (; last - x > 3 * LANES; x += 4 * LANES) {
+        fetch_ahead(x);
+#pragma omp simd
+        for (int j = 0; j < LANES; j++) {
+            const elem a = x[j], b = x[j + LANES], c = x[j + 2 * LANES], d = x[j + 3 * LANES];
+            const elem four =
+                plain_extreme(kind, plain_extreme(kind, a, b), plain_extreme(kind, c, d));
+            lanes[j] = plain_extreme(kind, four, lanes[j]);
+            unordered[j] |= -(elem_bits)isunordered(a, b) | -(elem_bits)isunordered(c, d);
+        }
+    }
+    for (; x < last; x += LANES) {
+#pragma omp simd
+        for (int j = 0; j < LANES; j++)
+            lanes[j] = plain_extreme(kind, x[j], lanes[j]),
+            unordered[j] |= -(elem_bits)is_nan(x[j]);
+    }
+#pragma omp simd
+    for (int j = 0; j < LANES; j++)
+        out[j] = unordered[j] ? NAN : lanes[j];
+}
+#endif
+
 /* Folds a row of at least LANES elements down to LANES. */
 SPECIALISED void fold_to_lanes(fold_kind kind, const elem *x, int64_t n, elem *restrict out) {
+#if OPREG_ELEM_IS_FLOAT
+    if (kind == FOLD_MAX || kind == FOLD_MIN) {
+        extremes_to_lanes(kind, x, n, out);
+        return;
+    }
+#endif
     elem lanes[LANES];
     /* The last vector comes first, less the lanes that the loops below will reach. */
     const int repeated = (int)(-n & (LANES - 1));
@@ -46,12 +95,14 @@ SPECIALISED void fold_to_lanes(fold_kind kind, const elem *x, int64_t n, elem *r
         lanes[j] = j < repeated ? neutral(kind) : value;
     }
     const elem *end = x + n - LANES + repeated;
-    for (; end - x >= 4 * LANES; x += 4 * LANES)
+    for (; end - x >= 4 * LANES; x += 4 * LANES) {
+        fetch_ahead(x);
 #pragma omp simd
         for (int j = 0; j < LANES; j++)
             lanes[j] =
                 join(kind, join_terms(kind, x[j], x[j + LANES], x[j + 2 * LANES], x[j + 3 * LANES]),
                      lanes[j]);
+    }
     for (; x < end; x += LANES)
 #pragma omp simd
         for (int j = 0; j < LANES; j++)
