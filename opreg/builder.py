@@ -1,24 +1,30 @@
 """Op instances, and the builder that makes them."""
 
+import marshal
 from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from opreg.call_key import arguments_key, with_absent, with_none
+from opreg.call_key import ABSENT, MARSHAL_VERSION, arguments_key, is_plain, with_absent, with_none
 from opreg.config import Conv2DConfig, config_arguments
 from opreg.dtypes import Array, DType, as_dtype
 from opreg.errors import ArgumentError, ArgumentTypeError, OpError, about, reword
 from opreg.inference import Inferred, infer_call, resolve_call
 from opreg.operands import as_operands
-from opreg.registry import Registry, chosen, default_registry
+from opreg.registry import Registry, default_registry, is_built_in
 from opreg.shapes.tensor_type import TensorType
 from opreg.spec.binding import Arguments, accept_arguments, as_integers, bind, check_input_count
 from opreg.spec.dtype_rules import resolve_dtypes
 from opreg.spec.model import OpSpec
 from opreg.spec.raw_call import RawCall
 from opreg.spec.scope import Scope
+
+MAX_BINDINGS = 1024
+
+# By `Builder._spelling`: the checked arguments, their key, and the inputs that were left out.
+_bound: dict[tuple[Any, ...], tuple[Arguments, bytes, tuple[Any, ...]]] = {}
 
 
 class DynamicCustomOp:
@@ -57,7 +63,9 @@ class DynamicCustomOp:
     @staticmethod
     def builder(name: str, *, registry: Registry | None = None) -> "Builder":
         """Return a builder for the op with this name or alias, or else its lower-case form."""
-        ops = chosen(registry)
+        ops = default_registry if registry is None else registry
+        if type(name) is str and (spec := ops._specs.get(name)):
+            return Builder(spec)
         is_other_case = name not in ops and isinstance(name, str) and name.lower() in ops
         return Builder(ops[name.lower() if is_other_case else name])
 
@@ -160,15 +168,17 @@ def _restore(
 class Builder:
     """Collects a call. Each `add_` appends any number of values; `build` checks the totals."""
 
+    # What is not set on a builder costs it nothing.
+    _inputs: tuple[Any, ...] = ()
+    _outputs: tuple[Array, ...] = ()
+    _iargs: tuple[Any, ...] = ()
+    _targs: tuple[Any, ...] = ()
+    _bargs: tuple[Any, ...] = ()
+    _named: dict[str, Any] = {}
+    _in_place = False
+
     def __init__(self, spec: OpSpec) -> None:
         self._spec = spec
-        self._inputs: tuple[Any, ...] = ()
-        self._outputs: tuple[Array, ...] = ()
-        self._iargs: tuple[Any, ...] = ()
-        self._targs: tuple[Any, ...] = ()
-        self._bargs: tuple[Any, ...] = ()
-        self._named: dict[str, Any] = {}
-        self._in_place = False
 
     def add_inputs(self, *inputs: Any) -> Self:
         """Append inputs: arrays, or whatever NumPy can make one of."""
@@ -201,8 +211,8 @@ class Builder:
         """Set arguments by name, from a `Conv2DConfig`, or from an op's `properties`."""
         if config is not None:
             with about(self._spec.name):
-                self._named |= config_arguments(self._spec, config, self._named)
-        self._named |= named
+                self._named = self._named | config_arguments(self._spec, config, self._named)
+        self._named = self._named | named
         return self
 
     def call_inplace(self, in_place: bool = True) -> Self:
@@ -214,6 +224,18 @@ class Builder:
 
     def build(self) -> DynamicCustomOp:
         """Return the op, once its arguments and its number of inputs are found to be right."""
+        try:
+            arguments, key, absent = _bound[self._spelling()]
+        except (KeyError, ValueError):
+            return self._bind()
+        if self._outputs or self._in_place:
+            return self._bind()
+        op = DynamicCustomOp.__new__(DynamicCustomOp)
+        op._spec, op._operands, op._arguments = self._spec, self._inputs + absent, arguments
+        op._key, op._outputs, op._in_place, op._last_plan = key, (), False, (None, None)
+        return op
+
+    def _bind(self) -> DynamicCustomOp:
         spec = self._spec
         try:
             operands = as_operands(spec, self._inputs)
@@ -223,7 +245,31 @@ class Builder:
         except OpError as error:
             reword(error, spec.name)
             raise
-        return DynamicCustomOp(spec, inputs, arguments, self._outputs, self._in_place)
+        op = DynamicCustomOp(spec, inputs, arguments, self._outputs, self._in_place)
+        self._remember(op)
+        return op
+
+    def _remember(self, op: DynamicCustomOp) -> None:
+        """Keep the binding if it cannot have depended on the arrays, beyond their number."""
+        given, count = self._inputs, len(self._inputs)
+        kept = len(op._operands) >= count and all(x is ABSENT for x in op._operands[count:])
+        if (
+            kept
+            and all(
+                type(x) is np.ndarray and x is y for x, y in zip(given, op._operands, strict=False)
+            )
+            and is_plain((self._iargs, self._targs, self._bargs, *self._named.values()))
+            and (not op._spec.positional or is_built_in(op._spec))
+        ):
+            if len(_bound) >= MAX_BINDINGS:
+                _bound.clear()
+            _bound[self._spelling()] = op._arguments, op._key, op._operands[count:]
+
+    def _spelling(self) -> tuple[Any, ...]:
+        spelled = marshal.dumps(
+            (self._iargs, self._targs, self._bargs, self._named), MARSHAL_VERSION
+        )
+        return (self._spec, spelled, *map(type, self._inputs))
 
     def _check_arrays(self, inputs: tuple[Any, ...]) -> None:
         if TensorType in map(type, inputs):

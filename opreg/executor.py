@@ -1,6 +1,7 @@
 """Runs built ops."""
 
 from dataclasses import dataclass
+from itertools import chain
 from threading import Lock
 from time import perf_counter
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from opreg.builder import DynamicCustomOp
-from opreg.call_key import layout, plan_key
+from opreg.call_key import layout
 from opreg.dtypes import Array
 from opreg.errors import ArgumentTypeError, NonFiniteError
 from opreg.planner import plan_for, plans
@@ -33,7 +34,7 @@ def execute(op: DynamicCustomOp) -> tuple[Array, ...]:
     layouts = [*map(layout, inputs)]
     planned_for, plan = op._last_plan
     if layouts != planned_for:
-        plan = plans.get(plan_key(op._spec, op._key, inputs))
+        plan = plans.get((op._spec, op._key, *chain(*layouts)))  # this is `plan_key`
         plan = plan or plan_for(op._spec, inputs, op._arguments)
         op._last_plan = layouts, plan
     outputs: Arrays = plan.run_into(inputs, op._outputs) if op._outputs else plan.run(inputs)

@@ -11,7 +11,9 @@ from opreg.errors import OpError, SpecError, did_you_mean
 class Model(BaseModel):
     """A frozen model that refuses unknown fields with a suggestion."""
 
-    model_config = ConfigDict(frozen=True, arbitrary_types_allowed=True, populate_by_name=True)
+    model_config = ConfigDict(
+        frozen=True, arbitrary_types_allowed=True, populate_by_name=True, defer_build=True
+    )
     _error: ClassVar[type[OpError]] = SpecError
 
     def __init__(self, /, **data: Any) -> None:
