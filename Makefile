@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet
 BUILD_INPUTS := pyproject.toml $(shell find native specs opreg/codegen -type f -not -name '*.pyc')
-C_FILES := $(shell find native examples -name '*.[ch]')
+C_FILES := $(shell find native examples benchmarks -name '*.[ch]')
 
 .PHONY: demo classify test test-install lint bench generate
 

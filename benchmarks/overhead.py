@@ -8,6 +8,11 @@ from benchmarks.timing import Runner, interleaved
 from opreg import ops
 
 
+@torch.library.custom_op("benchmarks::add", mutates_args=())
+def _custom_add(x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
+    return torch.add(x, y)
+
+
 def tiny_calls() -> dict[str, Runner]:
     """Return calls on arrays of 16 elements, the yardstick first."""
     x, out = np.ones((1, 1, 4, 4), np.float32), np.empty((1, 1, 4, 4), np.float32)
@@ -25,14 +30,26 @@ def tiny_calls() -> dict[str, Runner]:
         "ops.reduce_sum(x, [2, 3])": lambda: ops.reduce_sum(x, [2, 3]),
         "ops.global_pool(x, 'avg')": lambda: ops.global_pool(x, "avg"),
         "execute(built add)": lambda: opreg.execute(built),
+        "custom_op add": lambda: _custom_add(tensor, tensor),
         "build and execute add": lambda: opreg.execute(builder("add").add_inputs(x, x).build()),
     }
 
 
-def report(rounds: int) -> None:
+def report(rounds: int) -> dict[str, float]:
     """Print each call's time, and its ratio to that of torch.add."""
     times = interleaved(tiny_calls(), 3 * rounds)
     yardstick = next(iter(times.values()))
     print("| Call | Microseconds | Times torch.add |\n|---|--:|--:|")
     for title, seconds in times.items():
         print(f"| `{title}` | {seconds * 1e6:.2f} | {seconds / yardstick:.2f} |")
+    # A Python number is first made an array, so that call has a yardstick of its own.
+    ours = [
+        t
+        for title, t in times.items()
+        if title.startswith(("ops.", "execute")) and "1.0" not in title
+    ]
+    with_number = times["ops.add(x, 1.0)"] / times["torch.add(x, 1.0)"]
+    return {
+        "tiny": max(max(ours) / yardstick, with_number),
+        "builder": times["build and execute add"] / times["custom_op add"],
+    }

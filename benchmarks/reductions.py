@@ -50,7 +50,8 @@ def reduction_rows() -> Iterator[Row]:
             yield _plain(op, partial(getattr(ops, op), axes=axes), kind, p, shape, axes)
 
 
-def _fold(xp: Any, kind: str, p: int, axes: Ints, x: Any) -> Any:
+def fold(xp: Any, kind: str, p: int, axes: Ints, x: Any) -> Any:
+    """Return x pooled with a library that spells things as NumPy does."""
     if kind != "pnorm":
         return {"max": xp.amax, "avg": xp.mean, "sum": xp.sum}[kind](x, axes)
     powers = abs(x) if p == 1 else x * x if p == 2 else abs(x) * x * x
@@ -68,9 +69,9 @@ def _plain(name: str, function: Any, kind: str, p: int, shape: Ints, axes: Ints)
         f"{name} {list(shape)} axes {list(axes)}",
         [normal(*shape)],
         opreg=function,
-        numpy=[partial(_fold, np, kind, p, axes)],
-        torch=[partial(_fold, torch, kind, p, axes), *norms],
-        jax=[partial(_fold, jnp, kind, p, axes)],
+        numpy=[partial(fold, np, kind, p, axes)],
+        torch=[partial(fold, torch, kind, p, axes), *norms],
+        jax=[partial(fold, jnp, kind, p, axes)],
         onnx=graphs,
     )
 

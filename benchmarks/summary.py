@@ -1,0 +1,74 @@
+"""The targets, as a table and as a chart."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from statistics import geometric_mean
+
+import matplotlib
+from matplotlib.figure import Figure
+
+from benchmarks.comparison import Ratios
+
+# By figure: what it is, and the least or the most that it should be.
+TARGETS = {
+    "core": ("Rearrangement, im2col, col2im, pooling and reductions: speed-up", "at least", 2.0),
+    "lowest": ("Their lowest row", "at least", 0.9),
+    "floor": ("Their time over that of a copy, fill or read", "at most", 1.3),
+    "others": ("Gradients, arithmetic, activations and window pooling: speed-up", "at least", 1.0),
+    "tiny": ("The slowest repeated tiny call, over `torch.add`", "at most", 1.5),
+    "builder": ("Building and running a tiny op, over a `custom_op` call", "at most", 0.5),
+    "ResNet-18": ("ResNet-18 at batch 1, over ONNX Runtime", "at most", 1.0),
+    "ResNet-50": ("ResNet-50 at batch 8, over ONNX Runtime", "at most", 1.15),
+    "MobileNetV2": ("MobileNetV2 at batch 8, over ONNX Runtime", "at most", 1.15),
+    "import": ("Seconds that importing and a first call add to NumPy and pydantic", "at most", 0.1),
+    "install": ("Seconds for `pip install .`", "at most", 180),
+    "growth": ("The most that time grows at ten times the size", "at most", 13),
+}
+
+
+def group_figures(groups: Mapping[str, Ratios]) -> dict[str, float]:
+    """Return the figures that are taken over all the rows of several groups."""
+    core = [ratio for group in groups.values() if group.over_floor for ratio in group.speed_ups]
+    others = [
+        ratio for group in groups.values() if not group.over_floor for ratio in group.speed_ups
+    ]
+    figures = {"others": geometric_mean(others)} if others else {}
+    if core:
+        floors = [ratio for group in groups.values() for ratio in group.over_floor]
+        figures |= {
+            "core": geometric_mean(core),
+            "lowest": min(core),
+            "floor": geometric_mean(floors),
+        }
+    return figures
+
+
+def print_targets(figures: Mapping[str, float]) -> None:
+    """Print each target that was measured."""
+    print("| Figure | Measured | Target | Met |\n|---|--:|---|---|")
+    for key, (title, side, target) in TARGETS.items():
+        if key in figures:
+            met = figures[key] >= target if side == "at least" else figures[key] <= target
+            print(f"| {title} | {figures[key]:.3g} | {side} {target} | {'yes' if met else 'no'} |")
+
+
+def draw(speed_ups: Mapping[str, Sequence[float]], path: Path) -> None:
+    """Draw a dot for each row, and a bar to each group's geometric mean."""
+    figure = Figure(figsize=(7, 1 + 0.35 * len(speed_ups)), layout="constrained")
+    axes = figure.subplots()
+    for row, ratios in enumerate(speed_ups.values()):
+        axes.barh(row, geometric_mean(ratios) - 1, 0.6, 1, color="#9ecae1")
+        axes.plot(ratios, [row] * len(ratios), "o", color="#08519c", markersize=3, alpha=0.7)
+    labels = [f"{name}  {geometric_mean(ratios):.2f}" for name, ratios in speed_ups.items()]
+    axes.set_yticks(range(len(labels)), labels)
+    axes.set_xscale("log")
+    axes.set_xticks(ticks := [0.5, 1, 2, 4, 8], map(str, ticks))
+    axes.minorticks_off()
+    axes.invert_yaxis()
+    axes.axvline(1, color="black", linewidth=1)
+    axes.set_xlabel("Times as fast as the fastest peer (dots are rows, bars geometric means)")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "opreg"}):
+        figure.savefig(
+            path, metadata={"Date": None, "Creator": None} if path.suffix == ".svg" else None
+        )
