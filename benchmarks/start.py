@@ -1,5 +1,6 @@
 """What it takes to get going: importing opreg, and installing it."""
 
+import os
 import statistics
 import subprocess
 import sys
@@ -18,14 +19,17 @@ def import_report(rounds: int) -> dict[str, float]:
     """Print each program's time in a new process, and return the difference."""
     times: dict[str, list[float]] = {title: [] for title in PROGRAMS}
     with TemporaryDirectory() as folder:
-        for _ in range(3 * rounds):
+        # An installed package has its bytecode, so the first round writes that, and is not counted.
+        cached = os.environ | {"PYTHONPYCACHEPREFIX": folder, "PYTHONDONTWRITEBYTECODE": ""}
+        for _ in range(1 + 3 * rounds):
             for title, program in PROGRAMS.items():
                 command = [sys.executable, "-c", TIMED.format(program)]
-                times[title].append(float(subprocess.check_output(command, cwd=folder)))
+                times[title].append(float(subprocess.check_output(command, cwd=folder, env=cached)))
+    medians = {title: statistics.median(seconds[1:]) for title, seconds in times.items()}
     print("| In a new process | Seconds |\n|---|--:|")
-    for title, seconds in times.items():
-        print(f"| {title} | {statistics.median(seconds):.3f} |")
-    theirs, ours = map(statistics.median, times.values())
+    for title, seconds in medians.items():
+        print(f"| {title} | {seconds:.3f} |")
+    theirs, ours = medians.values()
     return {"import": ours - theirs}
 
 

@@ -17,6 +17,7 @@ TARGETS = {
     "others": ("Gradients, arithmetic, activations and window pooling: speed-up", "at least", 1.0),
     "tiny": ("The slowest repeated tiny call, over `torch.add`", "at most", 1.5),
     "builder": ("Building and running a tiny op, over a `custom_op` call", "at most", 0.5),
+    "torch": ("A call through the PyTorch bridge, over a hand-written one", "at most", 1.2),
     "ResNet-18": ("ResNet-18 at batch 1, over ONNX Runtime", "at most", 1.0),
     "ResNet-50": ("ResNet-50 at batch 8, over ONNX Runtime", "at most", 1.15),
     "MobileNetV2": ("MobileNetV2 at batch 8, over ONNX Runtime", "at most", 1.15),

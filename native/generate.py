@@ -61,6 +61,7 @@ CDEF = """
         opreg_call call;
         bool in_place;
         uintptr_t ndarray;
+        int bfloat16;
     } opreg_plan;
 
     int opreg_launch(const opreg_plan *, uintptr_t inputs, uintptr_t outputs);
@@ -71,6 +72,7 @@ CDEF = """
     int opreg_best_isa(void);
     void opreg_pool_set_threads(int);
     int opreg_pool_threads(void);
+    void opreg_pool_stay_alone(bool);
     void opreg_pool_split_everything(bool);
 """
 
@@ -98,7 +100,7 @@ def file_name(unit: Unit) -> str:
 def cmake_lines(unit: Unit) -> str:
     """Return the CMake that adds one generated file to the kernel library."""
     path = f"${{CMAKE_CURRENT_LIST_DIR}}/{file_name(unit)}"
-    flags = ";".join([*FLAGS, *ISA_FLAGS[unit.isa]])
+    flags = ";".join([*FLAGS, *ISA_FLAGS[unit.isa], "${OPREG_OPTIONS}"])
     folder = f"${{PROJECT_SOURCE_DIR}}/kernels/{unit.source.parent.name}"
     return (
         f'target_sources(opreg_kernels PRIVATE "{path}")\n'

@@ -1,12 +1,13 @@
 """The element types that opreg knows, and the rules for moving values between them."""
 
 import math
+from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from opreg.errors import DTypeError, brief
+from opreg.errors import DTypeError, brief, needing_extra
 
 Array: TypeAlias = NDArray[Any]
 DType: TypeAlias = np.dtype[Any]
@@ -44,16 +45,57 @@ GROUPS: dict[str, tuple[DType, ...]] = {
 }
 
 
+# NumPy has no bfloat16 of its own. It joins the tables above when it is first met, and belongs
+# wherever float16 does, so that no group or spec names it.
+BFLOAT16_CODE = 17
+
+
+@cache
+def bfloat16() -> DType:
+    """Return the dtype from ml_dtypes."""
+    with needing_extra("bfloat16"):
+        import ml_dtypes
+    dtype: DType = np.dtype(ml_dtypes.bfloat16)
+    CODES[dtype], BY_CODE[BFLOAT16_CODE] = BFLOAT16_CODE, dtype
+    NAMES[dtype], BY_NAME["bfloat16"], _BY_CLASS[type(dtype)] = "bfloat16", dtype, dtype
+    _FLOAT_LIMITS[dtype] = 2**128 - 2**119
+    return dtype
+
+
+def is_bfloat16(dtype: DType) -> bool:
+    """Return whether it is, without importing anything."""
+    return dtype.type.__name__ == "bfloat16"
+
+
+def kind_of(dtype: DType) -> str:
+    """Return NumPy's letter for the kind of dtype, which is "f" for bfloat16 too."""
+    return "f" if is_bfloat16(dtype) else dtype.kind
+
+
+def is_float(dtype: DType) -> bool:
+    """Return whether the dtype is any of the floats."""
+    return kind_of(dtype) == "f"
+
+
+def is_among(dtype: DType, allowed: tuple[DType, ...]) -> bool:
+    """Return whether the dtype is allowed, or is bfloat16 where float16 is."""
+    return dtype in allowed or (is_bfloat16(dtype) and BY_NAME["float16"] in allowed)
+
+
 def as_dtype(value: Any) -> DType:
     """Return the native-endian dtype that NumPy reads the value as."""
     if type(value) in _BY_CLASS:
         return _BY_CLASS[type(value)]
+    if isinstance(value, str) and value == "bfloat16":
+        return bfloat16()
     try:
         dtype = None if value is None else np.dtype(value)
     except (TypeError, ValueError, SyntaxError):
         dtype = None
     if dtype is None:
         raise DTypeError(f"{value!r} is not a dtype; use one of {', '.join(BY_NAME)}")
+    if is_bfloat16(dtype):
+        return bfloat16()
     if not dtype.isnative:
         dtype = dtype.newbyteorder("=")
     if dtype not in CODES:
@@ -62,8 +104,8 @@ def as_dtype(value: Any) -> DType:
 
 
 def arithmetic(dtype: DType) -> DType:
-    """Return the dtype that kernels compute in, since C has no portable float16."""
-    return BY_NAME["float32"] if dtype == BY_NAME["float16"] else dtype
+    """Return the dtype that kernels compute in, since C has no portable 16-bit floats."""
+    return BY_NAME["float32"] if dtype.itemsize == 2 and is_float(dtype) else dtype
 
 
 def unsigned(dtype: DType) -> DType:
@@ -73,12 +115,12 @@ def unsigned(dtype: DType) -> DType:
 
 def converts(source: DType, target: DType) -> bool:
     """Return whether an operand may be converted: to any float, or else without loss."""
-    return target.kind == "f" or bool(np.can_cast(source, target, "safe"))
+    return is_float(target) or bool(np.can_cast(source, target, "safe"))
 
 
 def fit(value: float, dtype: DType) -> Array:
     """Return the number as a rank-0 array. It may round, but not truncate, wrap or overflow."""
-    if dtype.kind == "f":
+    if is_float(dtype):
         # The largest value, plus half a step: where rounding first gives infinity.
         limit = _FLOAT_LIMITS[dtype]
         fits = abs(value) < limit or (isinstance(value, float) and not math.isfinite(value))
@@ -87,7 +129,7 @@ def fit(value: float, dtype: DType) -> Array:
         fits = low <= value <= high and value == int(value)
     if not fits:
         raise DTypeError(f"{brief(value)} does not fit in {dtype}")
-    return np.array(float(value) if dtype.kind == "f" else int(value), dtype)
+    return np.array(float(value) if is_float(dtype) else int(value), dtype)
 
 
 _INTEGER_RANGES = {BY_NAME["bool"]: (0, 1)} | {

@@ -6,16 +6,15 @@ from typing import Any
 import numpy as np
 
 from opreg.builder import DynamicCustomOp
-from opreg.dtypes import Array, as_dtype
+from opreg.dtypes import Array, as_dtype, is_float
 from opreg.errors import ArgumentTypeError, ShapeError, about
 from opreg.functions import make_function
-from opreg.gradient import input_gradient
+from opreg.gradient import input_gradients
 from opreg.operands import as_array
 from opreg.planner import plan_for
 from opreg.registry import Registry, find_for_rule
 from opreg.shapes.dims import show_shape
 from opreg.shapes.tensor_type import Tensor
-from opreg.spec.binding import name_inputs
 from opreg.spec.model import OpSpec
 from opreg.workspace import converted
 
@@ -29,8 +28,7 @@ class EagerBackend:
 
     def apply(self, op: str, /, *values: Any, **named: Any) -> Any:
         """Run an op."""
-        spec = self._spec if op == self._spec.name else find_for_rule(op, self._registry)
-        return make_function(spec)(*values, **named)
+        return make_function(find_for_rule(op, self._registry, self._spec))(*values, **named)
 
     def type_of(self, tensor: Array) -> Tensor:
         """Return an array's shape and dtype."""
@@ -55,20 +53,12 @@ def vjp(
         seeds = _as_seeds(plan.output_types(), output_gradients)
     outputs = plan.run(op._operands)
     backend = EagerBackend(op.spec, registry)
+    wanted = [x is not None and is_float(x.dtype) for x in op.inputs]
+    found = input_gradients(backend, plan.resolved, op.inputs, outputs, seeds, wanted)
     gradients: list[Array | None] = []
-    for declared, given in zip(
-        op.spec.inputs, name_inputs(op.spec, op.inputs).values(), strict=True
-    ):
-        arrays = given if declared.variadic else (given,)
-        is_float = [array is not None and array.dtype.kind == "f" for array in arrays]
-        results = None
-        if any(is_float) and any(output.dtype.kind == "f" for output in outputs):
-            results = input_gradient(backend, plan.resolved, declared, op.inputs, outputs, seeds)
-        if not isinstance(results, tuple):
-            results = (results,) * len(arrays)
-        for array, wanted, result in zip(arrays, is_float, results, strict=True):
-            borrowed = [*op.inputs, *seeds, *gradients]
-            gradients.append(_fresh(result, array, borrowed) if wanted else None)
+    for array, result, has_one in zip(op.inputs, found, wanted, strict=True):
+        borrowed = [*op.inputs, *seeds, *gradients]
+        gradients.append(_fresh(result, array, borrowed) if has_one else None)
     return tuple(gradients)
 
 
@@ -88,7 +78,7 @@ def _as_seeds(types: dict[str, Tensor], given: Sequence[Any]) -> list[Array]:
     return seeds
 
 
-def _fresh(gradient: Array | None, like: Array, borrowed: Sequence[Any]) -> Array:
+def _fresh(gradient: Array | None, like: Any, borrowed: Sequence[Any]) -> Array:
     """Return an array of the caller's own, even where a rule gave 0 or passed a tensor through."""
     if gradient is None:
         return np.zeros(like.shape, as_dtype(like.dtype))

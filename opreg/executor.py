@@ -10,7 +10,7 @@ import numpy as np
 
 from opreg.builder import DynamicCustomOp
 from opreg.call_key import layout
-from opreg.dtypes import Array
+from opreg.dtypes import Array, is_float
 from opreg.errors import ArgumentTypeError, NonFiniteError
 from opreg.planner import plan_for, plans
 from opreg.runtime.plan import Arrays
@@ -94,7 +94,7 @@ class Executor:
         return outputs
 
     def _scan(self, op: DynamicCustomOp, tensor: str, array: Array) -> None:
-        if array.dtype.kind != "f":
+        if not is_float(array.dtype):
             return
         counts = {word: np.count_nonzero(scan(array)) for word, scan in self._scans.items()}
         found = " and ".join(f"{count} {word}" for word, count in counts.items() if count)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from types import SimpleNamespace
 from typing import Any, Protocol
 
-from opreg.dtypes import DType, as_dtype
+from opreg.dtypes import DType, as_dtype, is_float
 from opreg.errors import OpError, ShapeError, SpecError, about
 from opreg.operators import Operators
 from opreg.shapes.dims import Shape, equal, show_shape
@@ -125,6 +125,29 @@ def input_gradient(
         except Exception as error:
             raise SpecError(f"{rule} failed: {type(error).__name__}: {error}") from error
         return None if type(result) is int and result == 0 else _like(result, given[declared.name])
+
+
+def input_gradients(
+    backend: Backend,
+    resolved: Resolved,
+    inputs: Sequence[Any],
+    outputs: Sequence[Any],
+    output_gradients: Sequence[Any],
+    wanted: Sequence[Any],
+) -> tuple[Any, ...]:
+    """Return a gradient for each of a call's inputs; None if it is not wanted, or is 0."""
+    gradients: list[Any] = []
+    any_floats = any(y and is_float(y.dtype) for y in resolved.outputs)
+    for declared, flags in zip(
+        resolved.spec.inputs, name_inputs(resolved.spec, wanted).values(), strict=True
+    ):
+        flags = flags if declared.variadic else (flags,)
+        found = None
+        if any(flags) and any_floats:
+            found = input_gradient(backend, resolved, declared, inputs, outputs, output_gradients)
+        results = found if isinstance(found, tuple) else (found,) * len(flags)
+        gradients += [result if flag else None for result, flag in zip(results, flags, strict=True)]
+    return tuple(gradients)
 
 
 def _cast(term: Term, dtype: DType) -> Term:

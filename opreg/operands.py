@@ -4,18 +4,23 @@ import sys
 from collections import deque
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
-from opreg.dtypes import Array, as_dtype, fit
-from opreg.errors import ArgumentTypeError, DTypeError, OpError, brief, reword
+from opreg.dtypes import Array, as_dtype, fit, kind_of
+from opreg.errors import ArgumentError, ArgumentTypeError, DTypeError, OpError, brief, reword
 from opreg.shapes.tensor_type import TensorType
 from opreg.spec.binding import input_at, input_name
 from opreg.spec.model import OpSpec
 
 # The kinds of dtype that each Python number may take.
 _SCALARS = {bool: "biuf", int: "iuf", float: "f"}
+# DLPack's codes: the CPU, and memory that is pinned or managed for a GPU.
+_HOST_MEMORY, _DEVICES = (
+    (1, 3, 11, 13),
+    {2: "cuda", 4: "opencl", 7: "vulkan", 8: "metal", 10: "rocm"},
+)
 _READY = {np.ndarray, TensorType, type(None)}
 
 
@@ -48,10 +53,31 @@ def as_array(value: Any) -> Array:
     try:
         # DLPack comes first: `__array__` would silently copy from another device.
         if hasattr(value, "__dlpack__") and not isinstance(value, np.ndarray):
+            _check_device(value)
             return np.from_dlpack(value)
         return np.asarray(value)
+    except OpError:
+        raise
     except (TypeError, ValueError, RuntimeError, BufferError) as error:
         raise ArgumentTypeError(f"cannot use this {type(value).__name__}: {error}") from error
+
+
+def refuse_device(device: object) -> NoReturn:
+    """Raise the error for a tensor that is not in the CPU's memory."""
+    raise ArgumentError(f"there is no kernel for the device {device}; move the tensor to the CPU")
+
+
+def _check_device(value: Any) -> None:
+    try:
+        kind = int(value.__dlpack_device__()[0])
+    except AttributeError:
+        return
+    except ValueError:
+        kind = 0  # a device that DLPack has no code for
+    if kind not in _HOST_MEMORY:
+        refuse_device(
+            getattr(value, "device", None) or _DEVICES.get(kind, f"of DLPack type {kind}")
+        )
 
 
 def _refuse_masked(value: Any, depth: int = 0) -> None:
@@ -75,7 +101,7 @@ def _as_scalar(spec: OpSpec, operands: Sequence[Any], index: int) -> Array:
             except DTypeError:
                 break  # the array is at fault, and inference will name it
             # By kind and not by value, so that 2.0 and 2.5 meet the same fate.
-            if dtype.kind not in _SCALARS[type(value)]:
+            if kind_of(dtype) not in _SCALARS[type(value)]:
                 raise DTypeError(
                     f"the {type(value).__name__} {brief(value)} does not fit in {dtype}"
                 )

@@ -33,7 +33,7 @@ def conv(
 
     Arguments:
         stride: by name, ints, x.rank - 2 items, at least 1, default 1.
-        padding: by name, pairs, x.rank - 2 items, at least -2147483648, at most 2147483647, default 0.
+        padding: by name, pairs, x.rank - 2 items, at least -2305843009213693952, at most 2305843009213693952, default 0.
         dilation: by name, ints, x.rank - 2 items, at least 1, default 1.
         padding_mode: by name, VALID (0) or SAME (1) or CAUSAL (2) or SAME_LOWER (3), default VALID.
         groups: by name, int, at least 1, default 1.
@@ -56,6 +56,10 @@ def conv(
         x: conv_transpose(grad.y, w, None, stride, pads, dilation, 'VALID', groups, data_format, weights_format, output_size=size)
         w: conv_weights_bp(x, w, grad.y, stride, padding, dilation, padding_mode, groups, data_format, weights_format)
         bias: per_channel(ops, grad.y, bias, data_format)
+
+    Independent axes:
+        x: [0]
+        y: [0]
     """
 
 def conv2d(
@@ -106,6 +110,10 @@ def conv2d(
         x: conv_transpose(grad.y, w, None, stride, pads, dilation, 'VALID', 1, data_format, weights_format, output_size=size)
         w: conv_weights_bp(x, w, grad.y, stride, padding, dilation, padding_mode, 1, data_format, weights_format)
         bias: per_channel(ops, grad.y, bias, data_format)
+
+    Independent axes:
+        x: [0]
+        y: [0]
     """
 
 def conv2d_bp(
@@ -185,7 +193,7 @@ def conv_transpose(
 
     Arguments:
         stride: by name, ints, x.rank - 2 items, at least 1, default 1.
-        padding: by name, pairs, x.rank - 2 items, at least -2147483648, at most 2147483647, default 0.
+        padding: by name, pairs, x.rank - 2 items, at least -2305843009213693952, at most 2305843009213693952, default 0.
         dilation: by name, ints, x.rank - 2 items, at least 1, default 1.
         padding_mode: by name, VALID (0) or SAME (1) or CAUSAL (2) or SAME_LOWER (3), default VALID.
         groups: by name, int, at least 1, default 1.
@@ -209,9 +217,13 @@ def conv_transpose(
         C % groups == 0 and O % groups == 0: groups must divide the channels
 
     Gradients:
-        x: conv(grad.y, w, None, stride, pads, dilation, 'VALID', groups, data_format, weights_format)
-        w: conv_weights_bp(grad.y, w, x, stride, pads, dilation, 'VALID', groups, data_format, weights_format)
+        x: 0 if is_empty(counts) else conv(grad.y, w, None, stride, pads, dilation, 'VALID', groups, data_format, weights_format)
+        w: 0 if is_empty(counts) else conv_weights_bp(grad.y, w, x, stride, pads, dilation, 'VALID', groups, data_format, weights_format)
         bias: per_channel(ops, grad.y, bias, data_format)
+
+    Independent axes:
+        x: [0]
+        y: [0]
     """
 
 def conv_weights_bp(
@@ -237,7 +249,7 @@ def conv_weights_bp(
 
     Arguments:
         stride: by name, ints, x.rank - 2 items, at least 1, default 1.
-        padding: by name, pairs, x.rank - 2 items, at least -2147483648, at most 2147483647, default 0.
+        padding: by name, pairs, x.rank - 2 items, at least -2305843009213693952, at most 2305843009213693952, default 0.
         dilation: by name, ints, x.rank - 2 items, at least 1, default 1.
         padding_mode: by name, VALID (0) or SAME (1) or CAUSAL (2) or SAME_LOWER (3), default VALID.
         groups: by name, int, at least 1, default 1.
@@ -311,9 +323,13 @@ def deconv2d(
         padding_mode != 'CAUSAL': padding_mode must be VALID or SAME
 
     Gradients:
-        x: conv(grad.y, w, None, stride, pads, dilation, 'VALID', 1, data_format, weights_format)
-        w: conv_weights_bp(grad.y, w, x, stride, pads, dilation, 'VALID', 1, data_format, weights_format)
+        x: 0 if is_empty(counts) else conv(grad.y, w, None, stride, pads, dilation, 'VALID', 1, data_format, weights_format)
+        w: 0 if is_empty(counts) else conv_weights_bp(grad.y, w, x, stride, pads, dilation, 'VALID', 1, data_format, weights_format)
         bias: per_channel(ops, grad.y, bias, data_format)
+
+    Independent axes:
+        x: [0]
+        y: [0]
     """
 
 def depthwise_conv2d(
@@ -364,6 +380,10 @@ def depthwise_conv2d(
         x: conv_transpose(grad.y, grouped(ops, w, weights_format), None, stride, pads, dilation, 'VALID', C, data_format, 'YXIO', output_size=size)
         w: ungrouped(ops, conv_weights_bp(x, grouped(ops, w, weights_format), grad.y, stride, padding, dilation, padding_mode, C, data_format, 'YXIO'), O, weights_format)
         bias: per_channel(ops, grad.y, bias, data_format)
+
+    Independent axes:
+        x: [0]
+        y: [0]
     """
 
 def depthwise_conv2d_bp(
@@ -437,6 +457,9 @@ def Pow(
         x: sum_to(where(y, grad.z * y * x ** (y - 1), 0), x)
         y: sum_to(where(x > 0, grad.z * z * log(x), 0), y)
 
+    Independent axes:
+        every tensor: all
+
     Also:
         call_inplace: allowed
         Pow: imported from TensorFlow
@@ -457,6 +480,9 @@ def abs(
 
     Gradients:
         x: grad.y * sign(x)
+
+    Independent axes:
+        every tensor: all
 
     Also:
         call_inplace: allowed
@@ -482,6 +508,9 @@ def add(
     Gradients:
         x: sum_to(grad.z, x)
         y: sum_to(grad.z, y)
+
+    Independent axes:
+        every tensor: all
 
     Also:
         call_inplace: allowed
@@ -519,6 +548,11 @@ def biasadd(
     Gradients:
         x: grad.y
         bias: reduce_sum(grad.y, others or 'none')
+
+    Independent axes:
+        x: [axis, *others]
+        bias: [0]
+        y: [axis, *others]
 
     Also:
         bias_add: an alias
@@ -577,6 +611,9 @@ def cast(
     Gradients:
         x: grad.y
 
+    Independent axes:
+        every tensor: all
+
     Also:
         Cast: an alias
         Cast: imported from TensorFlow
@@ -602,6 +639,9 @@ def divide(
     Gradients:
         x: sum_to(grad.z / y, x)
         y: sum_to(-grad.z / y * z, y)
+
+    Independent axes:
+        every tensor: all
 
     Also:
         Div: an alias
@@ -630,6 +670,9 @@ def erf(
     Gradients:
         x: grad.y * 1.1283791670955126 * exp(-x * x)
 
+    Independent axes:
+        every tensor: all
+
     Also:
         call_inplace: allowed
         Erf: imported from TensorFlow
@@ -651,6 +694,9 @@ def exp(
 
     Gradients:
         x: grad.y * y
+
+    Independent axes:
+        every tensor: all
 
     Also:
         call_inplace: allowed
@@ -678,6 +724,9 @@ def gelu(
     Gradients:
         x: grad.y * gelu_slope(ops, x, approximate)
 
+    Independent axes:
+        every tensor: all
+
     Also:
         call_inplace: allowed
         Gelu: imported from ONNX
@@ -698,6 +747,9 @@ def greater(
     Outputs:
         z: bool, broadcast(x.shape, y.shape).
 
+    Independent axes:
+        every tensor: all
+
     Also:
         Greater: imported from TensorFlow
         Less: imported from TensorFlow
@@ -717,6 +769,9 @@ def greater_equal(
 
     Outputs:
         z: bool, broadcast(x.shape, y.shape).
+
+    Independent axes:
+        every tensor: all
 
     Also:
         GreaterEqual: imported from TensorFlow
@@ -745,6 +800,9 @@ def hard_sigmoid(
     Gradients:
         x: where(y > 0, where(y < 1, slope * grad.y, 0), 0)
 
+    Independent axes:
+        every tensor: all
+
     Also:
         call_inplace: allowed
         HardSigmoid: imported from ONNX
@@ -766,6 +824,9 @@ def hard_swish(
     Gradients:
         x: where(x > -3, grad.y * where(x < 3, x / 3 + 0.5, 1), 0)
 
+    Independent axes:
+        every tensor: all
+
     Also:
         call_inplace: allowed
         HardSwish: imported from ONNX
@@ -786,6 +847,9 @@ def log(
 
     Gradients:
         x: grad.y / x
+
+    Independent axes:
+        every tensor: all
 
     Also:
         call_inplace: allowed
@@ -813,6 +877,9 @@ def lrelu(
     Gradients:
         x: where(x < 0, slope * grad.y, grad.y)
 
+    Independent axes:
+        every tensor: all
+
     Also:
         call_inplace: allowed
         LeakyRelu: imported from TensorFlow
@@ -838,6 +905,9 @@ def maximum(
         x: sum_to(where(x >= y, grad.z, 0), x)
         y: sum_to(where(y > x, grad.z, 0), y)
 
+    Independent axes:
+        every tensor: all
+
     Also:
         call_inplace: allowed
         Maximum: imported from TensorFlow
@@ -862,6 +932,9 @@ def minimum(
         x: sum_to(where(x <= y, grad.z, 0), x)
         y: sum_to(where(y < x, grad.z, 0), y)
 
+    Independent axes:
+        every tensor: all
+
     Also:
         call_inplace: allowed
         Minimum: imported from TensorFlow
@@ -885,6 +958,9 @@ def multiply(
     Gradients:
         x: sum_to(grad.z * y, x)
         y: sum_to(grad.z * x, y)
+
+    Independent axes:
+        every tensor: all
 
     Also:
         Mul: an alias
@@ -915,6 +991,9 @@ def relu(
     Gradients:
         x: where(x > floor, grad.y, 0)
 
+    Independent axes:
+        every tensor: all
+
     Also:
         call_inplace: allowed
         Relu: imported from TensorFlow
@@ -941,6 +1020,9 @@ def relu6(
     Gradients:
         x: where(x > floor, where(x < 6, grad.y, 0), 0)
 
+    Independent axes:
+        every tensor: all
+
     Also:
         call_inplace: allowed
         Relu6: imported from TensorFlow
@@ -961,6 +1043,9 @@ def sigmoid(
 
     Gradients:
         x: grad.y * y * (1 - y)
+
+    Independent axes:
+        every tensor: all
 
     Also:
         call_inplace: allowed
@@ -984,6 +1069,9 @@ def sign(
     Gradients:
         x: 0
 
+    Independent axes:
+        every tensor: all
+
     Also:
         call_inplace: allowed
         Sign: imported from TensorFlow
@@ -1004,6 +1092,9 @@ def sqrt(
 
     Gradients:
         x: grad.y / (2 * y)
+
+    Independent axes:
+        every tensor: all
 
     Also:
         call_inplace: allowed
@@ -1029,6 +1120,9 @@ def subtract(
     Gradients:
         x: sum_to(grad.z, x)
         y: sum_to(-grad.z, y)
+
+    Independent axes:
+        every tensor: all
 
     Also:
         Sub: an alias
@@ -1058,6 +1152,9 @@ def tanh(
     Gradients:
         x: grad.y * (1 - y * y)
 
+    Independent axes:
+        every tensor: all
+
     Also:
         call_inplace: allowed
         Tanh: imported from TensorFlow
@@ -1085,6 +1182,9 @@ def where(
         condition: 0
         x: sum_to(where(condition, grad.z, 0), x)
         y: sum_to(where(condition, 0, grad.z), y)
+
+    Independent axes:
+        every tensor: all
 
     Also:
         SelectV2: imported from TensorFlow
@@ -1138,6 +1238,10 @@ def batchnorm(
         gamma: total(ops, grad.y * (x - along(ops, mean, x, axes)), axes) / sqrt(variance + epsilon)
         beta: total(ops, grad.y, axes)
 
+    Independent axes:
+        x: other_axes(x.rank, axes)
+        y: other_axes(x.rank, axes)
+
     Also:
         call_inplace: allowed
     """
@@ -1181,6 +1285,10 @@ def layer_norm(
         x: through_statistics(ops, grad.y * along(ops, gain, x, [channel_axis]), x, axes, epsilon)
         gain: total(ops, grad.y * standardised(ops, x, axes, epsilon)[0], [channel_axis])
         bias: total(ops, grad.y, [channel_axis])
+
+    Independent axes:
+        x: other_axes(x.rank, [*axes, channel_axis])
+        y: other_axes(x.rank, [*axes, channel_axis])
     """
 
 def log_softmax(
@@ -1202,6 +1310,10 @@ def log_softmax(
 
     Gradients:
         x: grad.y - exp(y) * reduce_sum(grad.y, axis, True)
+
+    Independent axes:
+        x: other_axes(x.rank, [axis])
+        y: other_axes(x.rank, [axis])
 
     Also:
         call_inplace: allowed
@@ -1229,6 +1341,10 @@ def softmax(
     Gradients:
         x: y * (grad.y - reduce_sum(grad.y * y, axis, True))
 
+    Independent axes:
+        x: other_axes(x.rank, [axis])
+        y: other_axes(x.rank, [axis])
+
     Also:
         call_inplace: allowed
         Softmax: imported from TensorFlow
@@ -1253,6 +1369,11 @@ def softmax_bp(
 
     Outputs:
         dx: T, x.shape.
+
+    Independent axes:
+        x: other_axes(x.rank, [axis])
+        g: other_axes(x.rank, [axis])
+        dx: other_axes(x.rank, [axis])
 
     Also:
         call_inplace: allowed
@@ -1295,6 +1416,10 @@ def avgpool2d(
 
     Gradients:
         x: avgpool2d_bp(x, grad.y, kernel_size, stride, padding, dilation, padding_mode, count_padding, data_format)
+
+    Independent axes:
+        x: [0, 1 if data_format == 'NCHW' else -1]
+        y: [0, 1 if data_format == 'NCHW' else -1]
 
     Also:
         AvgPool2D: an alias
@@ -1348,6 +1473,11 @@ def avgpool2d_bp(
     Gradients:
         x: 0
         g: avgpool2d(grad.dx, kernel_size, stride, padding, dilation, padding_mode, count_padding, data_format)
+
+    Independent axes:
+        x: [0, 1 if data_format == 'NCHW' else -1]
+        g: [0, 1 if data_format == 'NCHW' else -1]
+        dx: [0, 1 if data_format == 'NCHW' else -1]
     """
 
 def maxpool2d(
@@ -1387,6 +1517,10 @@ def maxpool2d(
 
     Gradients:
         x: maxpool2d_bp(x, grad.y, kernel_size, stride, padding, dilation, padding_mode, 0, data_format)
+
+    Independent axes:
+        x: [0, 1 if data_format == 'NCHW' else -1]
+        y: [0, 1 if data_format == 'NCHW' else -1]
 
     Also:
         MaxPool2D: an alias
@@ -1437,6 +1571,11 @@ def maxpool2d_bp(
         pads: margins(size, kernel_size, stride, padding, dilation, padding_mode)
         lowest: lowest_finite(T)
 
+    Independent axes:
+        x: [0, 1 if data_format == 'NCHW' else -1]
+        g: [0, 1 if data_format == 'NCHW' else -1]
+        dx: [0, 1 if data_format == 'NCHW' else -1]
+
     Also:
         MaxPool2D_bp: an alias
         MaxPool_bp: an alias
@@ -1483,6 +1622,10 @@ def pnormpool2d(
 
     Gradients:
         x: pnormpool2d_bp(x, grad.y, kernel_size, stride, padding, dilation, padding_mode, pnorm, data_format)
+
+    Independent axes:
+        x: [0, 1 if data_format == 'NCHW' else -1]
+        y: [0, 1 if data_format == 'NCHW' else -1]
 
     Also:
         PnormPool2D: an alias
@@ -1534,6 +1677,11 @@ def pnormpool2d_bp(
         counts: windows(size, kernel_size, stride, padding, dilation, padding_mode)
         pads: margins(size, kernel_size, stride, padding, dilation, padding_mode)
         lowest: lowest_finite(T)
+
+    Independent axes:
+        x: [0, 1 if data_format == 'NCHW' else -1]
+        g: [0, 1 if data_format == 'NCHW' else -1]
+        dx: [0, 1 if data_format == 'NCHW' else -1]
     """
 
 def pool(
@@ -1584,6 +1732,10 @@ def pool(
 
     Gradients:
         x: pool_bp(x, grad.y, pooling_type, kernel_size, stride, padding, dilation, padding_mode, ceil_mode, count_padding, pnorm, data_format)
+
+    Independent axes:
+        x: [0, 1 if data_format == 'NCHW' else -1]
+        y: [0, 1 if data_format == 'NCHW' else -1]
     """
 
 def pool_bp(
@@ -1630,6 +1782,11 @@ def pool_bp(
 
     Requires:
         3 <= x.rank <= 5: x must have a rank from 3 to 5
+
+    Independent axes:
+        x: [0, 1 if data_format == 'NCHW' else -1]
+        g: [0, 1 if data_format == 'NCHW' else -1]
+        dx: [0, 1 if data_format == 'NCHW' else -1]
     """
 
 def upsampling2d_bp(
@@ -1659,6 +1816,11 @@ def upsampling2d_bp(
 
     Gradients:
         g: upsampling2d(grad.dx, factors, data_format)
+
+    Independent axes:
+        x: [0, 1 if data_format == 'NCHW' else -1]
+        g: [0, 1 if data_format == 'NCHW' else -1]
+        dx: [0, 1 if data_format == 'NCHW' else -1]
 
     Also:
         upsampling_bp: an alias
@@ -1707,6 +1869,11 @@ def matmul(
     Gradients:
         x: by_factor(ops, 0, x, y, grad.z, transpose_x, transpose_y, transpose_z, alpha)
         y: by_factor(ops, 1, x, y, grad.z, transpose_x, transpose_y, transpose_z, alpha)
+
+    Independent axes:
+        x: free_axes(0, left, right, transpose_x)
+        y: free_axes(1, left, right, transpose_y)
+        z: free_axes(2, left, right, transpose_z)
 
     Also:
         mMul: an alias
@@ -1759,6 +1926,10 @@ def batch_to_space(
     Gradients:
         x: space_to_batch(grad.y, block_size, crops)
 
+    Independent axes:
+        x: [3]
+        y: [3]
+
     Also:
         BatchToSpace: imported from TensorFlow
     """
@@ -1793,6 +1964,10 @@ def depth_to_space(
     Gradients:
         x: space_to_depth(grad.y, block_size, data_format)
 
+    Independent axes:
+        x: [0]
+        y: [0]
+
     Also:
         DepthToSpace: imported from TensorFlow
     """
@@ -1824,6 +1999,10 @@ def pixel_shuffle(
 
     Gradients:
         x: pixel_unshuffle(grad.y, block_size)
+
+    Independent axes:
+        x: [0]
+        y: [0]
     """
 
 def pixel_unshuffle(
@@ -1856,6 +2035,10 @@ def pixel_unshuffle(
 
     Gradients:
         x: pixel_shuffle(grad.y, block_size)
+
+    Independent axes:
+        x: [0]
+        y: [0]
     """
 
 def space_to_batch(
@@ -1886,6 +2069,10 @@ def space_to_batch(
 
     Gradients:
         x: batch_to_space(grad.y, block_size, paddings)
+
+    Independent axes:
+        x: [3]
+        y: [3]
 
     Also:
         SpaceToBatch: imported from TensorFlow
@@ -1925,6 +2112,10 @@ def space_to_depth(
     Gradients:
         x: depth_to_space(grad.y, block_size, data_format)
 
+    Independent axes:
+        x: [0]
+        y: [0]
+
     Also:
         SpaceToDepth: imported from TensorFlow
     """
@@ -1953,6 +2144,10 @@ def upsampling2d(
 
     Gradients:
         x: upsampling2d_bp(x, grad.y, data_format)
+
+    Independent axes:
+        x: [0, 1 if data_format == 'NCHW' else -1]
+        y: [0, 1 if data_format == 'NCHW' else -1]
 
     Also:
         upsampling: an alias
@@ -1989,6 +2184,10 @@ def argmax(
     Requires:
         length > 0: an empty slice has no maximum
         holds_indices(dtype, length): dtype must be an integer type that holds every index
+
+    Independent axes:
+        x: other_axes(x.rank, axes)
+        y: kept_axes(x.rank, axes, keep_dims)
 
     Also:
         ArgMax: imported from TensorFlow
@@ -2029,6 +2228,11 @@ def global_pool(
     Gradients:
         x: global_pool_bp(x, grad.y, pooling_type, mask, pnorm, axes, keep_dims)
         mask: 0
+
+    Independent axes:
+        x: other_axes(x.rank, axes)
+        y: kept_axes(x.rank, axes, keep_dims)
+        mask: other_axes(x.rank, axes)
     """
 
 def global_pool_bp(
@@ -2068,6 +2272,12 @@ def global_pool_bp(
         x: curvature(ops, grad.dx, x, g, mask, pooling_type, pnorm, axes, keep_dims)
         g: reduce_sum(grad.dx * slopes(ops, x, g, mask, pooling_type, pnorm, axes, keep_dims), axes, keep_dims)
         mask: 0
+
+    Independent axes:
+        x: other_axes(x.rank, axes)
+        g: kept_axes(x.rank, axes, keep_dims)
+        dx: other_axes(x.rank, axes)
+        mask: other_axes(x.rank, axes)
     """
 
 def ismax(
@@ -2089,6 +2299,10 @@ def ismax(
 
     Gradients:
         x: 0
+
+    Independent axes:
+        x: other_axes(x.rank, axes)
+        y: other_axes(x.rank, axes)
 
     Also:
         IsMax: an alias
@@ -2121,6 +2335,10 @@ def reduce_max(
     Gradients:
         x: reduce_max_bp(x, grad.y, axes, keep_dims)
 
+    Independent axes:
+        x: other_axes(x.rank, axes)
+        y: kept_axes(x.rank, axes, keep_dims)
+
     Also:
         Max: imported from TensorFlow
     """
@@ -2149,6 +2367,11 @@ def reduce_max_bp(
     Gradients:
         x: 0
         g: reduce_sum(where(ismax(x, axes), grad.dx, 0), axes, keep_dims)
+
+    Independent axes:
+        x: other_axes(x.rank, axes)
+        g: kept_axes(x.rank, axes, keep_dims)
+        dx: other_axes(x.rank, axes)
     """
 
 def reduce_mean(
@@ -2172,6 +2395,10 @@ def reduce_mean(
 
     Gradients:
         x: reduce_mean_bp(x, grad.y, axes, keep_dims)
+
+    Independent axes:
+        x: other_axes(x.rank, axes)
+        y: kept_axes(x.rank, axes, keep_dims)
 
     Also:
         Mean: imported from TensorFlow
@@ -2200,6 +2427,11 @@ def reduce_mean_bp(
 
     Gradients:
         g: reduce_mean(grad.dx, axes, keep_dims)
+
+    Independent axes:
+        x: other_axes(x.rank, axes)
+        g: kept_axes(x.rank, axes, keep_dims)
+        dx: other_axes(x.rank, axes)
     """
 
 def reduce_min(
@@ -2225,6 +2457,10 @@ def reduce_min(
 
     Gradients:
         x: reduce_min_bp(x, grad.y, axes, keep_dims)
+
+    Independent axes:
+        x: other_axes(x.rank, axes)
+        y: kept_axes(x.rank, axes, keep_dims)
 
     Also:
         Min: imported from TensorFlow
@@ -2254,6 +2490,11 @@ def reduce_min_bp(
     Gradients:
         x: 0
         g: reduce_sum(where(ismax(-x, axes), grad.dx, 0), axes, keep_dims)
+
+    Independent axes:
+        x: other_axes(x.rank, axes)
+        g: kept_axes(x.rank, axes, keep_dims)
+        dx: other_axes(x.rank, axes)
     """
 
 def reduce_norm1(
@@ -2277,6 +2518,10 @@ def reduce_norm1(
 
     Gradients:
         x: reduce_norm1_bp(x, grad.y, axes, keep_dims)
+
+    Independent axes:
+        x: other_axes(x.rank, axes)
+        y: kept_axes(x.rank, axes, keep_dims)
     """
 
 def reduce_norm1_bp(
@@ -2303,6 +2548,11 @@ def reduce_norm1_bp(
     Gradients:
         x: 0
         g: reduce_sum(grad.dx * sign(x), axes, keep_dims)
+
+    Independent axes:
+        x: other_axes(x.rank, axes)
+        g: kept_axes(x.rank, axes, keep_dims)
+        dx: other_axes(x.rank, axes)
     """
 
 def reduce_norm2(
@@ -2326,6 +2576,10 @@ def reduce_norm2(
 
     Gradients:
         x: reduce_norm2_bp(x, grad.y, axes, keep_dims)
+
+    Independent axes:
+        x: other_axes(x.rank, axes)
+        y: kept_axes(x.rank, axes, keep_dims)
 
     Also:
         EuclideanNorm: imported from TensorFlow
@@ -2355,6 +2609,11 @@ def reduce_norm2_bp(
     Gradients:
         x: curvature(ops, grad.dx, x, g, None, 'pnorm', 2, axes, keep_dims)
         g: reduce_sum(grad.dx * slopes(ops, x, g, None, 'pnorm', 2, axes, keep_dims), axes, keep_dims)
+
+    Independent axes:
+        x: other_axes(x.rank, axes)
+        g: kept_axes(x.rank, axes, keep_dims)
+        dx: other_axes(x.rank, axes)
     """
 
 def reduce_sum(
@@ -2380,6 +2639,10 @@ def reduce_sum(
 
     Gradients:
         x: reduce_sum_bp(x, grad.y, axes, keep_dims)
+
+    Independent axes:
+        x: other_axes(x.rank, axes)
+        y: kept_axes(x.rank, axes, keep_dims)
 
     Also:
         Sum: imported from TensorFlow
@@ -2408,6 +2671,11 @@ def reduce_sum_bp(
 
     Gradients:
         g: reduce_sum(grad.dx, axes, keep_dims)
+
+    Independent axes:
+        x: other_axes(x.rank, axes)
+        g: kept_axes(x.rank, axes, keep_dims)
+        dx: other_axes(x.rank, axes)
     """
 
 def sum_to(
@@ -2441,7 +2709,7 @@ def concat(
     *,
     out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """Join arrays along an axis. A scalar counts as a vector of one.
+    """Join arrays along an axis. A scalar counts as a vector of one. Even an empty array must match the others off the axis.
 
     Inputs:
         arrays: T (any), one or more.
@@ -2457,6 +2725,10 @@ def concat(
 
     Gradients:
         arrays: pieces(ops, grad.y, arrays, along)
+
+    Independent axes:
+        arrays: other_axes(arrays[0].rank, [along])
+        y: other_axes(arrays[0].rank, [along])
 
     Also:
         ParallelConcat: an alias
@@ -2494,6 +2766,10 @@ def flatten(
     Gradients:
         x: reshape(grad.y, x.shape)
 
+    Independent axes:
+        x: [0] if axis == 1 else []
+        y: [0] if axis == 1 else []
+
     Also:
         Flatten: imported from ONNX
     """
@@ -2523,6 +2799,11 @@ def gather(
 
     Gradients:
         x: scatter_add(x, indices, grad.y, axis, from_end)
+
+    Independent axes:
+        x: other_axes(axis, [])
+        indices: after_gaps(axis, indices.rank)
+        y: other_axes(axis + indices.rank, [])
 
     Also:
         GatherV2: imported from TensorFlow
@@ -2564,6 +2845,10 @@ def pad(
         x: unpadded(ops, grad.y, x, pads, mode)
         value: reduce_sum(where(pad(where(False, x, 0), pads, constant=1), grad.y, 0)) if mode == 'constant' else 0
 
+    Independent axes:
+        x: unpadded_axes(pads)
+        y: unpadded_axes(pads)
+
     Also:
         Pad: imported from TensorFlow
         PadV2: imported from TensorFlow
@@ -2591,6 +2876,10 @@ def permute(
 
     Gradients:
         x: permute(grad.y, inverse(source))
+
+    Independent axes:
+        x: source
+        y: other_axes(x.rank, [])
 
     Also:
         Transpose: imported from TensorFlow
@@ -2648,6 +2937,11 @@ def scatter_add(
 
     Gradients:
         updates: gather(grad.y, indices, axis, from_end=from_end)
+
+    Independent axes:
+        like: other_axes(axis, [])
+        updates: other_axes(axis, [])
+        y: other_axes(axis, [])
     """
 
 def slice(
@@ -2685,6 +2979,10 @@ def slice(
     Gradients:
         x: unsliced(ops, grad.y, x, first, every)
 
+    Independent axes:
+        x: untouched(axes, x.rank)
+        y: untouched(axes, x.rank)
+
     Also:
         Slice: imported from ONNX
     """
@@ -2711,6 +3009,10 @@ def squeeze(
 
     Gradients:
         x: unsqueeze(grad.y, [*axes])
+
+    Independent axes:
+        x: other_axes(x.rank, axes)
+        y: kept_axes(x.rank, axes, False)
     """
 
 def unsqueeze(
@@ -2732,6 +3034,10 @@ def unsqueeze(
 
     Gradients:
         x: squeeze(grad.y, axes or 'none')
+
+    Independent axes:
+        x: other_axes(x.rank, [])
+        y: untouched(axes, x.rank + len(axes))
 
     Also:
         ExpandDims: imported from TensorFlow
@@ -2778,6 +3084,10 @@ def col2im(
 
     Gradients:
         col: im2col(grad.image, kernel_size, stride, padding, dilation, padding_mode)
+
+    Independent axes:
+        col: [0, 1]
+        image: [0, 1]
     """
 
 def im2col(
@@ -2817,6 +3127,10 @@ def im2col(
 
     Gradients:
         x: im2col_bp(x, grad.col, kernel_size, stride, padding, dilation, padding_mode)
+
+    Independent axes:
+        x: [0, 1]
+        col: [0, 1]
     """
 
 def im2col_bp(
@@ -2854,4 +3168,9 @@ def im2col_bp(
 
     Gradients:
         g: im2col(grad.dx, kernel_size, stride, padding, dilation, padding_mode)
+
+    Independent axes:
+        x: [0, 1]
+        g: [0, 1]
+        dx: [0, 1]
     """

@@ -184,8 +184,10 @@ def chosen(registry: Registry | None) -> Registry:
     return default_registry if registry is None else registry
 
 
-def find_for_rule(name: str, registry: Registry | None) -> OpSpec:
+def find_for_rule(name: str, registry: Registry | None, caller: OpSpec | None = None) -> OpSpec:
     """Return an op for a gradient or a graph, which can count on the default registry's too."""
+    if caller and caller.name == name:
+        return caller
     return registry[name] if registry is not None and name in registry else default_registry[name]
 
 

@@ -88,6 +88,9 @@ def sections(spec: OpSpec) -> dict[str, list[tuple[str, str]]]:
         "Where": [(name, str(rule)) for name, rule in spec.let.items()],
         "Requires": [(str(needed.that), needed.message) for needed in spec.require],
         "Gradients": [(name, str(rule)) for name, rule in spec.gradient.items()],
+        "Independent axes": [("every tensor", "all")]
+        if spec.independent == "all"
+        else [(name, str(rule)) for name, rule in spec.independent.items()],
         "Also": [(alias, "an alias") for alias in spec.aliases]
         + [("call_inplace", "allowed")] * spec.in_place
         + [(op, "imported from TensorFlow") for claim in spec.tensorflow for op in claim.op]

@@ -100,7 +100,8 @@ class Workspace:
                 buffer = owner, owner.ctypes.data
                 self._bytes_held += size
         interface = {"version": 3, "shape": shape, "typestr": dtype.str, "data": (buffer[1], False)}
-        return np.asarray(_Lease(buffer, idle, interface))
+        array = np.asarray(_Lease(buffer, idle, interface))
+        return array.view(dtype) if dtype.kind == "V" else array  # bfloat16 has no typestr
 
 
 def aligned(shape: tuple[int, ...], dtype: DType) -> Array:

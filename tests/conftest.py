@@ -6,7 +6,9 @@ import textwrap
 import pytest
 from hypothesis import HealthCheck, settings
 
+import opreg
 from opreg.testing import scratch_registry  # noqa: F401
+from tests.support import USER_OP
 
 settings.register_profile(
     "seeded",
@@ -23,6 +25,19 @@ def _private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("OPREG_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture(scope="session")
+def _scaffolded(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("user")
+    subprocess.run([sys.executable, "-m", "opreg", "new", USER_OP], cwd=folder, check=True)
+    return opreg.load(folder, registry=opreg.Registry())[0]
+
+
+@pytest.fixture
+def user_op(_scaffolded, scratch_registry):  # noqa: F811
+    """Register the op that `opreg new` writes."""
+    opreg.register(_scaffolded)
 
 
 @pytest.fixture

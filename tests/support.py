@@ -12,6 +12,8 @@ from opreg.testing import Call
 
 ROOT = Path(__file__).parents[1]
 OPS = list(opreg.default_registry)
+# What the `user_op` fixture registers.
+USER_OP = "scaled_square"
 
 
 def example_inputs(spec, example, dtype=None):

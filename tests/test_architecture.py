@@ -24,6 +24,7 @@ def test_running_an_op_imports_no_heavy_package(python):
         import sys, opreg
         opreg.ops.im2col([[[[1.0]]]], 1)
         heavy = {"sympy", "hypothesis", "pytest", "subprocess", "tensorboard"}
+        heavy |= {"onnx", "torch", "jax", "dask", "distributed", "ml_dtypes"}
         print(sorted(heavy & sys.modules.keys()))
     """
     assert python(code) == "[]"

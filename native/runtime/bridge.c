@@ -24,6 +24,7 @@ static const struct {
     [OPREG_INT16] = {NPY_INT16, 2},     [OPREG_UINT16] = {NPY_UINT16, 2},
     [OPREG_INT32] = {NPY_INT32, 4},     [OPREG_UINT32] = {NPY_UINT32, 4},
     [OPREG_INT64] = {NPY_INT64, 8},     [OPREG_UINT64] = {NPY_UINT64, 8},
+    [OPREG_BFLOAT16] = {NPY_NOTYPE, 2},
 };
 
 static bool has_shape(const opreg_tensor *t, int rank, const void *shape) {
@@ -60,28 +61,28 @@ static bool attach_inputs(opreg_tensor *tensors, int64_t count, PyObject *arrays
     return true;
 }
 
-static bool attach_output(opreg_tensor *tensor, PyObject *object, PyTypeObject *ndarray) {
-    if (Py_TYPE(object) != ndarray)
+static bool attach_output(opreg_tensor *tensor, PyObject *object, const opreg_plan *plan) {
+    const int number =
+        tensor->dtype == OPREG_BFLOAT16 ? plan->bfloat16 : numpy_types[tensor->dtype].number;
+    if ((uintptr_t)Py_TYPE(object) != plan->ndarray)
         return false;
     PyArrayObject *array = (PyArrayObject *)object;
     PyArray_Descr *dtype = PyArray_DESCR(array);
     tensor->data = PyArray_DATA(array);
     return PyArray_CHKFLAGS(array, NPY_ARRAY_CARRAY) && PyArray_ISNBO(dtype->byteorder) &&
-           dtype->type_num == numpy_types[tensor->dtype].number &&
-           has_shape(tensor, PyArray_NDIM(array), PyArray_DIMS(array));
+           dtype->type_num == number && has_shape(tensor, PyArray_NDIM(array), PyArray_DIMS(array));
 }
 
 static bool attach(const opreg_plan *plan, opreg_tensor *tensors, PyObject *inputs,
                    PyObject *outputs) {
     int64_t first = plan->call.input_count, end = first + plan->call.output_count, given = 0;
-    PyTypeObject *ndarray = (PyTypeObject *)plan->ndarray;
     if (!attach_inputs(tensors, first, inputs))
         return false;
     for (int64_t i = first; i < end; i++) {
         if (!tensors[i].dtype)
             continue;
         if (given == PyTuple_GET_SIZE(outputs) ||
-            !attach_output(&tensors[i], PyTuple_GET_ITEM(outputs, given++), ndarray))
+            !attach_output(&tensors[i], PyTuple_GET_ITEM(outputs, given++), plan))
             return false;
         for (int64_t j = 0; j < i; j++)
             if (overlap(&tensors[i], &tensors[j]) &&

@@ -15,6 +15,7 @@ typedef struct opreg_plan {
     opreg_call call;
     bool in_place;
     uintptr_t ndarray; /* id(numpy.ndarray) */
+    int bfloat16;      /* the type number that NumPy gave it in this process */
 } opreg_plan;
 
 /* Runs the plan on two tuples of NumPy arrays, given by id(). The inputs must have the plan's

@@ -25,6 +25,7 @@ typedef struct job {
 
 static atomic_int thread_limit = 1;
 static atomic_bool split_everything;
+static _Thread_local bool stays_alone;
 
 static struct pool {
     atomic_bool in_use;
@@ -154,7 +155,7 @@ void opreg_pool_run(int64_t count, int64_t cost, opreg_task *task, const void *c
         return;
     if (__builtin_mul_overflow(count, cost, &bytes) || atomic_load(&split_everything))
         bytes = INT64_MAX;
-    int threads = (int)min(min(count, bytes / THREAD_BYTES), atomic_load(&thread_limit));
+    int threads = (int)min(min(count, bytes / THREAD_BYTES), opreg_pool_threads());
     if (threads < 2 || atomic_exchange(&pool.in_use, true)) {
         task(context, 0, count);
         return;
@@ -166,6 +167,8 @@ void opreg_pool_run(int64_t count, int64_t cost, opreg_task *task, const void *c
 
 void opreg_pool_set_threads(int count) { atomic_store(&thread_limit, count); }
 
-int opreg_pool_threads(void) { return atomic_load(&thread_limit); }
+int opreg_pool_threads(void) { return stays_alone ? 1 : atomic_load(&thread_limit); }
+
+void opreg_pool_stay_alone(bool on) { stays_alone = on; }
 
 void opreg_pool_split_everything(bool on) { atomic_store(&split_everything, on); }

@@ -13,6 +13,9 @@ void opreg_pool_run(int64_t count, int64_t cost, opreg_task *task, const void *c
 void opreg_pool_set_threads(int count);
 int opreg_pool_threads(void);
 
+/* Keeps the calling thread's loops to itself, for a caller that has threads of its own. */
+void opreg_pool_stay_alone(bool on);
+
 /* Shares out even the smallest loop, so that a checker can reach the threaded paths. */
 void opreg_pool_split_everything(bool on);
 

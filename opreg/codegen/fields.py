@@ -3,6 +3,7 @@
 import itertools
 import operator
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -20,6 +21,8 @@ from opreg.spec.tensors import allowed_dtypes
 
 # How many of a call's `integers` a field takes. A list takes its offset and its length.
 SLOTS = {"int": 1, "elem": 1, "ints": 2, "real": 0}
+
+_named = lru_cache(Expression)
 
 
 class Field(NamedTuple):
@@ -80,9 +83,7 @@ def _bits(value: Any, dtype: DType, kernel: Kernel) -> int:
 
 def elem_rule(spec: OpSpec, kernel: Kernel) -> Rule:
     """Return the rule for the dtype that selects a kernel's variant."""
-    return kernel.elem or (
-        Expression(next(iter(spec.types))) if spec.types else spec.outputs[0].type
-    )
+    return kernel.elem or (_named(next(iter(spec.types))) if spec.types else spec.outputs[0].type)
 
 
 def variant(kernel: Kernel, dtype: DType) -> DType:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from opreg.dtypes import BY_NAME, Array, as_dtype
+from opreg.dtypes import BY_NAME, Array, as_dtype, is_float
 from opreg.errors import ArgumentError, ArgumentTypeError, DTypeError, about, did_you_mean
 from opreg.graph.known_values import KnownValues
 from opreg.graph.node import Kind, Node, Operation, frozen
@@ -112,7 +112,7 @@ class Assembly:
         with about(f"{kind} {name}" if name else kind):
             array = as_array(value)
             array = array if kind == "constant" and _is_immutable(array) else frozen(array)
-            if kind == "variable" and array.dtype.kind != "f":
+            if kind == "variable" and not is_float(array.dtype):
                 raise DTypeError(f"a variable must hold floats, but this is {array.dtype}")
             array.flags.writeable = kind == "variable"
             operation = Operation(kind, stored=array)

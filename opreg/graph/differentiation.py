@@ -6,6 +6,7 @@ from functools import reduce
 from operator import add
 from typing import Any
 
+from opreg.dtypes import is_float
 from opreg.errors import ArgumentError, DTypeError, OpError, SpecError, UnknownOpError, about
 from opreg.gradient import filled, input_gradient, require_gradient
 from opreg.graph.assembly import Assembly
@@ -21,7 +22,7 @@ def differentiate(
 ) -> dict[str, Node]:
     """Return the gradient of the sum of the losses, for each wanted node that they depend on."""
     for node in (*losses, *wanted):
-        if node.dtype.kind != "f":
+        if not is_float(node.dtype):
             raise DTypeError(f"{node.name} is {node.dtype}, and only floats have gradients")
     operations = ancestors(losses)
     active = _depending_on(wanted, operations)
@@ -60,7 +61,7 @@ def _depending_on(wanted: Sequence[Node], operations: Sequence[Operation]) -> se
     active = set(wanted)
     for operation in operations:
         if any(node in active for node in operation.needs()):
-            active.update(node for node in operation.outputs if node.dtype.kind == "f")
+            active.update(node for node in operation.outputs if is_float(node.dtype))
     return active
 
 

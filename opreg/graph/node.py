@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from opreg.dtypes import Array, DType, as_dtype, converts
+from opreg.dtypes import Array, DType, as_dtype, converts, is_float
 from opreg.errors import ArgumentError, ArgumentTypeError, DTypeError, ShapeError, about
 from opreg.operands import as_array
 from opreg.operators import Operators
@@ -164,7 +164,7 @@ def as_value(value: Any, dtype: DType) -> Array:
     array = as_array(value)
     given = as_dtype(array.dtype)
     result = array if array.dtype == dtype else converted(array, dtype)
-    if array.size and not converts(given, dtype) and (given.kind == "f" or (result != array).any()):
+    if array.size and not converts(given, dtype) and (is_float(given) or (result != array).any()):
         raise DTypeError(f"it is {dtype}, which cannot hold these {given} values")
     return result
 

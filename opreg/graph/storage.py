@@ -16,7 +16,7 @@ from typing import Any, BinaryIO
 import numpy as np
 from pydantic import StrictBool, StrictInt, StrictStr
 
-from opreg.dtypes import Array
+from opreg.dtypes import Array, bfloat16
 from opreg.errors import FormatError, OpError, about
 from opreg.files import write_atomically
 from opreg.graph.assembly import Assembly
@@ -170,7 +170,9 @@ def _read_array(archive: zipfile.ZipFile, name: str) -> Array:
         if math.prod(shape) * dtype.itemsize != archive.getinfo(name).file_size - member.tell():
             raise FormatError(f"{name} does not hold the {dtype}{list(shape)} that it declares")
         member.seek(0)
-        return np.lib.format.read_array(member, allow_pickle=False)
+        array = np.lib.format.read_array(member, allow_pickle=False)
+    # NumPy saves bfloat16 as two bytes of no type.
+    return array.view(bfloat16()) if array.dtype == "V2" else array
 
 
 def _add(

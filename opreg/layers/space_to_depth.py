@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from pydantic import Field, StrictInt
 
 from opreg import ops
-from opreg.dtypes import BY_NAME, Array
+from opreg.dtypes import BY_NAME, Array, is_float
 from opreg.errors import DTypeError, ShapeError, about
 from opreg.inference import infer
 from opreg.layers.layer import DataFormat, Layer, Settings, as_epsilon
@@ -104,6 +104,6 @@ class SpaceToDepth(Layer[_Settings, _Memory]):
     def _drop(self, array: Array, kept: Array | None) -> Array:
         if kept is None:
             return array
-        if array.dtype.kind != "f":
+        if not is_float(array.dtype):
             raise DTypeError(f"dropout needs floats, but got {array.dtype}")
         return ops.where(kept, ops.divide(array, self.settings.keep_probability), 0)

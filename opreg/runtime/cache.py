@@ -82,7 +82,12 @@ def _key(unit: Unit) -> str:
 
 
 def source_contents(source: Path) -> list[bytes]:
-    """Return the content of the source, and of each file of the user's that it includes."""
+    """Return what `source_files` hold, which does not depend on where they are."""
+    return list(source_files(source).values())
+
+
+def source_files(source: Path) -> dict[Path, bytes]:
+    """Return the source, and each file of the user's that it includes."""
     try:
         contents = {source: source.read_bytes()}
     except OSError as error:
@@ -95,4 +100,4 @@ def source_contents(source: Path) -> list[bytes]:
                 if path not in contents and path.is_file():
                     contents[path] = path.read_bytes()
                     unsearched.append(path)
-    return list(contents.values())
+    return contents

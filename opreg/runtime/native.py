@@ -1,6 +1,8 @@
 """The compiled extension, loaded on first use, and the settings that it holds."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -77,6 +79,16 @@ def set_num_threads(count: int) -> None:
 def get_num_threads() -> int:
     """Return how many threads a kernel may use."""
     return int(native().lib.opreg_pool_threads())
+
+
+@contextmanager
+def on_one_thread() -> Iterator[None]:
+    """Have the kernels that this thread calls use no other."""
+    native().lib.opreg_pool_stay_alone(True)
+    try:
+        yield
+    finally:
+        native().lib.opreg_pool_stay_alone(False)
 
 
 def get_isa() -> str:

@@ -7,7 +7,7 @@ from numpy import empty
 
 from opreg.call_key import ABSENT
 from opreg.codegen.fields import elem_rule, pack, variant
-from opreg.dtypes import CODES, Array, DType, arithmetic, as_dtype
+from opreg.dtypes import CODES, Array, DType, arithmetic, as_dtype, is_bfloat16
 from opreg.errors import DataError
 from opreg.runtime.library import kernel_function
 from opreg.runtime.native import native
@@ -44,7 +44,8 @@ def converted_dtype(resolved: Resolved, index: int) -> DType:
 
 
 def _kernel_dtype(kernel: Kernel, dtype: DType) -> DType:
-    return dtype if kernel.by_width or kernel.converts else arithmetic(dtype)
+    as_it_is = kernel.by_width or (kernel.converts and not is_bfloat16(dtype))
+    return dtype if as_it_is else arithmetic(dtype)
 
 
 def _layout_fits(kernel: Kernel, array: Array) -> bool:
@@ -81,7 +82,10 @@ class NativePlan(Plan):
             "reals": self._new("double[]", reals),
         }
         function = kernel_function(spec, kernel, elem)
-        self._plan = ffi.new("opreg_plan *", (function, call, spec.in_place, id(np.ndarray)))
+        foreign = max((dtype.num for _, dtype in self._types if is_bfloat16(dtype)), default=-1)
+        self._plan = ffi.new(
+            "opreg_plan *", (function, call, spec.in_place, id(np.ndarray), foreign)
+        )
         self._launch = native().lib.opreg_launch
 
     def run(self, inputs: Arrays) -> Arrays:
@@ -149,7 +153,7 @@ class NativePlan(Plan):
 
 
 class StagedPlan(Plan):
-    """Copies some inputs for a kernel, and rounds to float16 the outputs that it made wider."""
+    """Copies some inputs for a kernel, and rounds to 16 bits the outputs that it made wider."""
 
     def __init__(
         self,

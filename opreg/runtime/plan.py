@@ -55,7 +55,7 @@ def _check_output(name: str, output: Any, wanted: Tensor) -> None:
         raise ShapeError(
             f"{name} must have shape {show_shape(wanted.shape)}, but it has {list(output.shape)}"
         )
-    if (output.dtype.kind, output.itemsize) != (wanted.dtype.kind, wanted.dtype.itemsize):
+    if output.dtype.newbyteorder("=") != wanted.dtype:
         raise DTypeError(f"{name} must be {wanted.dtype}, but it is {output.dtype}")
     if not output.flags.writeable:
         raise ArgumentError(f"{name} is read-only")

@@ -107,13 +107,27 @@ def choose(condition: Condition, if_true: Dim, if_false: Dim) -> Dim:
     return if_true if condition else if_false
 
 
+def is_symbolic(dim: Any) -> bool:
+    """Return whether a dim is a symbol: ours, or PyTorch's, which compares by adding a guard."""
+    return isinstance(dim, Symbolic) or _are_pytorchs(dim)
+
+
+def _are_pytorchs(*dims: Any) -> bool:
+    return any(hasattr(dim, "__sym_max__") for dim in dims)
+
+
+def _own_extreme(a: Any, b: Any, method: str) -> Dim:
+    extreme: Dim = getattr(a, method)(b) if hasattr(a, method) else getattr(b, method)(a)
+    return extreme
+
+
 def maximum(a: Dim, b: Dim) -> Dim:
     """Return the larger dim.
 
     >>> maximum(-1, 0)
     0
     """
-    return choose(a >= b, a, b)
+    return _own_extreme(a, b, "__sym_max__") if _are_pytorchs(a, b) else choose(a >= b, a, b)
 
 
 def minimum(a: Dim, b: Dim) -> Dim:
@@ -122,7 +136,7 @@ def minimum(a: Dim, b: Dim) -> Dim:
     >>> minimum(4, 9)
     4
     """
-    return choose(a <= b, a, b)
+    return _own_extreme(a, b, "__sym_min__") if _are_pytorchs(a, b) else choose(a <= b, a, b)
 
 
 def show_shape(shape: Sequence[Any]) -> str:

@@ -34,7 +34,7 @@ class Expression:
         called = [node.func for node in nodes if isinstance(node, ast.Call)]
         names = sorted((n for n in nodes if isinstance(n, ast.Name)), key=lambda n: n.col_offset)
         self.functions = tuple(dict.fromkeys(n.id for n in names if n in called))
-        self.names = tuple(dict.fromkeys(n.id for n in names if n not in called))
+        self.reads = self.names = tuple(dict.fromkeys(n.id for n in names if n not in called))
         for node in nodes:
             _check_constant_arithmetic(node)
 

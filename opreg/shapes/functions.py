@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from itertools import zip_longest
 from typing import Any
 
-from opreg.dtypes import BY_NAME, DType
+from opreg.dtypes import BY_NAME, DType, is_float
 from opreg.shapes.dims import (
     Condition,
     Dim,
@@ -63,9 +63,14 @@ def other_axes(rank: int, axes: Sequence[int]) -> Shape:
     return tuple(axis for axis in range(rank) if axis not in axes)
 
 
+def kept_axes(rank: int, axes: Sequence[int], keep_dims: bool) -> Shape:
+    """Return where the other axes lie after a reduction."""
+    return other_axes(rank, axes) if keep_dims else tuple(range(rank - len(axes)))
+
+
 def floating(dtype: DType) -> DType:
     """Return a float dtype as it is, and float32 for any other."""
-    return dtype if dtype.kind == "f" else BY_NAME["float32"]
+    return dtype if is_float(dtype) else BY_NAME["float32"]
 
 
 def _length(items: Sequence[Any]) -> int:
@@ -84,6 +89,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "broadcast": broadcast,
     "broadcasts_to": broadcasts_to,
     "floating": floating,
+    "kept_axes": kept_axes,
     "len": _length,
     "margins": margins,
     "max": maximum,

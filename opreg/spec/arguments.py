@@ -6,7 +6,16 @@ from typing import Any, Literal, Self, TypeAlias
 import numpy as np
 from pydantic import StrictStr, model_validator
 
-from opreg.dtypes import BY_CODE, INT64_MAX, INT64_MIN, NAMES, as_dtype
+from opreg.dtypes import (
+    BFLOAT16_CODE,
+    BY_CODE,
+    INT64_MAX,
+    INT64_MIN,
+    NAMES,
+    as_dtype,
+    bfloat16,
+    kind_of,
+)
 from opreg.errors import ArgumentError, ArgumentTypeError, SpecError, about, brief, did_you_mean
 from opreg.spec.fields import Name, Rule
 from opreg.spec.validation import Model
@@ -158,6 +167,8 @@ class Argument(Model):
         code = plain(value)
         if isinstance(code, bool | float):
             raise self._wrong_type("a dtype or its code", value)
+        if isinstance(code, int) and code == BFLOAT16_CODE:
+            return NAMES[bfloat16()]
         if isinstance(code, int) and code not in BY_CODE:
             codes = ", ".join(f"{known} ({dtype})" for known, dtype in BY_CODE.items())
             raise ArgumentError(f"{self.name} must be one of {codes}, but it is {brief(code)}")
@@ -178,7 +189,7 @@ class Argument(Model):
 def plain(value: Any) -> Any:
     """Return a NumPy scalar as the Python one; anything else as it is."""
     is_scalar = (isinstance(value, np.generic) or type(value) is np.ndarray) and not value.ndim
-    return value.item() if is_scalar and value.dtype.kind in "biufU" else value
+    return value.item() if is_scalar and kind_of(value.dtype) in "biufU" else value
 
 
 def _is_list(value: Any) -> bool:

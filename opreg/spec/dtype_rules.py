@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from opreg.dtypes import NAMES, DType, as_dtype, converts
+from opreg.dtypes import NAMES, DType, as_dtype, converts, is_among
 from opreg.errors import DTypeError
 from opreg.spec.binding import input_at, input_name
 from opreg.spec.model import OpSpec
@@ -29,7 +29,7 @@ def resolve_dtypes(scope: Scope, dtypes: Sequence[DType | None]) -> tuple[DType 
     for index, dtype in present:
         declared, name = input_at(spec, index), input_name(spec, index)
         allowed = input_dtypes(spec, declared)
-        if dtype not in allowed:
+        if not is_among(dtype, allowed):
             choices = ", ".join(NAMES[choice] for choice in allowed)
             wanted = f"one of {choices}" if len(allowed) > 1 else choices
             raise DTypeError(f"{name} must be {wanted}, but it is {dtype}")

@@ -37,6 +37,7 @@ class PythonRule:
         named = [p for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)]
         self.names = tuple(p.name for p in named if p.default is p.empty)
         self._optional = tuple(p.name for p in named if p.default is not p.empty)
+        self.reads = (*self.names, *self._optional)
         self._takes_all = any(p.kind is p.VAR_KEYWORD for p in parameters)
 
     def call(self, scope: Scope, everything: bool = False) -> Any:

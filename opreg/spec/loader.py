@@ -14,7 +14,18 @@ MAX_BYTES = 256 * 1024
 MAX_BORROWING = 8
 
 # The fields that may be taken from another spec. None of them names a file.
-_LENT = ("types", "iargs", "targs", "bargs", "args", "inputs", "let", "require", "outputs")
+_LENT = (
+    "types",
+    "iargs",
+    "targs",
+    "bargs",
+    "args",
+    "inputs",
+    "let",
+    "require",
+    "outputs",
+    "independent",
+)
 
 
 def spec_files(path: Path) -> list[Path]:

@@ -4,12 +4,20 @@ from collections.abc import Collection
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, StrictBool, StrictInt, StrictStr, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    PlainValidator,
+    StrictBool,
+    StrictInt,
+    StrictStr,
+    model_validator,
+)
 
 from opreg.errors import SpecError
 from opreg.spec.arguments import Argument, Kind
 from opreg.spec.claims import Claims, OnnxClaims
-from opreg.spec.fields import Module, Name, Python, Rule
+from opreg.spec.fields import Module, Name, Python, Rule, as_rule
 from opreg.spec.kernel import Kernel, as_kernel
 from opreg.spec.names import Names
 from opreg.spec.structure import check_structure
@@ -50,6 +58,12 @@ def _of_kind(kind: Kind) -> BeforeValidator:
     return BeforeValidator(lambda data: {"kind": kind} | data if isinstance(data, dict) else data)
 
 
+def _as_independent(value: Any) -> Any:
+    if not isinstance(value, dict) and value != "all":
+        raise SpecError(f'expected "all", or a list of axes for each tensor, not {value!r:.80}')
+    return {name: as_rule(rule) for name, rule in value.items()} if value != "all" else value
+
+
 class OpSpec(Model):
     """Everything that is known about an op. docs/specs.md describes each field.
 
@@ -79,6 +93,7 @@ class OpSpec(Model):
     outputs: tuple[Output, ...]
     in_place: StrictBool = False
     gradient: dict[Name, Rule] = {}
+    independent: Annotated[dict[Name, Rule] | Literal["all"], PlainValidator(_as_independent)] = {}
     rules: Module | None = None
     positional: Any = None
     kernel: Annotated[Kernel | None, BeforeValidator(as_kernel)] = None

@@ -75,6 +75,13 @@ class Names:
         rules += [(f"{a.name}.length", a.length, visible) for a in spec.arguments.values()]
         rules += [(f"require[{i}].that", r.that, visible) for i, r in enumerate(spec.require)]
         rules += [(f"outputs[{i}].type", o.type, dtypes) for i, o in enumerate(spec.outputs)]
+        tensors = [*(x.name for x in spec.inputs), *(y.name for y in spec.outputs)]
+        for name, axes in spec.independent.items() if spec.independent != "all" else ():
+            if name not in tensors:
+                raise SpecError(
+                    f"independent: {name!r} is not a tensor{did_you_mean(name, tensors)}"
+                )
+            rules.append((f"independent.{name}", axes, visible))
         for kernel in filter(None, (spec.kernel, *spec.platform_kernels)):
             rules += [("kernel.when", kernel.when, visible), ("kernel.elem", kernel.elem, dtypes)]
         for field, rule, known in rules:

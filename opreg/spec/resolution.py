@@ -8,8 +8,8 @@ from typing import Any
 
 from opreg.dtypes import INT64_MAX, DType
 from opreg.errors import OpError, ShapeError, SpecError, reword
-from opreg.shapes.dims import Dim, collecting_constraints, equal, require, show_shape
-from opreg.shapes.symbolic import Symbolic, Undecided
+from opreg.shapes.dims import Dim, collecting_constraints, equal, is_symbolic, require, show_shape
+from opreg.shapes.symbolic import Undecided
 from opreg.shapes.tensor_type import Tensor
 from opreg.spec.binding import Arguments, input_at, input_name, name_inputs
 from opreg.spec.dtype_rules import resolve_dtypes
@@ -38,20 +38,28 @@ class Resolved:
 def resolve(spec: OpSpec, inputs: Sequence[Tensor | None], arguments: Arguments) -> Resolved:
     """Check a call and infer its outputs. An error names the op and describes the inputs."""
     scope = Scope(spec, arguments)
-    scope.values_so_far.update(name_inputs(spec, inputs))
-    present = [(index, tensor) for index, tensor in enumerate(inputs) if tensor]
     try:
-        dtypes = resolve_dtypes(scope, [tensor.dtype if tensor else None for tensor in inputs])
-        with collecting_constraints() as constraints:
-            _check_shapes(scope, present)
-            outputs = tuple(
-                None if dtype is None else _output(scope, declared, dtype)
-                for declared, dtype in zip(spec.outputs, dtypes, strict=True)
-            )
+        return apply_rules(scope, inputs)
     except OpError as error:
-        reword(error, spec.name, *(_describe(scope, *given) for given in present[:8]))
+        reword(error, spec.name, *(_describe(scope, *given) for given in _present(inputs)[:8]))
         raise
+
+
+def apply_rules(scope: Scope, inputs: Sequence[Tensor | None]) -> Resolved:
+    """Do the same in a fresh scope, with errors that only state the rule."""
+    scope.values_so_far.update(name_inputs(scope.spec, inputs))
+    dtypes = resolve_dtypes(scope, [tensor.dtype if tensor else None for tensor in inputs])
+    with collecting_constraints() as constraints:
+        _check_shapes(scope, _present(inputs))
+        outputs = tuple(
+            None if dtype is None else _output(scope, declared, dtype)
+            for declared, dtype in zip(scope.spec.outputs, dtypes, strict=True)
+        )
     return Resolved(scope, tuple(inputs), outputs, tuple(constraints.open))
+
+
+def _present(inputs: Sequence[Tensor | None]) -> list[tuple[int, Tensor]]:
+    return [(index, tensor) for index, tensor in enumerate(inputs) if tensor]
 
 
 def _check_shapes(scope: Scope, present: list[tuple[int, Tensor]]) -> None:
@@ -114,7 +122,7 @@ def _output(scope: Scope, declared: Output, dtype: DType) -> Tensor:
 
 def _as_dim(declared: Output, dim: Any) -> Dim:
     try:
-        return dim if isinstance(dim, Symbolic) else int(operator.index(dim))
+        return dim if is_symbolic(dim) else int(operator.index(dim))
     except TypeError:
         raise SpecError(f"the dims of {declared.name} must be integers, not {dim!r}") from None
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from opreg.dtypes import BY_NAME, INT64_MAX, INT64_MIN, fit
 from opreg.errors import ArgumentError, OpError, ShapeError, SpecError, about
-from opreg.shapes.symbolic import Symbolic
+from opreg.shapes.dims import is_symbolic
 from opreg.spec.arguments import NO_AXES, Argument, NoAxes
 from opreg.spec.binding import Arguments
 from opreg.spec.fields import Rule
@@ -67,7 +67,7 @@ class Scope(Mapping[str, Any]):
         if value is None and argument.otherwise:
             value = _within_int64(argument.name, self.evaluate(argument.otherwise))
             items = value if isinstance(value, tuple) else (value,)
-            if not any(isinstance(item, Symbolic) for item in items):
+            if not any(map(is_symbolic, items)):
                 value = argument.accept(value)
         if argument.kind == "dtype":
             return BY_NAME[value]

@@ -15,10 +15,12 @@ from opreg.runtime.native import native
 from opreg.runtime.plan import Arrays, Plan
 from opreg.runtime.python_plan import call_by_name, python_operands
 from opreg.spec.binding import input_name
+from opreg.spec.independence import Cuts, independent_axes
 from opreg.spec.python_file import function_in
 from opreg.testing.call import Call
 from opreg.testing.compare import Failure, difference, first_place
 from opreg.testing.layouts import LAYOUTS, broadcast, roomy
+from opreg.testing.sizes import REFUSALS
 
 
 @contextmanager
@@ -65,6 +67,8 @@ def check_call(call: Call) -> bool:
             _check_layouts(call, plan, results)
         with _checking("in place"):
             _check_in_place(call, plan, results)
+        with _checking("independent axes"):
+            _check_independence(call, plan, results)
     inputs = with_absent(call.inputs)
     for threads in (2, 3):
         with machine(threads), _checking("threads"):
@@ -208,3 +212,25 @@ def _check_in_place(call: Call, plan: Plan, results: Arrays) -> None:
         inputs = (first.copy(), *with_absent(call.inputs[1:]))
         outputs = plan.run_into(inputs, (inputs[0], *map(np.empty_like, results[1:])))
         _compare("with input 0 as the output", plan, outputs, results)
+
+
+def _check_independence(call: Call, plan: Plan, results: Arrays) -> None:
+    """Drop the first cell along every independent axis: the rest of the result must not change."""
+
+    def rest(array: Any, cuts: Cuts) -> Any:
+        cut = [int(axis in cuts and n > 1) for axis, n in enumerate(array.shape if cuts else ())]
+        return array[tuple(slice(start, None) for start in cut)].copy() if cuts else array
+
+    input_cuts, output_cuts = independent_axes(plan.resolved)
+    if output_cuts[0] and all(result.size for result in results):
+        inputs = tuple(map(rest, with_absent(call.inputs), input_cuts))
+        expected = list(map(rest, results, output_cuts))
+        try:
+            found = _run(plan_of(call, inputs), inputs)
+        except REFUSALS as error:
+            raise _MismatchError(f"a piece of the call is refused: {error}") from None
+        if [array.shape for array in found] != [array.shape for array in expected]:
+            raise _MismatchError(
+                "a piece of the call gives another shape than that piece of its result"
+            )
+        _compare("on a piece of the call, against the whole", plan, found, expected, call.inputs)

@@ -1,8 +1,7 @@
 """Finds input shapes that an op accepts, from nothing but its spec and some drawn sizes."""
 
 import math
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
@@ -12,9 +11,8 @@ from opreg.errors import ArgumentError, DTypeError, ShapeError
 from opreg.shapes.dims import collecting_constraints
 from opreg.shapes.tensor_type import Tensor
 from opreg.spec.binding import Arguments, input_at
-from opreg.spec.dtype_rules import resolve_dtypes
 from opreg.spec.model import OpSpec
-from opreg.spec.resolution import Resolved, resolve
+from opreg.spec.resolution import Resolved, apply_rules
 from opreg.spec.scope import Scope
 from opreg.testing.skeleton import Skeleton
 
@@ -32,10 +30,15 @@ class Draft:
 
     def settle(self, sizes: Sequence[int], max_size: int) -> Resolved | None:
         """Return the valid call whose sizes are nearest to these, if there is one nearby."""
-        factors = {2, *(n for n in _integers(self.arguments) if 1 < n <= 32)}
-        for candidate in _nearby(list(sizes), sorted(factors | {n * n for n in factors})):
-            with suppress(*REFUSALS):
-                resolved = resolve(self.spec, self._tensors(candidate), self.arguments)
+        refusals: dict[tuple[int, ...], str] = {}
+        for candidate in _nearby(tuple(sizes), _factors(self.arguments), refusals):
+            try:
+                resolved = apply_rules(Scope(self.spec, self.arguments), self._tensors(candidate))
+            except DTypeError:
+                break
+            except REFUSALS as error:
+                refusals[candidate] = str(error)
+            else:
                 return resolved if _largest(resolved) <= max_size else None
         return None
 
@@ -47,7 +50,8 @@ class Draft:
 
         scope = Scope(self.spec, self.arguments)
         scope.values_so_far.update({name: at(place) for name, place in self.skeleton.dims.items()})
-        resolve_dtypes(scope, self.dtypes)
+        variables = {input_at(self.spec, i).type: d for i, d in enumerate(self.dtypes) if d}
+        scope.values_so_far.update({v: variables[v] for v in self.spec.types if v in variables})
         tensors: list[Tensor | None] = []
         for index, dtype in enumerate(self.dtypes):
             declared = input_at(self.spec, index)
@@ -66,23 +70,39 @@ class Draft:
 
 
 def _largest(resolved: Resolved) -> int:
-    """Return the size of the call's _largest tensor, not counting its empty axes."""
+    """Return the size of the call's largest tensor, not counting its empty axes."""
     tensors = filter(None, (*resolved.inputs, *resolved.outputs))
     return max(math.prod(filter(None, tensor.shape)) for tensor in tensors)
 
 
-def _integers(arguments: Arguments) -> Iterator[int]:
-    for value in arguments.values():
-        yield from (n for n in (value if isinstance(value, tuple) else [value]) if type(n) is int)
+def _factors(arguments: Arguments) -> list[int]:
+    """Return what a size may have to be a multiple of."""
+    lists = (value if isinstance(value, tuple) else [value] for value in arguments.values())
+    factors = {2, *(n for items in lists for n in items if type(n) is int and 1 < n <= 32)}
+    return sorted(factors | {n * n for n in factors})
 
 
-def _nearby(sizes: list[int], factors: Sequence[int]) -> Iterator[list[int]]:
-    """Yield the sizes, then changes to one, two or all of them that may meet a requirement."""
-    yield sizes
-    everything = range(len(sizes))
+def _nearby(
+    sizes: tuple[int, ...], factors: Sequence[int], refusals: Mapping[tuple[int, ...], str]
+) -> Iterator[tuple[int, ...]]:
+    """Yield the sizes, then changes to one, two or all of them that may meet a requirement.
+
+    The caller notes why each was refused. Two are changed at once only if each, changed alone, made
+    a difference to that.
+    """
     # Each change is a factor, and a step that is added after it.
     changes = [(factor, 0) for factor in factors] + [(1, step) for step in (1, 2, 4, 9)]
     changes += [(0, size) for size in dict.fromkeys([*sizes, 1, 2, 3, 4])]
-    for chosen in (*combinations(everything, 1), *combinations(everything, 2), everything):
+
+    def changed(*chosen: int) -> Iterable[tuple[int, ...]]:
         for factor, step in changes:
-            yield [n * factor + step if index in chosen else n for index, n in enumerate(sizes)]
+            yield tuple(n * factor + step if i in chosen else n for i, n in enumerate(sizes))
+
+    def untried(groups: Iterable[Iterable[int]]) -> Iterator[tuple[int, ...]]:
+        return (new for group in groups for new in changed(*group) if new not in refusals)
+
+    yield sizes
+    places = range(len(sizes))
+    yield from untried(combinations(places, 1))
+    telling = [at for at in places if any(refusals[new] != refusals[sizes] for new in changed(at))]
+    yield from untried([*combinations(telling, 2), places])

@@ -71,11 +71,12 @@ class _Layer:
         return self._join(dx, bias)
 
     def weights(self, x: Array, g: Array) -> Array:
-        dw, spatial = np.zeros_like(self.w), "xyz"[: len(self.taps)]
+        dw: Any = np.zeros_like(self.w)
+        spatial = "xyz"[: len(self.taps)]
         for tap, patch in self._patches(x):
             sums = np.einsum(f"ngi{spatial},ngo{spatial}->goi", patch, self._split(g))
             dw[:, :, *tap] = sums.reshape(dw.shape[:2])
-        return np.moveaxis(dw, (0, 1), self.places)
+        return np.asarray(np.moveaxis(dw, (0, 1), self.places))
 
     def gradients(self, x: Array, bias: Array | None, g: Array) -> list[Array]:
         sums = g.astype(float).sum((0, 1, 2) if self.last else (0, 2, 3))

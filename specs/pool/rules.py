@@ -7,4 +7,4 @@ import numpy as np
 
 def lowest_finite(dtype: Any) -> float:
     """Return the most negative number that a float dtype holds."""
-    return float(np.finfo(dtype).min)
+    return -(2.0**128 - 2.0**120) if dtype.name == "bfloat16" else float(np.finfo(dtype).min)

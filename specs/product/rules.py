@@ -15,6 +15,15 @@ def product(x: Shape, y: Shape, transpose_x: bool, transpose_y: bool, transpose_
     return (*columns, *rows) if transpose_z else (*rows, *columns)
 
 
+def free_axes(tensor: int, x: Shape, y: Shape, transposed: bool) -> list[int | None]:
+    """Return where x (0), y (1) or the product (2) has its rows, columns and leading axes."""
+    if len(x) == 1 or len(y) == 1:
+        return []
+    rows, columns = (-1, -2) if transposed else (-2, -1)
+    leading = range(-3, -1 - max(len(x), len(y)), -1)
+    return [None if tensor == 1 else rows, None if tensor == 0 else columns, *leading]
+
+
 def by_factor(
     ops: Any, factor: int, x: Any, y: Any, g: Any, tx: bool, ty: bool, tz: bool, alpha: float
 ) -> Any:

@@ -1,12 +1,13 @@
 """Rules of the ops that move elements: ND4J's ways to call them, their shapes, their gradients."""
 
 import math
+import operator
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from opreg.errors import ArgumentError, ArgumentTypeError, ShapeError
+from opreg.errors import ArgumentError, ArgumentTypeError
 from opreg.shapes import Dim, Pairs, Shape, Tensor, all_of, choose, maximum, minimum, require
 from opreg.spec import Argument, RawCall
 
@@ -181,12 +182,28 @@ def padded(shape: Shape, pads: Pairs, mode: str) -> Shape:
     return tuple(n + sum(ends) for n, ends in zip(shape, pads, strict=True))
 
 
-def _scattered(ops: Any, g: Any, axis: int, length: Dim, cells: Any) -> Any:
+def untouched(axes: Sequence[int], rank: int) -> Shape:
+    """Return the axes that are not among these, which may count from the end."""
+    return tuple(axis for axis in range(rank) if axis not in axes and axis - rank not in axes)
+
+
+def unpadded_axes(pads: Pairs) -> Shape:
+    """Return the axes that get no padding."""
+    return tuple(axis for axis, ends in enumerate(pads) if not any(ends))
+
+
+def after_gaps(gaps: int, rank: int) -> list[int | None]:
+    """Return every axis of a tensor, after some that it does not have."""
+    return [*[None] * gaps, *range(rank)]
+
+
+def _scattered(ops: Any, g: Any, axis: int, length: Any, cells: Any) -> Any:
     """Return g with its cells along an axis added to those that `cells` picks from all."""
-    if not isinstance(length, int):
-        raise ShapeError("it needs a size that is not yet known")
+    cells = cells(
+        np.arange(operator.index(length))
+    )  # which a graph must wait for, if it is a symbol
     like = ops.broadcast_to(False, (*g.shape[:axis], length, *g.shape[axis + 1 :]))
-    return ops.scatter_add(like, cells(np.arange(length)), g, axis)
+    return ops.scatter_add(like, cells, g, axis)
 
 
 def unsliced(ops: Any, g: Any, x: Any, first: Shape, steps: Shape) -> Any:

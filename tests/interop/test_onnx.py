@@ -154,7 +154,7 @@ def test_external_data_must_be_whole_and_inside_the_models_folder(file, location
 def test_one_error_lists_all_that_is_unsupported():
     model = model_of(
         """(float[1, 1, 4] x, string[2] s) => (float[] y) {
-            a = Sin(x) b, i = MaxPool<kernel_shape = [2]>(a) c = Cast<to = 16>(b)
+            a = Sin(x) b, i = MaxPool<kernel_shape = [2]>(a) c = Cast<to = 17>(b)
             d = Gelu<approximate = "fast">(c) e = my.Own(d) f = Sin(e) y = Relu(f)
         }""",
         20,
@@ -166,7 +166,7 @@ def test_one_error_lists_all_that_is_unsupported():
         "STRING",
         "Sin: no op is mapped to it (in a, f)",
         "output 1",
-        "BFLOAT16",
+        "FLOAT8",
         "'fast'",
         "my.Own",
     ]

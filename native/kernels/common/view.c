@@ -4,7 +4,8 @@ int opreg_width(int dtype) {
     static const int widths[] = {[OPREG_BOOL] = 1,    [OPREG_FLOAT16] = 2, [OPREG_FLOAT32] = 4,
                                  [OPREG_FLOAT64] = 8, [OPREG_INT8] = 1,    [OPREG_INT16] = 2,
                                  [OPREG_INT32] = 4,   [OPREG_INT64] = 8,   [OPREG_UINT8] = 1,
-                                 [OPREG_UINT16] = 2,  [OPREG_UINT32] = 4,  [OPREG_UINT64] = 8};
+                                 [OPREG_UINT16] = 2,  [OPREG_UINT32] = 4,  [OPREG_UINT64] = 8,
+                                 [OPREG_BFLOAT16] = 2};
     return widths[dtype];
 }
 

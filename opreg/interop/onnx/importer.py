@@ -10,6 +10,7 @@ from typing import Any
 import onnx
 import onnx.inliner
 
+from opreg.dtypes import is_among
 from opreg.errors import ArgumentTypeError, DTypeError, FormatError, OpError, about
 from opreg.graph.assembly import Assembly
 from opreg.graph.graph import Graph
@@ -196,6 +197,6 @@ class _Importer:
             extra = {"output_count": wanted} if counts else {}
             return call_function(mapping, self._assembly, operands, attributes | extra)
         first = operands[0] if operands else None
-        if first is not None and first.dtype not in allowed_dtypes(mapping.claim.types):
+        if first is not None and not is_among(first.dtype, allowed_dtypes(mapping.claim.types)):
             raise DTypeError(f"{first.dtype} is not supported")
         return mapping.add(self._assembly, operands, attributes, None)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from opreg.dtypes import arithmetic
+from opreg.dtypes import arithmetic, is_float
 from opreg.errors import FormatError, ShapeError
 from opreg.graph.node import Node
 from opreg.interop.importing import Ops, require_support, unit_axes
@@ -45,9 +45,9 @@ def _cast(ops: Ops, x: Node, *, to: int, saturate: int = 1, round_mode: str = "u
 
 
 def _power(ops: Ops, x: Node, y: Node) -> Any:
-    if x.dtype.kind == "f" or x.dtype == y.dtype:
+    if is_float(x.dtype) or x.dtype == y.dtype:
         return ops.Pow(x, y)
-    wide = "float64" if y.dtype.kind == "f" else "int64"
+    wide = "float64" if is_float(y.dtype) else "int64"
     return ops.to(ops.Pow(ops.to(x, wide), ops.to(y, wide)), x.dtype)
 
 
@@ -64,7 +64,7 @@ def _reduction(
         axes = "none" if noop_with_empty_axes else None
     elif not noop_with_empty_axes and count != () and not isinstance(count, int):
         raise FormatError("the number of axes must be known, since none would mean all")
-    if x.dtype.kind == "f" or op in ("sum", "max", "min"):
+    if is_float(x.dtype) or op in ("sum", "max", "min"):
         return getattr(ops, f"reduce_{op}")(x, axes, bool(keepdims))
     if op == "norm1":
         return ops.reduce_sum(ops.abs(x), axes, bool(keepdims))

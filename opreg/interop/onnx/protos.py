@@ -9,10 +9,12 @@ import onnx
 from google.protobuf.message import DecodeError
 from onnx import AttributeProto, ModelProto, TensorProto
 
-from opreg.dtypes import CODES, Array, DType
+from opreg.dtypes import CODES, Array, DType, bfloat16
 from opreg.errors import FormatError, OpError
 
-_DTYPES: dict[int, DType] = {onnx.helper.np_dtype_to_tensor_dtype(dtype): dtype for dtype in CODES}
+_DTYPES: dict[int, DType] = {
+    onnx.helper.np_dtype_to_tensor_dtype(dtype): dtype for dtype in (bfloat16(), *CODES)
+}
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from opreg.dtypes import is_float
 from opreg.errors import ArgumentError, FormatError, ShapeError
 from opreg.graph.node import Node
 from opreg.interop.importing import Ops, require_support
@@ -89,7 +90,7 @@ def pool(
             " does not; give pads, even of 0, to leave them out"
         )
     y = ops.pool(
-        x if x.dtype.kind == "f" else ops.to(x, "float32"),
+        x if is_float(x.dtype) else ops.to(x, "float32"),
         kind,
         kernel_shape,
         ceil_mode=overhangs,

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from opreg.dtypes import is_among
 from opreg.errors import ArgumentError, DTypeError, FormatError, OpError, about, did_you_mean
 from opreg.graph.assembly import Assembly
 from opreg.graph.graph import Graph
@@ -191,7 +192,7 @@ def _check_attribute(node: Any, name: str, mapping: Any) -> None:
         return
     if name in mapping.claim.attributes or not isinstance(value, np.dtype):
         mapping.check_attribute(name, value)
-    elif name == "T" and value not in allowed_dtypes(mapping.claim.types):
+    elif name == "T" and not is_among(value, allowed_dtypes(mapping.claim.types)):
         raise DTypeError(f"{value} is not supported")
 
 

@@ -8,7 +8,7 @@ from google.protobuf import text_format
 from google.protobuf.message import DecodeError
 from tensorboard.compat.proto import graph_pb2, types_pb2
 
-from opreg.dtypes import BY_NAME, Array, DType
+from opreg.dtypes import Array, DType, as_dtype, is_float
 from opreg.errors import DTypeError, FormatError
 
 MAX_CONSTANT_BYTES = 2**31
@@ -17,6 +17,7 @@ MAX_CONSTANT_BYTES = 2**31
 _DTYPES = {
     "DT_BOOL": ("bool", "bool_val"),
     "DT_HALF": ("float16", "half_val"),
+    "DT_BFLOAT16": ("bfloat16", "half_val"),
     "DT_FLOAT": ("float32", "float_val"),
     "DT_DOUBLE": ("float64", "double_val"),
     **{
@@ -59,7 +60,7 @@ def _dtype_entry(code: int) -> tuple[str, str]:
 
 def dtype_of(code: int) -> DType:
     """Return the dtype for one of TensorFlow's codes."""
-    return BY_NAME[_dtype_entry(code)[0]]
+    return as_dtype(_dtype_entry(code)[0])
 
 
 def shape_of(proto: Any) -> list[int | None] | None:
@@ -83,9 +84,9 @@ def array_of(tensor: Any) -> Array:
     try:
         if tensor.tensor_content:
             return np.frombuffer(tensor.tensor_content, dtype.newbyteorder("<")).reshape(shape)
-        values = np.array(list(listed) or [0], np.uint16 if dtype == "float16" else dtype).view(
-            dtype
-        )
+        values = np.array(
+            list(listed) or [0], np.uint16 if dtype.itemsize == 2 and is_float(dtype) else dtype
+        ).view(dtype)
         return np.pad(values, (0, max(size - values.size, 0)), "edge")[:size].reshape(shape)
     except (OverflowError, ValueError) as error:
         raise FormatError(f"its data does not fit its type, {dtype}{shape}: {error}") from None

@@ -1,0 +1,106 @@
+"""Applies an op to each block, along the axes that its spec says are independent."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from operator import getitem
+from typing import Any
+
+import dask.array
+import numpy as np
+
+from opreg.call_key import with_absent
+from opreg.dtypes import DType, as_dtype
+from opreg.errors import ArgumentError, ShapeError, about
+from opreg.inference import resolve_call
+from opreg.interop.bridge import as_result, as_theirs, bind_call, presented
+from opreg.interop.dask.shipping import Shipped
+from opreg.operands import as_array
+from opreg.planner import plan_for
+from opreg.registry import Registry, chosen
+from opreg.runtime.native import on_one_thread
+from opreg.spec.binding import Arguments, input_name
+from opreg.spec.independence import independent_axes
+
+arrays: Any = dask.array
+
+
+def op(name: str, *, registry: Registry | None = None) -> Callable[..., Any]:
+    """Return the op as a function that gives lazy arrays.
+
+    >>> y = op("reduce_sum")(dask.array.ones((4, 6), chunks=2), axes=1)
+    >>> y.chunks, y.compute()
+    (((2, 2),), array([6., 6., 6., 6.]))
+    """
+    shipped = Shipped(chosen(registry)[name])
+    return presented(lambda *values, **named: _call(shipped, values, named), shipped.spec)
+
+
+def _dtype_of(x: Any) -> DType | None:
+    if not isinstance(x, arrays.Array):
+        return None
+    if any(map(math.isnan, x.shape)):
+        raise ShapeError("its sizes are not known; call its compute_chunk_sizes() first")
+    # An empty block, which shows a mask or a device.
+    return as_dtype(as_array(x._meta).dtype)
+
+
+def _call(shipped: Shipped, values: Any, named: Any) -> Any:
+    spec = shipped.spec
+    given, arguments = bind_call(spec, values, named)
+    inputs = as_theirs(spec, given, _dtype_of, lambda array: arrays.from_array(array, chunks=-1))
+    resolved = resolve_call(spec, inputs, arguments)
+    with about(spec.name):
+        input_axes, output_axes = independent_axes(resolved)
+    shared = [f"shared {label}" for label in sorted(output_axes[0].values())]
+    operands: list[Any] = []
+    for index, (x, axes) in enumerate(zip(inputs, input_axes, strict=True)):
+        if x is None:
+            operands += [None, None]
+            continue
+        if not shared and x.npartitions > 1:
+            raise ArgumentError(
+                f"{spec.name}: this call is independent along no axis, so it cannot be split, but"
+                f" {input_name(spec, index)} has {x.npartitions} chunks; if it fits in one worker's"
+                " memory, rechunk(-1) it"
+            )
+        whole = x.rechunk({axis: -1 for axis in range(x.ndim) if axis not in axes})
+        operands += [whole, _labels(x.ndim, axes, f"input {index}")]
+    # Each block of this is a tuple of the outputs' blocks.
+    results = arrays.blockwise(
+        _Task(shipped, arguments),
+        shared,
+        *operands,
+        concatenate=True,
+        token=spec.name,
+        meta=np.empty((0,) * len(shared), object),
+    )
+    outputs = []
+    for index, (y, axes) in enumerate(
+        zip(filter(None, resolved.outputs), output_axes, strict=True)
+    ):
+        labels = _labels(y.rank, axes, "output")
+        new = {
+            label: size for label, size in zip(labels, y.shape, strict=True) if label not in shared
+        }
+        meta = np.empty((0,) * y.rank, y.dtype)
+        outputs.append(
+            arrays.blockwise(getitem, labels, results, shared, index, None, new_axes=new, meta=meta)
+        )
+    return as_result(spec, outputs)
+
+
+def _labels(rank: int, axes: dict[int, int], owner: str) -> list[str]:
+    return [f"shared {axes[axis]}" if axis in axes else f"{owner} {axis}" for axis in range(rank)]
+
+
+@dataclass(frozen=True)
+class _Task:
+    shipped: Shipped
+    arguments: Arguments
+
+    def __call__(self, *blocks: Any) -> Sequence[Any]:
+        operands = with_absent(tuple(x if x is None else as_array(x) for x in blocks))
+        # Dask already runs a task for each core.
+        with on_one_thread():
+            return plan_for(self.shipped.spec, operands, self.arguments).run(operands)

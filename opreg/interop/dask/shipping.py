@@ -1,0 +1,78 @@
+"""Carries an op to any worker inside its tasks, so that none needs its files or any set-up."""
+
+import io
+import os
+import pickle
+from functools import cache, cached_property
+from hashlib import sha256
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import cloudpickle
+
+from opreg.errors import KernelError
+from opreg.registry import built_in, is_built_in
+from opreg.runtime.cache import source_files
+from opreg.spec.model import OpSpec
+
+
+class Shipped:
+    """An op that pickles with its files. A scheduler passes it on without unpacking it."""
+
+    def __init__(self, spec: OpSpec) -> None:
+        self.__dict__["spec"] = spec
+
+    @cached_property
+    def spec(self) -> OpSpec:
+        """The op, in this process."""
+        return built_in(self._parcel) if isinstance(self._parcel, str) else _unpack(self._parcel)[0]
+
+    @cached_property
+    def _parcel(self) -> str | bytes:
+        return self.spec.name if is_built_in(self.spec) else _pack(self.spec)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_parcel": self._parcel}
+
+    def __dask_tokenize__(self) -> str:
+        return self._parcel if isinstance(self._parcel, str) else sha256(self._parcel).hexdigest()
+
+
+def _pack(spec: OpSpec) -> bytes:
+    files: dict[str, bytes] = {}
+
+    class Packer(cloudpickle.Pickler):  # type: ignore[misc]
+        def persistent_id(self, value: Any) -> str | None:
+            if not isinstance(value, Path) or not value.is_file():
+                return None
+            path = value.resolve()
+            found = source_files(path) if path.suffix == ".c" else {path: path.read_bytes()}
+            files.update({os.fspath(file): content for file, content in found.items()})
+            return os.fspath(path)
+
+    stream = io.BytesIO()
+    try:
+        Packer(stream).dump(spec.replace(twin=None))
+    except (pickle.PicklingError, TypeError, OSError) as error:
+        raise KernelError(f"{spec.name}: it cannot be sent to workers: {error}") from error
+    return pickle.dumps((stream.getvalue(), files))
+
+
+@cache
+def _unpack(parcel: bytes) -> tuple[OpSpec, TemporaryDirectory[str]]:
+    """Return the op, and the folder that its files are in for as long as the process lives."""
+    (pickled, files), folder = pickle.loads(parcel), TemporaryDirectory(prefix="opreg-")
+
+    def moved(name: str) -> Path:
+        return Path(folder.name, *Path(name).parts[1:])
+
+    for name, content in files.items():
+        moved(name).parent.mkdir(parents=True, exist_ok=True)
+        moved(name).write_bytes(content)
+
+    class Unpacker(pickle.Unpickler):
+        def persistent_load(self, name: str) -> Path:
+            return moved(name)
+
+    return Unpacker(io.BytesIO(pickled)).load(), folder

@@ -1,0 +1,117 @@
+"""Any op as a function of JAX arrays. It needs the `jax` extra."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from typing import Any
+
+import numpy as np
+
+from opreg.call_key import with_absent
+from opreg.dtypes import DType, as_dtype, is_float
+from opreg.errors import needing_extra
+from opreg.gradient import input_gradients
+from opreg.inference import resolve_call
+from opreg.interop.bridge import as_result, as_theirs, bind_call, presented
+from opreg.operands import refuse_device
+from opreg.planner import plan_for
+from opreg.registry import Registry, chosen, find_for_rule
+from opreg.shapes.tensor_type import Tensor
+from opreg.spec.binding import Arguments
+from opreg.spec.model import OpSpec
+
+with needing_extra("jax"):
+    import jax
+
+__all__ = ["op"]
+
+
+def op(name: str, *, registry: Registry | None = None) -> Callable[..., Any]:
+    """Return the op as a function that works under `jit`, `grad`, `vmap` and `eval_shape`.
+
+    >>> jax.grad(op("reduce_norm2"))(jax.numpy.array([0.0, -2.0]))
+    Array([ 0., -1.], dtype=float32)
+    """
+    spec = chosen(registry)[name]
+    return presented(lambda *values, **named: _call(spec, registry, values, named), spec)
+
+
+def _call(spec: OpSpec, registry: Registry | None, values: Any, named: Any) -> Any:
+    given, arguments = bind_call(spec, values, named)
+    inputs = as_theirs(spec, given, _dtype_of, jax.numpy.asarray)
+    if not any(isinstance(x, jax.core.Tracer) for x in inputs):
+        return as_result(spec, [*map(jax.device_put, _run(spec, arguments, *inputs))])
+    traced = _traceable(_Backend(spec, registry), tuple(arguments.items()), repr(arguments))
+    return as_result(spec, traced(*inputs))
+
+
+def _dtype_of(x: Any) -> DType | None:
+    if not isinstance(x, jax.Array):
+        return None
+    # A callback would fetch the data from any device, so a traced call goes by the default one.
+    devices = (
+        [jax.config.values["jax_default_device"]] if isinstance(x, jax.core.Tracer) else x.devices()
+    )
+    for device in devices:
+        if (platform := getattr(device, "platform", device) or jax.default_backend()) != "cpu":
+            refuse_device(platform)
+    return as_dtype(x.dtype)
+
+
+def _run(spec: OpSpec, arguments: Arguments, *inputs: Any) -> tuple[Any, ...]:
+    operands = with_absent(tuple(x if x is None else np.asarray(x) for x in inputs))
+    return plan_for(spec, operands, arguments).run(operands)
+
+
+@lru_cache(maxsize=1024)
+def _traceable(backend: "_Backend", items: Any, exact: str) -> Any:
+    """JAX compiles a callback once for each object, so it is kept. `exact` tells 0.0 from -0.0."""
+    spec, arguments = backend.spec, dict(items)
+
+    @jax.jit
+    def run(*inputs: Any) -> Any:
+        outputs = filter(None, resolve_call(spec, inputs, arguments).outputs)
+        narrowed = jax.dtypes.canonicalize_dtype
+        types = tuple(jax.ShapeDtypeStruct(y.shape, narrowed(y.dtype)) for y in outputs)  # type: ignore[no-untyped-call]
+        callback = partial(_run_as, [y.dtype for y in types], spec, arguments)
+        return jax.pure_callback(callback, types, *inputs, vmap_method="sequential")
+
+    def forward(*primals: Any) -> Any:
+        inputs = [x and jax.numpy.asarray(x.value) for x in primals]
+        outputs = differentiable(*inputs)
+        # What is kept must be arrays, or else structure: a pytree with no leaves.
+        return outputs, (inputs, outputs, [() if x and x.perturbed else None for x in primals])
+
+    def backward(kept: Any, gradients: Sequence[Any]) -> Any:
+        inputs, outputs, marks = jax.tree.map(jax.numpy.asarray, kept)
+        seeds = [
+            jax.numpy.zeros_like(y)
+            if isinstance(g, jax.custom_derivatives.SymbolicZero) or not is_float(y.dtype)
+            else g
+            for g, y in zip(gradients, outputs, strict=True)
+        ]
+        resolved, wanted = resolve_call(spec, inputs, arguments), [m is not None for m in marks]
+        return input_gradients(backend, resolved, inputs, outputs, seeds, wanted)
+
+    differentiable = jax.custom_vjp(run)
+    differentiable.defvjp(forward, backward, symbolic_zeros=True)
+    return differentiable
+
+
+def _run_as(dtypes: Sequence[Any], spec: OpSpec, arguments: Arguments, *inputs: Any) -> Any:
+    outputs = zip(_run(spec, arguments, *inputs), dtypes, strict=True)
+    return tuple(y.astype(dtype, copy=False) for y, dtype in outputs)
+
+
+@dataclass(frozen=True)
+class _Backend:
+    """Applies the ops that an op's gradient names."""
+
+    spec: OpSpec
+    registry: Registry | None = field(hash=False)
+
+    def apply(self, op: str, /, *values: Any, **named: Any) -> Any:
+        return _call(find_for_rule(op, self.registry, self.spec), self.registry, values, named)
+
+    def type_of(self, tensor: Any) -> Tensor:
+        return Tensor(tensor.shape, as_dtype(tensor.dtype))

@@ -1,0 +1,202 @@
+"""Registers an op with `torch.library`: its kernel, its fake kernel and its autograd formula."""
+
+import marshal
+from collections.abc import Callable, Mapping, Sequence
+from threading import RLock
+from typing import Any
+
+import torch
+
+from opreg.call_key import MARSHAL_VERSION, is_plain
+from opreg.errors import about
+from opreg.functions import make_function
+from opreg.gradient import input_gradients
+from opreg.interop.bridge import as_result, as_theirs, presented
+from opreg.interop.torch import schema
+from opreg.operands import refuse_device
+from opreg.registry import Registry, chosen, find_for_rule
+from opreg.shapes.tensor_type import Tensor
+from opreg.signature import bind_parameters
+from opreg.spec.binding import accept_arguments, check_input_count, name_inputs, spread_inputs
+from opreg.spec.model import OpSpec
+from opreg.spec.resolution import Resolved, resolve
+
+_MOST_SPELLINGS = 256
+
+_library = torch.library.Library("opreg", "FRAGMENT")  # type: ignore[no-untyped-call]
+_operators: dict[OpSpec, "_Operator"] = {}
+_lock = RLock()
+
+
+def op(name: str, *, registry: Registry | None = None) -> Callable[..., Any]:
+    """Return the op as a function of tensors, which calls `torch.ops.opreg.<name>`.
+
+    >>> x = torch.tensor([0.0, -2.0], requires_grad=True)
+    >>> op("reduce_norm2")(x).backward()
+    >>> x.grad
+    tensor([ 0., -1.])
+    """
+    return _operator(chosen(registry)[name], registry).function
+
+
+def _operator(spec: OpSpec, registry: Registry | None) -> "_Operator":
+    with _lock:
+        if spec not in _operators:
+            # PyTorch's names are for good, so an op that replaces another gets a number.
+            taken = {operator.name for operator in _operators.values()}
+            names = (f"{spec.name}_{n}" if n > 1 else spec.name for n in range(1, len(taken) + 2))
+            _operators[spec] = _Operator(spec, registry, next(n for n in names if n not in taken))
+        return _operators[spec]
+
+
+class _Operator:
+    """One registered op. PyTorch passes its methods the schema's values, less trailing defaults."""
+
+    def __init__(self, spec: OpSpec, registry: Registry | None, name: str) -> None:
+        self.name, self._spec, self._registry = name, spec, registry
+        self._parameters = schema.parameters(spec)
+        self._arguments = [spec.arguments.get(name) for name in self._parameters]
+        self._on_arrays = make_function(spec)
+        self._spellings: dict[bytes, tuple[list[Any], list[tuple[int, int]]]] = {}
+        _library.define(name + schema.schema(spec), tags=(torch.Tag.pt2_compliant_tag,))  # type: ignore[no-untyped-call]
+        _library.impl(name, self._run, "CompositeExplicitAutograd")  # type: ignore[no-untyped-call]
+        self._overload = getattr(torch.ops.opreg, name).default
+        torch.library.register_fake(self._overload, self._fake, lib=_library)
+        torch.library.register_autograd(
+            self._overload, self._backward, setup_context=self._keep, lib=_library
+        )
+
+        def function(*values: Any, **named: Any) -> Any:
+            return self.call(values, named)
+
+        # Dynamo takes the function whole, and the next stage traces it down to the operator.
+        self.function = presented(function, spec)
+        torch.compiler.allow_in_graph(function)  # type: ignore[no-untyped-call]
+
+    def call(self, values: Sequence[Any], named: Mapping[str, Any]) -> Any:
+        """Call the operator by the op's own signature."""
+        given = (*values, *named.values())
+        spelled = [*named], [... if isinstance(x, torch.Tensor) else x for x in given]
+        try:
+            known, places = self._spellings[marshal.dumps(spelled, MARSHAL_VERSION)]
+        except (KeyError, ValueError):
+            operands = self._operands(values, named)
+            self._remember(spelled, given, operands)
+        else:
+            operands = known.copy()
+            for place, index in places:
+                operands[place] = given[index]
+        result = self._overload(*operands)
+        return tuple(result) if type(result) is list else result
+
+    def _operands(self, values: Sequence[Any], named: Mapping[str, Any]) -> list[Any]:
+        """Check a call, and return it as the schema takes it."""
+        spec = self._spec
+        with about(spec.name):
+            inputs, arguments = bind_parameters(spec, values, named)
+            inputs = check_input_count(spec, inputs)
+            accept_arguments(spec, arguments, unchecked=arguments)
+            encoded = {n: schema.encode(spec.arguments[n], v) for n, v in arguments.items()}
+        tensors = as_theirs(
+            spec, [*map(schema.traced_number, inputs)], schema.dtype_of, schema.constant
+        )
+        return [*map((name_inputs(spec, tensors) | encoded).get, self._parameters)]
+
+    def _remember(self, spelled: Any, given: Sequence[Any], operands: list[Any]) -> None:
+        """Keep a call's checked arguments, and where its tensors go, if those were all given."""
+        names, marks = spelled
+        order = [*self._parameters[: len(given) - len(names)], *names]
+        places = [(self._parameters.index(order[i]), i) for i, x in enumerate(marks) if x is ...]
+        known = operands.copy()
+        for place, _ in places:
+            known[place] = None
+        plain = is_plain([x for x in marks if x is not ...]) and not any(
+            isinstance(x, torch.Tensor | tuple) for x in known
+        )
+        if (
+            plain
+            and all(self._arguments[place] is None for place, _ in places)
+            and len(self._spellings) < _MOST_SPELLINGS
+        ):
+            self._spellings[marshal.dumps(spelled, MARSHAL_VERSION)] = known, places
+
+    def _run(self, *values: Any) -> Any:
+        given = [
+            schema.decode(argument, value)
+            if argument
+            else [*map(schema.to_numpy, value)]
+            if isinstance(value, list | tuple)
+            else value
+            if value is None
+            else schema.to_numpy(value)
+            for argument, value in zip(self._arguments, values, strict=False)
+        ]
+        result = self._on_arrays(*given)
+        return (
+            [*map(schema.from_numpy, result)]
+            if isinstance(result, tuple)
+            else schema.from_numpy(result)
+        )
+
+    def _split(self, values: Sequence[Any]) -> tuple[Sequence[Any], dict[str, Any]]:
+        """Return the inputs, with a variadic one spread out, and the checked arguments."""
+        spec, given = self._spec, dict(zip(self._parameters, values, strict=False))
+        inputs = spread_inputs(spec, [given.pop(declared.name, None) for declared in spec.inputs])
+        named = {name: schema.decode(spec.arguments[name], v) for name, v in given.items()}
+        symbolic = [name for name, value in named.items() if schema.has_symbols(value)]
+        with about(spec.name):
+            return inputs, accept_arguments(spec, named, unchecked=symbolic)
+
+    def _resolve(self, inputs: Sequence[Any], arguments: dict[str, Any]) -> Resolved:
+        return resolve(
+            self._spec, [None if x is None else self.type_of(x) for x in inputs], arguments
+        )
+
+    def _fake(self, *values: Any) -> Any:
+        inputs, arguments = self._split(values)
+        for x in inputs:
+            # Tensors that are all on the meta device ask only for shapes.
+            if x is not None and not x.is_cpu and not all(y is None or y.is_meta for y in inputs):
+                refuse_device(x.device)
+        outputs = [
+            inputs[0].new_empty(y.shape, dtype=getattr(torch, y.dtype.name))
+            for y in filter(None, self._resolve(inputs, arguments).outputs)
+        ]
+        return outputs if len(self._spec.outputs) > 1 else as_result(self._spec, outputs)
+
+    def _keep(self, ctx: Any, inputs: Sequence[Any], output: Any) -> None:
+        """An output is kept only if a rule reads it, so that the caller may change it in place."""
+        tensors, ctx.arguments = self._split(inputs)
+        read = {name for rule in self._spec.gradient.values() for name in rule.reads}
+        outputs = output if isinstance(output, list | tuple) else [output]
+        is_read = any(declared.name in read for declared in self._spec.outputs)
+        ctx.count = len(tensors)
+        ctx.save_for_backward(*tensors, *(outputs if is_read else ()))
+
+    def _backward(self, ctx: Any, gradient: Any) -> tuple[Any, ...]:
+        spec, seeds = self._spec, gradient if isinstance(gradient, list | tuple) else [gradient]
+        inputs, outputs = ctx.saved_tensors[: ctx.count], ctx.saved_tensors[ctx.count :]
+        needed = dict(zip(self._parameters, ctx.needs_input_grad, strict=False))
+        wanted = spread_inputs(spec, [needed.get(declared.name) for declared in spec.inputs])
+        resolved = self._resolve(inputs, ctx.arguments)
+        found = input_gradients(self, resolved, inputs, outputs or seeds, seeds, wanted)
+        # A gradient of 0 is spelled out, so that the input still gets one.
+        results = [
+            torch.zeros_like(x) if w and g is None else g
+            for x, w, g in zip(inputs, wanted, found, strict=True)
+        ]
+        named = {
+            n: list(g) if isinstance(g, tuple) else g for n, g in name_inputs(spec, results).items()
+        }
+        return tuple(map(named.get, needed))
+
+    def apply(self, op: str, /, *values: Any, **named: Any) -> Any:
+        """Call an op that a gradient names."""
+        spec = find_for_rule(op, self._registry, self._spec)
+        return _operator(spec, self._registry).call(values, named)
+
+    def type_of(self, tensor: torch.Tensor) -> Tensor:
+        """Return a tensor's shape, in which sizes may be symbolic, and its dtype."""
+        with about(self._spec.name):
+            dtype: Any = schema.dtype_of(tensor)
+        return Tensor(tuple(tensor.shape), dtype)

@@ -1,0 +1,127 @@
+"""An op's PyTorch schema, and its arguments and tensors on either side of it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+
+from opreg.dtypes import Array, DType, as_dtype
+from opreg.operands import refuse_device
+from opreg.signature import signature
+from opreg.spec.arguments import NO_AXES, Argument
+from opreg.spec.model import OpSpec
+
+_TYPES = {
+    **dict.fromkeys(("int", "axis"), "int"),
+    **dict.fromkeys(("ints", "pairs"), "SymInt[]"),
+    "pair": "SymInt[2]",
+    "axes": "int[]",
+    "real": "Scalar",
+    "flag": "bool",
+    "enum": "str",
+    "dtype": "ScalarType",
+}
+
+
+def parameters(spec: OpSpec) -> list[str]:
+    """Return the names in the schema, which are those of the op's function."""
+    return list(signature(spec).parameters)[:-1]
+
+
+def schema(spec: OpSpec) -> str:
+    """Return the schema, less the name. Whatever may be left out is None by default."""
+    declared = {
+        given.name: ("Tensor[]" if given.variadic else "Tensor", not given.optional)
+        for given in spec.inputs
+    }
+    declared |= {name: (_TYPES[a.kind], a.required) for name, a in spec.arguments.items()}
+    forms = ((name, *declared[name]) for name in parameters(spec))
+    listed = (f"{kind} {n}" if required else f"{kind}? {n}=None" for n, kind, required in forms)
+    return f"({', '.join(listed)}) -> {'Tensor' if len(spec.outputs) == 1 else 'Tensor[]'}"
+
+
+def encode(argument: Argument, value: Any) -> Any:
+    """Return a value, once checked, as the schema takes it. A size in a list may be symbolic."""
+    if isinstance(value, torch.SymInt | torch.SymFloat):
+        value = int(value) if isinstance(value, torch.SymInt) else float(value)
+    if argument.kind in ("pair", "ints", "pairs") and has_symbols(value):
+        pairs = (x if isinstance(x, Sequence) else (x, x) for x in value)
+        return [n for pair in pairs for n in pair] if argument.kind == "pairs" else list(value)
+    if isinstance(value, list | tuple):
+        value = [int(x) if isinstance(x, torch.SymInt) else x for x in value]
+    plain = argument.accept(_name_of(value) if isinstance(value, torch.dtype) else value)
+    if plain is None:
+        return None
+    match argument.kind:
+        case "dtype":
+            return getattr(torch, plain)
+        case "axes" if plain == NO_AXES:
+            return []
+        case "ints" | "pairs" if isinstance(plain, int):
+            return [plain]
+        case "pairs":
+            return [n for pair in plain for n in pair]
+    return list(plain) if isinstance(plain, tuple) else plain
+
+
+def decode(argument: Argument, value: Any) -> Any:
+    """Undo `encode`. As in PyTorch, a list of one stands for as many as are needed."""
+    if isinstance(value, torch.dtype):
+        return _name_of(value)
+    if not isinstance(value, list | tuple):
+        return value
+    if argument.kind == "axes" and not value:
+        return NO_AXES
+    if argument.length and len(value) == 1 and not has_symbols(value):
+        return value[0]
+    return tuple(zip(value[::2], value[1::2], strict=False) if argument.kind == "pairs" else value)
+
+
+def has_symbols(value: Any) -> bool:
+    """Return whether there is a symbolic size in a list, at any depth."""
+    if isinstance(value, list | tuple):
+        return any(map(has_symbols, value))
+    return isinstance(value, torch.SymInt)
+
+
+def _name_of(dtype: torch.dtype) -> str:
+    return str(dtype).removeprefix("torch.")
+
+
+def dtype_of(x: Any) -> DType | None:
+    """Return a tensor's dtype, and None for anything else."""
+    return as_dtype(_name_of(x.dtype)) if isinstance(x, torch.Tensor) else None
+
+
+def to_numpy(x: torch.Tensor) -> Array:
+    """Return a view of a tensor's memory."""
+    if not x.is_cpu:
+        refuse_device(x.device)
+    if x.dtype is torch.bfloat16:
+        return x.detach().view(torch.int16).numpy().view(as_dtype("bfloat16"))
+    return x.numpy(force=True)
+
+
+def from_numpy(array: Array) -> torch.Tensor:
+    """Return a tensor on an array's memory."""
+    if array.dtype.kind == "V":
+        return torch.from_numpy(array.view(np.int16)).view(torch.bfloat16)
+    return torch.from_numpy(array)
+
+
+def traced_number(x: Any) -> Any:
+    """Return a symbolic number as a tensor, and anything else as it is."""
+    if not isinstance(x, torch.SymInt | torch.SymFloat):
+        return x
+    number: Any = x
+    return torch.scalar_tensor(
+        number, dtype=torch.int64 if isinstance(x, torch.SymInt) else torch.float64
+    )
+
+
+def constant(array: Array) -> torch.Tensor:
+    """Return a copy of an array, in a way that can be traced."""
+    values = array.astype(float) if array.dtype.kind == "V" else array
+    dtype = getattr(torch, as_dtype(array.dtype).name)
+    return torch.tensor(values.tolist(), dtype=dtype, device="cpu").reshape(array.shape)

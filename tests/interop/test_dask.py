@@ -1,0 +1,80 @@
+"""Every op, and a user's, on chunked arrays and on a cluster."""
+
+import os
+import shutil
+import signal
+import time
+
+import dask.array as da
+import numpy as np
+import pytest
+from distributed import Client, LocalCluster
+
+import opreg
+from opreg.interop.dask import op
+from opreg.spec.binding import name_inputs
+from tests.support import OPS, USER_OP, example_call
+
+pytestmark = pytest.mark.usefixtures("user_op")
+
+
+@pytest.mark.parametrize("name", [*OPS, USER_OP])
+def test_an_op_gives_its_result_in_chunks_or_says_that_it_cannot_be_split(name):
+    call = example_call(name, "float64")
+
+    def lazily(chunks):
+        inputs = [x if x is None else da.from_array(x, chunks) for x in call.inputs]
+        results = op(name)(**name_inputs(call.spec, inputs), **call.arguments)
+        return results if isinstance(results, tuple) else (results,)
+
+    if not call.spec.independent:
+        with pytest.raises(opreg.OpError, match="cannot be split"):
+            lazily(1)
+    results = lazily(2 if call.spec.independent else -1)
+    for lazy, expected in zip(results, call.run(), strict=True):
+        assert (lazy.shape, lazy.dtype) == (expected.shape, expected.dtype)
+        np.testing.assert_allclose(lazy.compute(scheduler="sync"), expected, 1e-12, strict=True)
+
+
+def test_chunks_are_kept_on_independent_axes_and_nothing_is_computed_yet():
+    x = da.ones((9, 8, 500, 500), chunks=(3, 2, 100, 100))
+    assert op("global_pool")(x, "avg").chunks == ((3, 3, 3), (2, 2, 2, 2))
+    assert op("space_to_depth")(x, 2, "NCHW").chunks == ((3, 3, 3), (32,), (250,), (250,))
+    assert op("add")(x, da.ones((8, 1, 1), chunks=4)).chunks == x.chunks
+    with pytest.raises(opreg.OpError, match="compute_chunk_sizes"):
+        op("abs")(x[:, 0, 0, 0][x[:, 0, 0, 0] > 0])
+
+
+def test_a_task_keeps_to_its_own_thread(scratch_registry):
+    opreg.register_kernel("abs", lambda x: x * opreg.get_num_threads())
+    assert op("abs")(da.ones(4, chunks=2)).compute().tolist() == [1] * 4
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_cluster_works_through_more_than_its_memory_and_outlives_a_worker(
+    tmp_path, scratch_registry
+):
+    shutil.copytree(opreg.default_registry[USER_OP].kernel.source.parent, tmp_path / "op")
+    opreg.load(tmp_path / "op", replace=True)
+    count, limit = 600, 400e6
+    images = da.arange(count, chunks=2, dtype="float32")[:, None, None, None]
+    x = images + da.ones((count, 4, 512, 512), "float32", chunks=(2, 4, 512, 512))
+    assert x.nbytes > 3 * 2 * limit
+    y = op("global_pool")(op(USER_OP)(x, 0.5), "max")
+    shutil.rmtree(tmp_path / "op")  # so the workers can only have it from the tasks
+    options = {"threads_per_worker": 1, "memory_limit": limit, "dashboard_address": None}
+    with (
+        LocalCluster(n_workers=1, host="127.0.0.1", local_directory=tmp_path, **options) as cluster,
+        Client(cluster) as client,
+    ):
+        (first,) = client.run(os.getpid).values()
+        future = client.compute(y)
+        while not any(client.has_what().values()):
+            time.sleep(0.01)
+        os.kill(first, signal.SIGKILL)
+        cluster.scale(2)
+        result = future.result(timeout=200)
+        assert first not in client.run(os.getpid).values()
+    np.testing.assert_array_equal(
+        result, np.repeat(np.arange(1, count + 1)[:, None] ** 2 / 2, 4, 1)
+    )

@@ -1,0 +1,51 @@
+"""Every op, and a user's, under JAX's transformations."""
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pytest
+from jax.test_util import check_grads
+
+import opreg
+from opreg.interop.jax import op
+from opreg.spec.binding import name_inputs
+from tests.support import OPS, USER_OP, assert_identical, example_call
+
+pytestmark = pytest.mark.usefixtures("user_op")
+
+
+@pytest.mark.parametrize("name", [*OPS, USER_OP])
+def test_an_op_works_under_jit_vmap_and_eval_shape_and_passes_check_grads(name):
+    call = example_call(name, "float64")
+    floats = [i for i, x in enumerate(call.inputs) if x is not None and x.dtype.kind == "f"]
+
+    def function(*given):
+        inputs = [
+            dict(zip(floats, given, strict=True)).get(i, x) for i, x in enumerate(call.inputs)
+        ]
+        return jax.tree.leaves(op(name)(**name_inputs(call.spec, inputs), **call.arguments))
+
+    arrays, expected = [call.inputs[i] for i in floats], call.run()
+    with jax.enable_x64(True):
+        assert_identical(map(np.asarray, function(*arrays)), expected)
+        mapped = jax.jit(jax.vmap(function))(*(np.stack([x + 1, x]) for x in arrays))
+        assert_identical([np.asarray(y)[1] for y in mapped], expected)
+        assert [y.shape for y in jax.eval_shape(function, *arrays)] == [y.shape for y in expected]
+        if call.spec.gradient and expected[0].dtype == "float64":
+            check_grads(function, arrays, 1, ["rev"], eps=1e-6)
+
+
+def test_dtypes_follow_the_x64_setting():
+    for run in (lambda f: f, jax.jit):
+        for wide, index in ((False, "int32"), (True, "int64")):
+            with jax.enable_x64(wide):
+                assert run(op("argmax"))(jnp.arange(3.0)).dtype == index
+
+
+def test_second_gradients_bfloat16_and_refusals():
+    assert jax.grad(jax.grad(lambda x: op(USER_OP)(x, 1.5)))(2.0) == 3
+    assert jax.jit(lambda x: op("multiply")(x, 3))(jnp.bfloat16(1.5)) == jnp.bfloat16(4.5)
+    with pytest.raises(opreg.OpError, match="do not broadcast"):
+        jax.jit(op("add"))(jnp.ones(2), jnp.ones(3))
+    with jax.default_device("gpu"), pytest.raises(opreg.OpError, match="device gpu"):
+        jax.eval_shape(op("abs"), jax.ShapeDtypeStruct((2,), "float32"))
