@@ -27,8 +27,7 @@ static void map_range(const void *context, int64_t begin, int64_t end) {
     _Alignas(64) uint8_t flags[TILE];
     const bool direct = w->out->data && w->out->dtype != OPREG_FLOAT16;
     tile t = {.out = results, .context = w->m.context};
-    for (int64_t start = begin; start < end; start += t.n) {
-        const int64_t column = w->row ? start % w->row : 0;
+    for (int64_t start = begin, column = w->row ? begin % w->row : 0; start < end; start += t.n) {
         t.n = min64(min64(w->step, end - start), w->row ? w->row - column : TILE);
         for (int i = 0; i < MAX_OPERANDS; i++) {
             const view *v = &w->m.in[i];
@@ -37,8 +36,10 @@ static void map_range(const void *context, int64_t begin, int64_t end) {
             if (!w->row || !is_constant_in_rows(v))
                 t.in[i] = read_tile(v, start, t.n, operands[i]);
             else if (start == begin || !column)
-                t.in[i] = repeat(v, start, t.n, operands[i]);
+                t.in[i] = repeat(v, start, w->m.takes_singles ? 1 : t.n, operands[i]);
+            t.single |= (w->row && w->m.takes_singles && is_constant_in_rows(v)) << i;
         }
+        column = column + t.n == w->row ? 0 : column + t.n;
         if (w->m.flags.data)
             t.flags = read_flags(&w->m.flags, start, t.n, flags);
         if (direct)
@@ -88,12 +89,11 @@ int map_tiles(const opreg_call *call, const opreg_tensor *out, const map *m) {
         if (v->data && v->rank > 1)
             w.row = w.row ? min64(w.row, v->shape[v->rank - 1]) : v->shape[v->rank - 1];
     }
-    if (w.row >= LONG_ROW) {
-        /* Within a row, an operand lies in one piece or is one value, so none needs gathering. */
-        w.step = LONG_ROW * 2;
+    /* Within a row, an operand lies in one piece or is one value, so none needs gathering. */
+    w.row = w.row >= LONG_ROW ? w.row : 0;
+    if (w.row) {
+        w.step = TILE;
         memset(w.repeats, 0, sizeof w.repeats);
-    } else {
-        w.row = 0;
     }
     opreg_parallel_for(call, out->size, 3 * ELEM_BYTES, map_range, &w);
     return OPREG_OK;

@@ -14,6 +14,7 @@ typedef struct tile {
     const uint8_t *flags;
     int64_t n;
     const void *context;
+    unsigned single; /* bit i: operand i has one value for the whole tile, and only that is there */
 } tile;
 
 typedef struct map {
@@ -21,6 +22,7 @@ typedef struct map {
     view in[MAX_OPERANDS]; /* those without data are passed over, as is `flags` */
     view flags;
     const void *context;
+    bool takes_singles;
 } map;
 
 /* Computes the output from operands that broadcast to its shape. If it has no data, the results are

@@ -9,6 +9,7 @@
 
 #if OPREG_ELEM == OPREG_FLOAT64
 static inline double exponential(double x) { return exp(x); }
+static inline double decay(double x) { return exp(x); }
 static inline double hyperbolic_tangent(double x) { return tanh(x); }
 static inline double logarithm(double x) { return log(x); }
 static inline double error_function(double x) { return erf(x); }
@@ -34,34 +35,38 @@ SPECIALISED float polynomial(float x, int count, const float *coefficients) {
     return sum;
 }
 
-static inline float power_of_two(int32_t n) { return float_of((uint32_t)(n + 127) << 23); }
-
-/* Returns f and sets n, such that exp(x) = 2^n * (1 + f). */
-SPECIALISED float split_exponential(float x, int32_t *n) {
+/* Returns f and sets `power` to 2^(n + boost), such that exp(x) = 2^n * (1 + f). */
+SPECIALISED float split_exponential(float x, float boost, float *power) {
     static const float fit[] = {0.49999997f, 0.166665435f, 0.0416672006f, 0.00836653821f,
                                 0.00138825178f};
-    const float rounder = 0x1.8p23f; /* its neighbours are 1 apart */
+    /* Its neighbours are 1 apart, so adding it rounds, and leaves an exponent in the low bits. */
+    const float rounder = 0x1.8p23f + 127 + boost;
     const float shifted = fused(x, 1.44269504f, rounder), whole = shifted - rounder;
     const float r = fused(whole, -LN2_LOW, fused(whole, -LN2_HIGH, x));
-    *n = (int32_t)(bits_of(shifted) - bits_of(rounder));
+    *power = float_of(bits_of(shifted) << 23);
     return fused(r * r, polynomial(r, 5, fit), r);
 }
 
-SPECIALISED float exponential(float x) {
-    int32_t n;
-    /* A product that underflows is slow on some CPUs, and masks put -inf in whole rows. */
-    const bool vanishes = x < -104;
-    const float f = split_exponential(vanishes ? 0 : x > 89 ? 89 : x, &n);
-    /* Two factors, since 2^n alone may be out of range where the result is not. */
-    const float result = (1 + f) * power_of_two(n >> 1) * power_of_two(n - (n >> 1));
-    return vanishes ? 0 : result;
+/* 2^n alone may be out of range where the result is not, so it is made with 2^32 more or less. */
+SPECIALISED float exponential_near(float x, bool positive) {
+    float power;
+    const float f = split_exponential(x, positive ? -32 : 32, &power);
+    /* Far enough down these are any bits at all. Masking them off beats a product that underflows,
+     * which is slow on some CPUs. */
+    const uint32_t kept = bits_of(fused(f, power, power)) & -(uint32_t)!(x < -104);
+    return float_of(kept) * (positive ? 0x1p32f : 0x1p-32f);
 }
 
+/* exp(x) for x <= 0. */
+SPECIALISED float decay(float x) { return exponential_near(x, false); }
+
+SPECIALISED float exponential(float x) { return exponential_near(x > 89 ? 89 : x, x > 0); }
+
 SPECIALISED float hyperbolic_tangent(float x) {
-    int32_t n;
-    const float size = fabsf(x), f = split_exponential(2 * (size > 10 ? 10 : size), &n);
-    const float less_one = fused(f, power_of_two(n), power_of_two(n) - 1);
-    return copysignf(less_one / (less_one + 2), x);
+    float power;
+    const float size = fabsf(x), f = split_exponential(2 * size, 0, &power);
+    const float less_one = fused(f, power, power - 1);
+    return copysignf(size > 10 ? 1 : less_one / (less_one + 2), x);
 }
 
 SPECIALISED float logarithm(float x) {
@@ -83,10 +88,10 @@ SPECIALISED float error_function(float x) {
     /* The logarithm of 1 - erf, around 1. */
     static const float far[] = {-1.84960556f,   -2.6389668f,    -0.84311831f,  -0.0415006876f,
                                 0.00989089254f, -0.0018261635f, 0.00018557407f};
-    int32_t n;
+    float power;
     const float size = fabsf(x) > 4 ? 4 : fabsf(x);
-    const float f = split_exponential(polynomial(size - 1, 7, far), &n);
-    const float large = 1 - fused(f, power_of_two(n), power_of_two(n));
+    const float f = split_exponential(polynomial(size - 1, 7, far), 0, &power);
+    const float large = 1 - fused(f, power, power);
     const float small = fused(size, polynomial(size * size, 7, near), size);
     return copysignf(size >= 1 ? large : small, x);
 }

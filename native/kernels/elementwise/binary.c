@@ -10,12 +10,23 @@
 typedef elem operation(elem a, elem b);
 typedef bool comparison(elem a, elem b);
 
-SPECIALISED void apply(tile t, operation *op) {
+SPECIALISED void apply(tile t, operation *op, unsigned single) {
     elem *out = t.out;
-    const elem *a = t.in[0], *b = t.in[1];
+    const elem *a = t.in[0], *b = t.in[1], first = *a, second = *b;
 #pragma omp simd
     for (int64_t i = 0; i < t.n; i++)
-        out[i] = op(a[i], b[i]);
+        out[i] = op(single & 1 ? first : a[i], single & 2 ? second : b[i]);
+}
+
+SPECIALISED void apply_to_singles(tile t, operation *op) {
+    if (!OPREG_ELEM_IS_FLOAT || !t.single)
+        apply(t, op, 0);
+    else if (t.single == 1)
+        apply(t, op, 1);
+    else if (t.single == 2)
+        apply(t, op, 2);
+    else
+        apply(t, op, 3);
 }
 
 SPECIALISED void compare(tile t, comparison *holds) {
@@ -28,6 +39,11 @@ SPECIALISED void compare(tile t, comparison *holds) {
 static int run(const opreg_call *call, void (*compute)(tile), const opreg_tensor *x,
                const opreg_tensor *y, const opreg_tensor *z) {
     return map_tiles(call, z, &(map){compute, .in = {opreg_view(x), opreg_view(y)}});
+}
+
+static int run_with_singles(const opreg_call *call, void (*compute)(tile), view y) {
+    const map m = {compute, {opreg_view(call->inputs), y}, .takes_singles = OPREG_ELEM_IS_FLOAT};
+    return map_tiles(call, call->outputs, &m);
 }
 
 /* On bools these are or, xor and and, as in ND4J. */
@@ -93,7 +109,7 @@ static void power_tile(tile t) {
     for (int64_t i = 0; i < t.n; i++)
         others |= b[i] != 2;
     if (!others) {
-        apply((tile){t.out, {a, a}, .n = t.n}, times);
+        apply((tile){t.out, {a, a}, .n = t.n}, times, 0);
         return;
     }
     for (int64_t i = 0; i < t.n; i++) {
@@ -106,36 +122,36 @@ static void power_tile(tile t) {
     memcpy(t.out, results, t.n * sizeof *results);
 }
 #else
-static void power_tile(tile t) { apply(t, power); }
+static void power_tile(tile t) { apply(t, power, 0); }
 #endif
 
-static void add_tile(tile t) { apply(t, plus); }
-static void subtract_tile(tile t) { apply(t, minus); }
-static void multiply_tile(tile t) { apply(t, times); }
-static void divide_tile(tile t) { apply(t, quotient); }
-static void maximum_tile(tile t) { apply(t, larger); }
-static void minimum_tile(tile t) { apply(t, smaller); }
+static void add_tile(tile t) { apply_to_singles(t, plus); }
+static void subtract_tile(tile t) { apply_to_singles(t, minus); }
+static void multiply_tile(tile t) { apply_to_singles(t, times); }
+static void divide_tile(tile t) { apply_to_singles(t, quotient); }
+static void maximum_tile(tile t) { apply_to_singles(t, larger); }
+static void minimum_tile(tile t) { apply_to_singles(t, smaller); }
 static void greater_tile(tile t) { compare(t, above); }
 static void greater_equal_tile(tile t) { compare(t, at_least); }
 static void zero_divisor_tile(tile t) { look_for(t, divisor_is_zero); }
 static void inverted_zero_tile(tile t) { look_for(t, inverts_zero); }
 
 static int add_kernel(const opreg_call *call, const add_args *args) {
-    return run(call, add_tile, &args->x, &args->y, &args->z);
+    return run_with_singles(call, add_tile, opreg_view(&args->y));
 }
 
 static int subtract_kernel(const opreg_call *call, const subtract_args *args) {
-    return run(call, subtract_tile, &args->x, &args->y, &args->z);
+    return run_with_singles(call, subtract_tile, opreg_view(&args->y));
 }
 
 static int multiply_kernel(const opreg_call *call, const multiply_args *args) {
-    return run(call, multiply_tile, &args->x, &args->y, &args->z);
+    return run_with_singles(call, multiply_tile, opreg_view(&args->y));
 }
 
 static int divide_kernel(const opreg_call *call, const divide_args *args) {
     if (has_fault(call, zero_divisor_tile, &args->x, &args->y, args->z))
         return opreg_fail(call, "integer division by zero: y has a 0");
-    return run(call, divide_tile, &args->x, &args->y, &args->z);
+    return run_with_singles(call, divide_tile, opreg_view(&args->y));
 }
 
 static int Pow_kernel(const opreg_call *call, const Pow_args *args) {
@@ -145,11 +161,11 @@ static int Pow_kernel(const opreg_call *call, const Pow_args *args) {
 }
 
 static int maximum_kernel(const opreg_call *call, const maximum_args *args) {
-    return run(call, maximum_tile, &args->x, &args->y, &args->z);
+    return run_with_singles(call, maximum_tile, opreg_view(&args->y));
 }
 
 static int minimum_kernel(const opreg_call *call, const minimum_args *args) {
-    return run(call, minimum_tile, &args->x, &args->y, &args->z);
+    return run_with_singles(call, minimum_tile, opreg_view(&args->y));
 }
 
 static int greater_kernel(const opreg_call *call, const greater_args *args) {
@@ -163,6 +179,6 @@ static int greater_equal_kernel(const opreg_call *call, const greater_equal_args
 #if OPREG_ELEM_IS_FLOAT
 static int biasadd_kernel(const opreg_call *call, const biasadd_args *args) {
     const view bias = opreg_along(opreg_view(&args->bias), args->axis, args->x.rank);
-    return map_tiles(call, &args->y, &(map){add_tile, .in = {opreg_view(&args->x), bias}});
+    return run_with_singles(call, add_tile, bias);
 }
 #endif

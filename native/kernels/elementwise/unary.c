@@ -33,10 +33,13 @@ static int run(const opreg_call *call, void (*compute)(tile), elem a, elem b) {
 
 /* NaN wins, as x or as the lower bound. */
 static inline elem clamped(elem x, elem low, elem high) {
-    const elem raised = larger(low, x);
-    return raised > high ? high : raised;
+    const elem above = larger(low, x);
+    return above > high ? high : above;
 }
 
+static inline elem raised(elem x, elem low, elem high) { return (void)high, x < low ? low : x; }
+
+static void raise_tile(tile t) { apply_with(t, raised); }
 static void abs_tile(tile t) { apply(t, magnitude); }
 static void sign_tile(tile t) { apply(t, sign_of); }
 static void clamp_tile(tile t) { apply_with(t, clamped); }
@@ -50,7 +53,7 @@ static int sign_kernel(const opreg_call *call, const sign_args *args) {
 }
 
 static int relu_kernel(const opreg_call *call, const relu_args *args) {
-    return run(call, clamp_tile, args->floor, HIGHEST);
+    return run(call, is_nan(args->floor) ? clamp_tile : raise_tile, args->floor, HIGHEST);
 }
 
 static int relu6_kernel(const opreg_call *call, const relu6_args *args) {
@@ -59,7 +62,7 @@ static int relu6_kernel(const opreg_call *call, const relu6_args *args) {
 
 #if OPREG_ELEM_IS_FLOAT
 SPECIALISED elem logistic(elem x) {
-    const elem small = exponential(-magnitude(x));
+    const elem small = decay(-magnitude(x));
     return (x < 0 ? small : 1) / (1 + small);
 }
 

@@ -2,6 +2,8 @@
 #ifndef OPREG_ROWS_H
 #define OPREG_ROWS_H
 
+#include <string.h>
+
 #include "common/scalar.h"
 
 enum { PARTS = 2 * VECTOR_BYTES / ELEM_BYTES, PART_TERMS = 32 };
@@ -18,6 +20,7 @@ SPECIALISED double row_sum(const elem *x, const elem *y, bool products, int64_t 
                 parts[k] += products ? x[i + k] * y[i + k] : x[i + k];
 #pragma GCC unroll 4
         for (int half = PARTS / 2; half; half /= 2)
+#pragma omp simd
             for (int k = 0; k < half; k++)
                 parts[k] += parts[k + half];
         total += parts[0];
@@ -27,13 +30,25 @@ SPECIALISED double row_sum(const elem *x, const elem *y, bool products, int64_t 
     return total;
 }
 
-/* The largest of n > 0 elements, passing over NaN. */
+/* The largest of n > 0 elements. If one is NaN, it may be any of them. */
 static inline elem row_peak(const elem *x, int64_t n) {
-    elem peak = LOWEST;
-#pragma omp simd reduction(max : peak)
-    for (int64_t i = 0; i < n; i++)
-        peak = x[i] > peak ? x[i] : peak;
-    return peak;
+    elem parts[PARTS], peak = LOWEST;
+    if (n < PARTS) {
+        for (int64_t i = 0; i < n; i++)
+            peak = x[i] > peak ? x[i] : peak;
+        return peak;
+    }
+    memcpy(parts, x + n - PARTS, sizeof parts);
+    for (int64_t i = 0; i < n - PARTS; i += PARTS)
+#pragma omp simd
+        for (int k = 0; k < PARTS; k++)
+            parts[k] = x[i + k] > parts[k] ? x[i + k] : parts[k];
+#pragma GCC unroll 4
+    for (int half = PARTS / 2; half; half /= 2)
+#pragma omp simd
+        for (int k = 0; k < half; k++)
+            parts[k] = parts[k + half] > parts[k] ? parts[k + half] : parts[k];
+    return parts[0];
 }
 
 #endif

@@ -1,9 +1,13 @@
 /* softmax, log_softmax and softmax_bp, on [outer, length, inner]. The output may be x itself. */
+#include "common/move.h"
 #include "common/transcendental.h"
 #include "rows.h"
 
 /* How many slices that lie side by side are worked on together. */
 enum { WIDTH = 64 };
+
+/* Rows shorter than this are turned into columns; and no more terms are added up in `elem`. */
+enum { SHORT = 48 };
 
 typedef struct job {
     const elem *x, *g; /* g is NULL but for the gradient */
@@ -28,7 +32,7 @@ static void log_softmax_row(const elem *x, elem *y, int64_t n) {
         int32_t found = 0;
 #pragma omp simd reduction(+ : found)
         for (int64_t i = 0; i < count; i++) {
-            const elem below = x[done + i] - peak, power = exponential(below);
+            const elem below = x[done + i] - peak, power = decay(below);
             powers[i] = below == 0 ? 0 : power;
             found += below == 0;
         }
@@ -44,7 +48,7 @@ static void softmax_row(const elem *x, const elem *g, elem *y, int64_t n) {
     const elem peak = row_peak(x, n);
 #pragma omp simd
     for (int64_t i = 0; i < n; i++)
-        y[i] = exponential(x[i] - peak);
+        y[i] = decay(x[i] - peak);
     const elem scale = 1 / (elem)row_sum(y, NULL, false, n);
     for (int64_t i = 0; i < n; i++)
         y[i] *= scale;
@@ -65,42 +69,76 @@ static void do_rows(const void *context, int64_t begin, int64_t end) {
     }
 }
 
+SPECIALISED void sum_columns(const job *j, int64_t start, int64_t n, const elem *peaks,
+                             bool logarithmic, elem *out) {
+    const int64_t step = j->inner, end = start + j->length * step;
+    double sums[WIDTH] = {0}, ones[WIDTH] = {0};
+    for (int64_t at = start; at < end;) {
+        elem part[WIDTH] = {0}, found[WIDTH] = {0};
+        for (const int64_t stop = min64(end, at + SHORT * step); at < stop; at += step) {
+            const elem *x = j->x + at;
+            elem *y = j->y + at;
+#pragma omp simd
+            for (int64_t k = 0; k < n; k++) {
+                const elem below = x[k] - peaks[k], power = decay(below);
+                if (logarithmic)
+                    part[k] += below == 0 ? 0 : power, found[k] += below == 0 ? 1 : 0;
+                else
+                    part[k] += y[k] = power;
+            }
+        }
+        for (int64_t k = 0; k < n; k++)
+            sums[k] += part[k], ones[k] += found[k];
+    }
+    for (int64_t k = 0; k < n; k++)
+        out[k] = logarithmic ? log_of_one_plus((elem)(sums[k] + (ones[k] - 1))) : 1 / (elem)sums[k];
+}
+
 static void do_columns_at(const job *j, int64_t start, int64_t n) {
     const int64_t step = j->inner, end = start + j->length * step;
     const elem *x = j->x, *g = j->g;
-    elem *y = j->y, peaks[WIDTH], spare[WIDTH];
-    double sums[WIDTH] = {0}, ones[WIDTH] = {0}, means[WIDTH] = {0};
+    elem *y = j->y, peaks[WIDTH], totals[WIDTH];
     for (int64_t k = 0; k < n; k++)
         peaks[k] = LOWEST;
     for (int64_t at = start; at < end; at += step)
         for (int64_t k = 0; k < n; k++)
             peaks[k] = x[at + k] > peaks[k] ? x[at + k] : peaks[k];
-    for (int64_t at = start; at < end; at += step) {
-        elem *powers = j->logarithmic ? spare : y + at;
+    if (j->logarithmic) {
+        sum_columns(j, start, n, peaks, true, totals);
+        for (int64_t at = start; at < end; at += step)
 #pragma omp simd
-        for (int64_t k = 0; k < n; k++) {
-            const elem below = x[at + k] - peaks[k], power = powers[k] = exponential(below);
-            sums[k] += below == 0 ? 0 : power;
-            ones[k] += below == 0 ? 1 : 0;
-        }
+            for (int64_t k = 0; k < n; k++)
+                y[at + k] = x[at + k] - peaks[k] - totals[k];
+        return;
     }
-    for (int64_t k = 0; k < n; k++)
-        spare[k] = j->logarithmic ? log_of_one_plus((elem)(sums[k] + (ones[k] - 1)))
-                                  : 1 / (elem)(sums[k] + ones[k]);
-    for (int64_t at = start; at < end; at += step) {
-        if (j->logarithmic)
-#pragma omp simd
-            for (int64_t k = 0; k < n; k++)
-                y[at + k] = x[at + k] - peaks[k] - spare[k];
-        else
-            for (int64_t k = 0; k < n; k++)
-                y[at + k] *= spare[k];
-        for (int64_t k = 0; g && k < n; k++)
+    sum_columns(j, start, n, peaks, false, totals);
+    for (int64_t at = start; at < end; at += step)
+        for (int64_t k = 0; k < n; k++)
+            y[at + k] *= totals[k];
+    if (!g)
+        return;
+    double means[WIDTH] = {0};
+    for (int64_t at = start; at < end; at += step)
+        for (int64_t k = 0; k < n; k++)
             means[k] += y[at + k] * g[at + k];
-    }
-    for (int64_t at = start; g && at < end; at += step)
+    for (int64_t at = start; at < end; at += step)
         for (int64_t k = 0; k < n; k++)
             y[at + k] *= g[at + k] - (elem)means[k];
+}
+
+static void do_short_rows(const void *context, int64_t begin, int64_t end) {
+    const job *j = context;
+    const int64_t length = j->length;
+    elem x[SHORT * WIDTH], g[SHORT * WIDTH];
+    const job turned = {x, j->g ? g : NULL, x, j->logarithmic, length, WIDTH};
+    for (int64_t row = begin; row < end; row += WIDTH) {
+        const int64_t n = min64(WIDTH, end - row);
+        copy_box(&(box){1, length, n, x, 0, WIDTH, j->x + row * length, 0, 1, length});
+        if (j->g)
+            copy_box(&(box){1, length, n, g, 0, WIDTH, j->g + row * length, 0, 1, length});
+        do_columns_at(&turned, 0, n);
+        copy_box(&(box){1, n, length, j->y + row * length, 0, length, x, 0, 1, WIDTH});
+    }
 }
 
 static void do_columns(const void *context, int64_t begin, int64_t end) {
@@ -118,7 +156,10 @@ static int run(const opreg_call *call, int64_t axis, const elem *g, bool logarit
     const job j = {x->data, g, call->outputs->data, logarithmic, x->shape[axis], x->strides[axis]};
     const int64_t items = x->size / (j.length * j.inner) * ceil_div(j.inner, WIDTH);
     opreg_parallel_for(call, items, x->size / items * 6 * ELEM_BYTES,
-                       j.inner == 1 ? do_rows : do_columns, &j);
+                       j.inner > 1        ? do_columns
+                       : j.length < SHORT ? do_short_rows
+                                          : do_rows,
+                       &j);
     return OPREG_OK;
 }
 

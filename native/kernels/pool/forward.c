@@ -7,62 +7,80 @@
 /* More terms than this are not added one after another in the precision of `elem`. */
 enum { MOST_IN_SEQUENCE = 64 };
 
+SPECIALISED elem join(elem a, elem b, bool maximum) { return maximum ? larger(a, b) : a + b; }
+
+/* Joins `count` terms, which lie `apart`, for each of n results; their first terms lie `step`
+ * apart. The first two or three are taken in one pass, which is all of them in most networks. */
 SPECIALISED void combine(elem *restrict to, const elem *restrict from, int64_t n, int64_t step,
-                         bool maximum) {
-    for (int64_t i = 0; i < n; i++)
-        to[i] = maximum ? larger(to[i], from[i * step]) : to[i] + from[i * step];
+                         int64_t count, int64_t apart, bool maximum) {
+    if (count == 1)
+        for (int64_t i = 0; i < n; i++)
+            to[i] = from[i * step];
+    else if (count == 2)
+        for (int64_t i = 0; i < n; i++)
+            to[i] = join(from[i * step], from[i * step + apart], maximum);
+    else
+        for (int64_t i = 0; i < n; i++)
+            to[i] = join(join(from[i * step], from[i * step + apart], maximum),
+                         from[i * step + 2 * apart], maximum);
+    for (int64_t term = 3; term < count; term++)
+        for (int64_t i = 0; i < n; i++)
+            to[i] = join(to[i], from[i * step + term * apart], maximum);
 }
 
 SPECIALISED void combine_along(const pooling *p, const elem *line, elem *y, bool maximum) {
     const window_axis *a = &p->grid.axes[2];
-    const int64_t inner = p->inner;
-    for (const span *s = p->spans; s < p->spans + p->span_count; s++) {
-        elem *to = y + s->first * inner;
-        const elem *from = line + s->cell * inner;
-        if (a->stride == 1)
-            combine(to, from, s->count * inner, 1, maximum);
-        else if (inner == 1 && a->stride == 2)
-            combine(to, from, s->count, 2, maximum);
-        else if (inner == 1)
-            combine(to, from, s->count, a->stride, maximum);
-        else
-            for (int64_t i = 0; i < s->count; i++)
-                combine(to + i * inner, from + i * a->stride * inner, inner, 1, maximum);
-    }
+    const int64_t inner = p->inner, apart = a->dilation * inner;
+    if (a->stride == 1)
+        combine(y, line, a->windows * inner, 1, a->taps, apart, maximum);
+    else if (inner == 1 && a->stride == 2 && apart == 1)
+        combine(y, line, a->windows, 2, a->taps, 1, maximum);
+    else if (inner == 1)
+        combine(y, line, a->windows, a->stride, a->taps, apart, maximum);
+    else
+        for (int64_t i = 0; i < a->windows; i++)
+            combine(y + i * inner, line + i * a->stride * inner, inner, 1, a->taps, apart, maximum);
 }
 
+/* The line has the padding too, as values that change nothing. */
 SPECIALISED void combine_all(const pooling *p, covered c, elem *y, elem *spare, bool maximum) {
-    const int64_t n = p->grid.axes[2].cells * p->inner, windows = p->grid.axes[2].windows;
-    elem *line = spare, *powers = spare + n;
-    for (int64_t i = 0; i < windows * p->inner; i++)
-        y[i] = maximum ? LOWEST : 0;
-    for (int64_t plane = 0; plane < c.planes; plane++) {
+    const int64_t n = p->grid.axes[2].cells * p->inner, before = p->grid.axes[2].before * p->inner;
+    const int64_t length = padded_cells(p) * p->inner;
+    elem *line = spare + before, *powers = spare + length;
+    const bool in_one = c.planes == 1 && p->kind != POOL_PNORM;
+    for (int64_t i = 0; i < before; i++)
+        spare[i] = maximum ? LOWEST : 0;
+    for (int64_t i = before + (in_one ? n : 0); i < length; i++)
+        spare[i] = maximum ? LOWEST : 0;
+    if (in_one)
+        combine(line, p->x + c.first, n, 1, c.rows, c.row_step, maximum);
+    for (int64_t plane = 0; !in_one && plane < c.planes; plane++) {
         for (int64_t row = 0; row < c.rows; row++) {
             const elem *from = p->x + c.first + plane * c.plane_step + row * c.row_step;
             if (p->kind == POOL_PNORM)
                 raise_magnitudes(powers, from, n, p->p), from = powers;
-            if (plane || row)
-                combine(line, from, n, 1, maximum);
-            else
-                memcpy(line, from, n * ELEM_BYTES);
+            for (int64_t i = 0; i < n; i++)
+                line[i] = join(line[i], from[i], maximum);
         }
     }
-    if (c.planes)
-        combine_along(p, line, y, maximum);
+    combine_along(p, spare, y, maximum);
 }
 
-/* One window's sum, or that of |x / scale|^p; or with no scale yet, its largest magnitude. */
+/* One window's maximum or sum, or that of |x / scale|^p; or with no scale yet, its largest
+ * magnitude. */
 static long double careful_total(const pooling *p, covered c, int64_t result, elem scale) {
     const window_axis *a = &p->grid.axes[2];
     const span taps = taps_inside(a, result / p->inner);
     const elem *x = p->x + c.first + taps.cell * p->inner + result % p->inner;
-    long double total = 0;
+    long double total = p->kind == POOL_MAX ? LOWEST : 0;
     for (int64_t plane = 0; plane < c.planes; plane++) {
         for (int64_t row = 0; row < c.rows; row++) {
             for (int64_t tap = 0; tap < taps.count; tap++) {
                 const elem v =
                     x[plane * c.plane_step + row * c.row_step + tap * a->dilation * p->inner];
-                if (p->kind != POOL_PNORM)
+                if (p->kind == POOL_MAX)
+                    total = larger((elem)total, v);
+                else if (p->kind != POOL_PNORM)
                     total += v;
                 else if (scale)
                     total += pow(fabs(v / scale), (double)p->p);
@@ -85,15 +103,18 @@ void divide_row(const pooling *p, const place *row, const elem *from, elem *to) 
     const elem rows = p->divisors[0][row->at[0]] * p->divisors[1][row->at[1]];
     const elem *along = p->divisors[2];
     const int64_t inner = p->inner, windows = p->grid.axes[2].windows;
-    if (inner == 1)
+    if (inner == 1) {
 #pragma omp simd
         for (int64_t i = 0; i < windows; i++)
             to[i] = from[i] / (rows * along[i]);
-    else
-        for (int64_t i = 0; i < windows; i++)
+        return;
+    }
+    for (int64_t i = 0; i < windows; i++) {
+        const elem divisor = rows * along[i];
 #pragma omp simd
-            for (int64_t k = 0; k < inner; k++)
-                to[i * inner + k] = from[i * inner + k] / (rows * along[i]);
+        for (int64_t k = i * inner; k < (i + 1) * inner; k++)
+            to[k] = from[k] / divisor;
+    }
 }
 
 static void fill_empty_windows(const pooling *p, covered c, elem *y) {
@@ -109,12 +130,16 @@ void pool_row(const pooling *p, const place *row, elem *y, elem *spare) {
     const covered c = covered_by(p, row);
     const int64_t n = a->windows * p->inner;
     if (p->kind == POOL_MAX) {
-        combine_all(p, c, y, spare, true);
+        if (padded_cells(p))
+            combine_all(p, c, y, spare, true);
+        for (int64_t i = 0; !padded_cells(p) && i < n; i++)
+            y[i] = (elem)careful_total(p, c, i, 1);
         if (!c.planes || p->has_empty_windows)
             fill_empty_windows(p, c, y);
         return;
     }
-    const bool is_long = max64(c.planes * c.rows, min64(a->taps, a->cells)) > MOST_IN_SEQUENCE;
+    const bool is_long =
+        !padded_cells(p) || max64(c.planes * c.rows, min64(a->taps, a->cells)) > MOST_IN_SEQUENCE;
     if (!is_long)
         combine_all(p, c, y, spare, false);
     if (p->kind == POOL_PNORM) {
@@ -148,7 +173,8 @@ static void pool_rows(const void *context, int64_t begin, int64_t end) {
 
 void pool_forward(const pooling *p, elem *y) {
     const window_axis *a = p->grid.axes;
-    const int64_t cost = (room_for_row(p) + 64) * min64(a[1].taps, a[1].cells) * ELEM_BYTES;
+    const int64_t cost =
+        (2 * a[2].cells * p->inner + 64) * min64(a[1].taps, a[1].cells) * ELEM_BYTES;
     opreg_parallel_for(p->call, p->images * a[0].windows * a[1].windows, cost, pool_rows,
                        &(job){p, y});
 }

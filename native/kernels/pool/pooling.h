@@ -31,9 +31,15 @@ typedef struct pooling {
 #define pool_row VARIANT(pool_row)
 void pool_row(const pooling *p, const place *row, elem *y, elem *spare);
 
-static inline int64_t room_for_row(const pooling *p) {
-    return 2 * p->grid.axes[2].cells * p->inner;
+/* The cells in a row with its padding; or 0 if that is mostly padding, and is better not made. */
+static inline int64_t padded_cells(const pooling *p) {
+    const window_axis *a = &p->grid.axes[2];
+    const int64_t reach = (a->windows - 1) * a->stride + (a->taps - 1) * a->dilation + 1;
+    const int64_t cells = max64(reach, a->before + a->cells);
+    return cells / 4 > a->cells + a->windows + 16 ? 0 : cells;
 }
+
+static inline int64_t room_for_row(const pooling *p) { return 2 * padded_cells(p) * p->inner; }
 
 /* Divides a row of windows by how many taps each counts, or by 1 if that is none. */
 #define divide_row VARIANT(divide_row)

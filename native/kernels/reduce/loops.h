@@ -81,7 +81,7 @@ SPECIALISED void extremes_to_lanes(fold_kind kind, const elem *x, int64_t n, ele
 /* Folds a row of at least LANES elements down to LANES. */
 SPECIALISED void fold_to_lanes(fold_kind kind, const elem *x, int64_t n, elem *restrict out) {
 #if OPREG_ELEM_IS_FLOAT
-    if (kind == FOLD_MAX || kind == FOLD_MIN) {
+    if ((kind == FOLD_MAX || kind == FOLD_MIN) && n > 16 * LANES) {
         extremes_to_lanes(kind, x, n, out);
         return;
     }
