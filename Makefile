@@ -3,9 +3,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet
 BUILD_INPUTS := pyproject.toml $(shell find native specs opreg/codegen -type f -not -name '*.pyc')
-C_FILES := $(shell find native examples benchmarks -name '*.[ch]')
+C_FILES := $(shell find native examples benchmarks tests -name '*.[ch]')
 
-.PHONY: demo classify test test-install lint bench generate
+.PHONY: demo classify test test-install sanitize lint bench generate
 
 demo: .venv/built
 	$(BIN)/python examples/demo.py $(if $(PHOTO),"$(PHOTO)")
@@ -14,13 +14,26 @@ classify: .venv/dev
 	$(BIN)/python -m examples.classify $(if $(PHOTO),"$(PHOTO)")
 
 test: .venv/dev
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 # Builds opreg twice more, and installs it and the example plugin into clean environments.
 test-install: .venv/dev
 	$(BIN)/python -m pytest -m install
 
-lint: .venv/lint
+# A second build, in a folder of its own. Python itself is not instrumented, so the runtime is preloaded.
+SANITIZED := build/sanitized
+SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
+CALLS ?= 20000
+sanitize: .venv/built
+	CFLAGS="$(SANITIZE)" $(PIP) --no-deps --upgrade --target $(SANITIZED) . \
+	  -Ccmake.define.OPREG_ISAS=baseline -Ccmake.define.OPREG_OPTIONS="-O1;-g1" -Cinstall.strip=false
+	LD_PRELOAD=$$($(CC) -print-file-name=libasan.so) ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
+	  $(BIN)/python -S tests/sanitize/fuzz.py $(SANITIZED) $(CALLS) $(SEED)
+	$(CC) -fsanitize=thread -g -O1 -Inative/include -Inative/runtime -o build/threads \
+	  tests/sanitize/threads.c native/runtime/host.c native/runtime/pool.c -pthread
+	setarch -R build/threads
+
+lint: .venv/dev .venv/lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -36,7 +49,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/built: $(BUILD_INPUTS) | $(BIN)/python
-	$(PIP) --editable '.[all,demo]'
+	$(PIP) --editable '.[demo,onnx,tensorflow,testing]'
 	touch $@
 
 # These install one extra's packages without building opreg again.

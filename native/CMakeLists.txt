@@ -14,6 +14,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(APPEND isas avx2 avx512)
 endif()
 set(OPREG_ISAS "${isas}" CACHE STRING "The instruction sets to build kernels for")
+set(OPREG_OPTIONS "" CACHE STRING "Compiler options for the kernels, which override their own")
 
 cmake_path(GET PROJECT_SOURCE_DIR PARENT_PATH root)
 set(generated "${PROJECT_BINARY_DIR}/generated")
