@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from difflib import get_close_matches
 
 __all__ = [
     "ArgumentError",
@@ -82,6 +81,8 @@ class CheckError(OpError, AssertionError):
 
 def did_you_mean(word: object, choices: Iterable[str]) -> str:
     """Return a clause that offers the nearest choices, or "" if none is near."""
+    from difflib import get_close_matches  # late, as only a mistake needs it
+
     by_lower_case = {choice.lower(): choice for choice in choices}
     near = get_close_matches(str(word)[:100].lower(), by_lower_case)
     near.sort(key=lambda match: not match.startswith(str(word).lower()))

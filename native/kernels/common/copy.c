@@ -39,13 +39,12 @@ void copy_view(const opreg_call *call, view from, void *to) {
     copy c = {opreg_merge(from), to, .axis = 0};
     const int width = opreg_width(from.dtype), last = c.from.rank - 1;
     const int64_t size = opreg_size(&c.from), *shape = c.from.shape;
-    while (c.axis < last && c.from.strides[c.axis] != 1)
-        c.axis++;
-    const bool scattered = c.from.strides[last] != 0 && c.from.strides[last] != 1;
-    if (!size || c.axis == last || !scattered || min64(shape[c.axis], shape[last]) * width < 16) {
+    if (!size || !opreg_is_transposed(&c.from)) {
         opreg_parallel_for(call, size, 2 * width, copy_in_order, &c);
         return;
     }
+    while (c.from.strides[c.axis] != 1 || shape[c.axis] * width < 16)
+        c.axis++;
     c.others = c.from;
     c.others_to = opreg_dense_view(to, from.dtype, c.from.rank, shape);
     c.to_row = c.others_to.strides[c.axis];

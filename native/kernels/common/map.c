@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "move.h"
+
 enum { LONG_ROW = TILE / 4 };
 
 typedef struct walk {
@@ -58,6 +60,19 @@ static int64_t period_of(const view *v) {
     return v->data && v->strides[0] == 0 && period <= TILE ? period : 0;
 }
 
+/* Copying a large transposed operand in blocks, and reading the copy, beats gathering its tiles. */
+static bool straighten(const opreg_call *call, view *v) {
+    const view merged = opreg_merge(*v);
+    if (!v->data || opreg_size(v) < 8 * TILE || !opreg_is_transposed(&merged))
+        return true;
+    void *copy = opreg_scratch(call, opreg_size(v), opreg_width(v->dtype));
+    if (copy) {
+        copy_view(call, merged, copy);
+        *v = opreg_dense_view(copy, v->dtype, v->rank, v->shape);
+    }
+    return copy;
+}
+
 static void stretch(view *v, const opreg_tensor *out) {
     if (!v->data)
         return;
@@ -75,8 +90,11 @@ static void stretch(view *v, const opreg_tensor *out) {
 
 int map_tiles(const opreg_call *call, const opreg_tensor *out, const map *m) {
     walk w = {*m, out, .step = TILE};
-    for (int i = 0; i < MAX_OPERANDS; i++)
+    for (int i = 0; i < MAX_OPERANDS; i++) {
+        if (out->size > TILE && !straighten(call, &w.m.in[i]))
+            return OPREG_NO_MEMORY;
         stretch(&w.m.in[i], out);
+    }
     stretch(&w.m.flags, out);
     for (int64_t i = 0, common = 1; i < MAX_OPERANDS && out->size > TILE; i++) {
         const int64_t period = period_of(&w.m.in[i]);

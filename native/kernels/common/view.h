@@ -40,6 +40,10 @@ view opreg_permute(view v, const int *order);
 /* The same sequence in as few axes as can describe it, and at least one. */
 view opreg_merge(view v);
 
+/* Whether a merged view's neighbours in memory are far apart in its sequence, so that reading it a
+ * tile at a time would use little of each cache line. */
+bool opreg_is_transposed(const view *v);
+
 int64_t opreg_size(const view *v);
 
 /* How many elements from v.data the one at this position lies. */

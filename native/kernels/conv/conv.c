@@ -3,6 +3,8 @@
 #include "layer.h"
 #include "reduce/fold.h"
 
+enum { GROUP_SIZE = 256 * TILE };
+
 /* A batch of images, and the same with its channels last: itself, or scratch. */
 typedef struct images {
     elem *given, *last;
@@ -25,6 +27,12 @@ static images windows_of(const layer *l, const elem *data, int64_t format) {
     return images_of(l, data, format, l->outputs, l->grid.windows);
 }
 
+static void skip(images *i, int64_t elements) {
+    if (i->last == i->given)
+        i->last += elements;
+    i->given += elements;
+}
+
 static void transpose(const layer *l, const elem *from, int64_t rows, int64_t columns, elem *to) {
     if (from && to && from != to) {
         view v = {
@@ -44,12 +52,29 @@ static int deliver(const layer *l, images i, bool made) {
     return made ? OPREG_OK : OPREG_NO_MEMORY;
 }
 
+/* A large batch goes a few images at a time, so that their copies stay small and in the cache. */
 static int forward(layer l, int64_t format, const elem *x, const elem *bias, elem *y) {
     const window_axis *a = l.grid.axes;
-    const images out = windows_of(&l, y, format);
-    const target to = dense_target(out.last, a[0].windows, a[1].windows, a[2].windows);
-    x = fetch(&l, cells_of(&l, x, format));
-    return deliver(&l, out, x && out.last && convolve(&l, x, NULL, &(epilogue){.bias = bias}, to));
+    const int64_t batch = l.batch, read = l.groups * l.inputs * l.grid.cells,
+                  written = l.groups * l.outputs * l.grid.windows;
+    const int64_t weights = panels_of(&l) * l.grid.taps * l.inputs * PANEL;
+    if (format == CHANNELS_FIRST)
+        l.batch = min64(batch, max64(GROUP_SIZE, 4 * weights) / max64(read, written) + 1);
+    images in = cells_of(&l, x, format), out = windows_of(&l, y, format);
+    elem *packed = opreg_scratch(l.call, weights, ELEM_BYTES);
+    if (!in.last || !out.last || !packed)
+        return OPREG_NO_MEMORY;
+    pack_filter(&l, packed);
+    for (int64_t left = batch; left; left -= l.batch) {
+        l.batch = min64(l.batch, left);
+        const target to = dense_target(out.last, a[0].windows, a[1].windows, a[2].windows);
+        if (!convolve(&l, fetch(&l, in), packed, &(epilogue){.bias = bias}, to))
+            return OPREG_NO_MEMORY;
+        deliver(&l, out, true);
+        skip(&in, l.batch * read);
+        skip(&out, l.batch * written);
+    }
+    return OPREG_OK;
 }
 
 /* Here g has its channels last already. */

@@ -1,3 +1,4 @@
+#include "common/move.h"
 #include "loops.h"
 #if OPREG_ELEM_IS_FLOAT
 #include "common/powers.h"
@@ -7,12 +8,16 @@ enum {
     STRIPS_IN_SEQUENCE = 64, /* four at a time, so 16 additions in a row, as in NumPy's sum */
     ITEMS_WANTED = 64,       /* with fewer items than this, slices are cut into parts as well */
     PART_SIZE = 16 * TILE,
+    BAND_SIZE = 256 * TILE,
 };
 
 /* An item of work is `outers` values of o, a run of `width` values of k, and one part of the
  * length. */
 typedef struct job {
+    const opreg_call *call;
     const slices *s;
+    view x; /* s->x, or a copy of it from `origin` on */
+    int64_t origin;
     fold_kind kind;
     fold_options options;
     view scales;
@@ -27,7 +32,7 @@ static const elem *fetch(const job *j, int64_t start, int64_t n, elem *buffer) {
 #if OPREG_ELEM_IS_FLOAT
     if (j->options.power) {
         _Alignas(64) elem plain[SMALL_BATCH];
-        x = read_tile(&j->s->x, start, n, plain);
+        x = read_tile(&j->x, start - j->origin, n, plain);
         if (j->scales.data) {
             const elem *scales = read_tile(&j->scales, start, n, buffer);
 #pragma omp simd
@@ -39,7 +44,7 @@ static const elem *fetch(const job *j, int64_t start, int64_t n, elem *buffer) {
         x = buffer;
     } else
 #endif
-        x = read_tile(&j->s->x, start, n, buffer);
+        x = read_tile(&j->x, start - j->origin, n, buffer);
     if (!j->s->mask.data)
         return x;
     _Alignas(64) uint8_t flags[SMALL_BATCH];
@@ -146,6 +151,29 @@ static void fold_items(const void *context, int64_t begin, int64_t end) {
     }
 }
 
+/* The position where a row of items begins: those that differ only in their run of k. */
+static int64_t start_of(const job *j, int64_t row) {
+    const int64_t o = min64(row / j->parts * j->outers, j->s->outer);
+    return (o * j->s->length + row % j->parts * j->part_length) * j->s->inner;
+}
+
+static int64_t size_of_row(const job *j) { return j->outers * j->part_length * j->s->inner; }
+
+/* A transposed tensor is first copied a band at a time, which uses each cache line whole. */
+static void fold_bands(const void *context, int64_t begin, int64_t end) {
+    const job *j = context;
+    const int64_t most = min64(BAND_SIZE / size_of_row(j), end - begin);
+    char *room = opreg_task_scratch(j->call, most * size_of_row(j), opreg_width(j->x.dtype));
+    job band = *j;
+    for (int64_t row = begin; room && row < end; row += most) {
+        const int64_t stop = min64(row + most, end);
+        band.origin = start_of(j, row);
+        band.x = (view){room, j->x.dtype, 1, {start_of(j, stop) - band.origin}, {1}};
+        gather(&j->x, band.origin, band.x.shape[0], room);
+        fold_items(&band, row * j->runs, stop * j->runs);
+    }
+}
+
 /* Four strips are folded at once. If a run of reduced axes can be cut into equal ones, no strip of
  * a row-major tensor has a gap in it, and none has to be copied. */
 static int64_t rows_in_strip(const slices *s) {
@@ -161,7 +189,8 @@ bool fold(const opreg_call *call, const slices *s, fold_kind kind, fold_options 
         fill(totals, count, neutral(kind));
         return true;
     }
-    job j = {s, kind, options, .outers = 1, .runs = ceil_div(s->inner, TILE), .totals = totals};
+    job j = {call, s, s->x, 0, kind, options, .outers = 1, .totals = totals};
+    j.runs = ceil_div(s->inner, TILE);
     j.width = min64(s->inner, TILE);
     if (is_small(s))
         j.outers = SMALL_BATCH / (s->length * s->inner);
@@ -179,8 +208,11 @@ bool fold(const opreg_call *call, const slices *s, fold_kind kind, fold_options 
     j.parts = ceil_div(s->length, j.part_length);
     if (j.parts > 1 && !(j.totals = opreg_scratch(call, j.parts * count, ELEM_BYTES)))
         return false;
-    opreg_parallel_for(call, items * j.parts, j.outers * j.part_length * j.width * ELEM_BYTES,
-                       fold_items, &j);
+    const int64_t cost = j.outers * j.part_length * j.width * ELEM_BYTES;
+    if (opreg_is_transposed(&s->x) && size_of_row(&j) <= BAND_SIZE)
+        opreg_parallel_for(call, items / j.runs * j.parts, cost * j.runs, fold_bands, &j);
+    else
+        opreg_parallel_for(call, items * j.parts, cost, fold_items, &j);
     if (j.parts > 1) {
         join_rows(kind, j.totals, j.parts, count);
         memcpy(totals, j.totals, count * ELEM_BYTES);
