@@ -101,7 +101,7 @@ static inline bool is_plain_power(float a, float b) {
 }
 
 /* a^b for such operands, by two series in double, which leave it all but exactly rounded. */
-SPECIALISED float plain_power(float a, float b) {
+SPECIALISED float plain_power(float a, double b) {
     const int32_t n = (int32_t)(bits_of(a) - bits_of(0.70710678f)) >> 23;
     const double m = float_of(bits_of(a) - ((uint32_t)n << 23)), s = (m - 1) / (m + 1), z = s * s;
     const double series =

@@ -26,6 +26,15 @@ typedef struct job {
     elem *totals;  /* [parts, outer, inner] */
 } job;
 
+SPECIALISED void apply_mask(elem *out, const elem *x, const uint8_t *kept, int64_t n,
+                            elem left_out) {
+#pragma omp simd
+    for (int64_t i = 0; i < n; i++) {
+        elem value = x[i];
+        out[i] = kept[i] ? value : left_out;
+    }
+}
+
 /* Returns n elements from a position in [outer, length, inner], masked cells made neutral. */
 static const elem *fetch(const job *j, int64_t start, int64_t n, elem *buffer) {
     const elem *x;
@@ -50,11 +59,12 @@ static const elem *fetch(const job *j, int64_t start, int64_t n, elem *buffer) {
     _Alignas(64) uint8_t flags[SMALL_BATCH];
     const uint8_t *kept = read_flags(&j->s->mask, start, n, flags);
     const elem left_out = neutral(j->kind);
-#pragma omp simd
-    for (int64_t i = 0; i < n; i++) {
-        elem value = x[i];
-        buffer[i] = kept[i] ? value : left_out;
+    int64_t done = 0;
+    for (; n - done >= 4 * LANES; done += 4 * LANES) {
+        fetch_ahead(x + done);
+        apply_mask(buffer + done, x + done, kept + done, 4 * LANES, left_out);
     }
+    apply_mask(buffer + done, x + done, kept + done, n - done, left_out);
     return buffer;
 }
 
@@ -91,10 +101,22 @@ static __attribute__((noinline)) void fold_block(const job *j, int64_t start, in
     }
 }
 
+/* Whether each slice is one row. Reading that from end to end suits the prefetcher better than four
+ * short strips of it do. */
+static bool is_rows(const slices *s) { return s->inner == 1 && s->run == s->length; }
+
+static __attribute__((noinline)) void fold_row(const job *j, int64_t start, int64_t n, elem *out) {
+    _Alignas(64) elem buffer[SMALL_BATCH];
+    rows_loop(j->kind, fetch(j, start, n, buffer), 1, n, out);
+}
+
 static void fold_in_halves(const job *j, int64_t start, int64_t rows, int64_t width, elem *out) {
-    const int64_t block = STRIPS_IN_SEQUENCE * j->group;
+    const int64_t block = is_rows(j->s) ? SMALL_BATCH : STRIPS_IN_SEQUENCE * j->group;
     if (rows <= block) {
-        fold_block(j, start, rows, width, out);
+        if (is_rows(j->s))
+            fold_row(j, start, rows, out);
+        else
+            fold_block(j, start, rows, width, out);
         return;
     }
     elem second[width];
@@ -124,10 +146,9 @@ static void fold_small(const job *j, int64_t first, int64_t outers, elem *out) {
     }
 }
 
-/* Reading a row from end to end suits the prefetcher better than four short strips of it do. */
 static bool is_small(const slices *s) {
     if (s->inner == 1)
-        return s->length <= (s->run == s->length ? SMALL_BATCH : TILE);
+        return s->length <= (is_rows(s) ? SMALL_BATCH : TILE);
     return s->length * s->inner <= TILE && s->length <= STRIPS_IN_SEQUENCE / 4;
 }
 

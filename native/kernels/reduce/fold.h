@@ -5,7 +5,14 @@
 #include "common/tile.h"
 #include "slices.h"
 
-typedef enum fold_kind { FOLD_SUM, FOLD_MAX, FOLD_MIN, FOLD_MAGNITUDES, FOLD_SQUARES } fold_kind;
+typedef enum fold_kind {
+    FOLD_SUM,
+    FOLD_MAX,
+    FOLD_MIN,
+    FOLD_MAGNITUDES,
+    FOLD_SQUARES,
+    FOLD_CUBES
+} fold_kind;
 
 typedef struct fold_options {
     /* If positive, |x / scale|^power stands in for x. Only for floats. */

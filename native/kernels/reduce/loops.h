@@ -17,8 +17,8 @@ enum { SMALL_BATCH = 4 * TILE };
 /* The hardware's own prefetching stops at each page, and does not run far enough ahead of a loop
  * that has more to do than add. This covers four vectors. */
 SPECIALISED void fetch_ahead(const elem *x) {
-    __builtin_prefetch((const void *)((uintptr_t)x + 2048));
-    __builtin_prefetch((const void *)((uintptr_t)x + 2048 + 64));
+    __builtin_prefetch((const void *)((uintptr_t)x + 1024));
+    __builtin_prefetch((const void *)((uintptr_t)x + 1024 + 64));
 }
 
 SPECIALISED elem neutral(fold_kind kind) {
@@ -27,6 +27,8 @@ SPECIALISED elem neutral(fold_kind kind) {
 
 SPECIALISED elem term(fold_kind kind, elem a) {
 #if OPREG_ELEM_IS_FLOAT
+    if (kind == FOLD_CUBES)
+        return a * a * magnitude(a);
     return kind == FOLD_MAGNITUDES ? magnitude(a) : kind == FOLD_SQUARES ? a * a : a;
 #else
     return (void)kind, a;
@@ -54,7 +56,7 @@ SPECIALISED void extremes_to_lanes(fold_kind kind, const elem *x, int64_t n, ele
     const elem *last = x + n - LANES;
 #pragma omp simd
     for (int j = 0; j < LANES; j++)
-        lanes[j] = last[j], unordered[j] = -(elem_bits)is_nan(last[j]);
+        lanes[j] = neutral(kind), unordered[j] = 0;
     for (; last - x > 3 * LANES; x += 4 * LANES) {
         fetch_ahead(x);
 #pragma omp simd
@@ -74,7 +76,7 @@ SPECIALISED void extremes_to_lanes(fold_kind kind, const elem *x, int64_t n, ele
     }
 #pragma omp simd
     for (int j = 0; j < LANES; j++)
-        out[j] = unordered[j] ? NAN : lanes[j];
+        out[j] = unordered[j] | is_nan(last[j]) ? NAN : plain_extreme(kind, last[j], lanes[j]);
 }
 #endif
 
@@ -87,14 +89,15 @@ SPECIALISED void fold_to_lanes(fold_kind kind, const elem *x, int64_t n, elem *r
     }
 #endif
     elem lanes[LANES];
-    /* The last vector comes first, less the lanes that the loops below will reach. */
-    const int repeated = (int)(-n & (LANES - 1));
+    /* The odd elements are the first. Looking ahead to the last would stall the stream. */
+    const int odd = (int)((n - 1) & (LANES - 1)) + 1;
 #pragma omp simd
     for (int j = 0; j < LANES; j++) {
-        elem value = term(kind, x[n - LANES + j]);
-        lanes[j] = j < repeated ? neutral(kind) : value;
+        elem value = term(kind, x[j]);
+        lanes[j] = j < odd ? value : neutral(kind);
     }
-    const elem *end = x + n - LANES + repeated;
+    const elem *end = x + n;
+    x += odd;
     for (; end - x >= 4 * LANES; x += 4 * LANES) {
         fetch_ahead(x);
 #pragma omp simd
@@ -179,8 +182,10 @@ static void rows_loop(fold_kind kind, const elem *x, int64_t rows, int64_t n, el
         fold_rows(FOLD_SUM, x, rows, n, out);
     else if (kind == FOLD_MAGNITUDES)
         fold_rows(FOLD_MAGNITUDES, x, rows, n, out);
-    else
+    else if (kind == FOLD_SQUARES)
         fold_rows(FOLD_SQUARES, x, rows, n, out);
+    else
+        fold_rows(FOLD_CUBES, x, rows, n, out);
 }
 
 static void strips_loop(fold_kind kind, const elem *const *strips, int count, int64_t n,
@@ -193,8 +198,10 @@ static void strips_loop(fold_kind kind, const elem *const *strips, int count, in
         fold_strips(FOLD_SUM, strips, count, n, totals);
     else if (kind == FOLD_MAGNITUDES)
         fold_strips(FOLD_MAGNITUDES, strips, count, n, totals);
-    else
+    else if (kind == FOLD_SQUARES)
         fold_strips(FOLD_SQUARES, strips, count, n, totals);
+    else
+        fold_strips(FOLD_CUBES, strips, count, n, totals);
 }
 
 /* Totals are joined as they are: their terms have already been taken. */

@@ -4,6 +4,7 @@
 
 #include "common/map.h"
 #include "common/powers.h"
+#include "common/transcendental.h"
 #include "fold.h"
 
 /* The number of cells that the mask keeps in each slice of x, as a view that broadcasts against x.
@@ -35,6 +36,14 @@ typedef struct roots {
 
 static inline void take_roots(const void *context, int64_t begin, int64_t end) {
     const roots r = *(const roots *)context;
+#if OPREG_ELEM == OPREG_FLOAT32
+    /* A sum that is left as it is here is 0, NaN, or out of range and about to be redone. */
+    const double exponent = 1.0 / (double)r.p;
+    for (; r.p > 2 && begin < end; begin++) {
+        const float sum = r.sums[begin], result = plain_power(sum, exponent);
+        r.sums[begin] = is_plain_power(sum, 0) ? result : sum;
+    }
+#endif
     for (int64_t i = begin; i < end; i++)
         r.sums[i] = root(r.sums[i], r.p);
 }
@@ -68,13 +77,13 @@ static inline bool take_norms(const opreg_call *call, const slices *s, int64_t p
         return fold(call, s, FOLD_MAGNITUDES, (fold_options){0}, norms);
     const int64_t count = s->outer * s->inner;
     uint8_t *marked = opreg_scratch(call, count, 1), any = 0;
-    fold_options options = {.power = p == 2 ? 0 : p};
-    if (!marked || !fold(call, s, p == 2 ? FOLD_SQUARES : FOLD_SUM, options, norms))
+    const fold_kind kind = p == 2 ? FOLD_SQUARES : p == 3 ? FOLD_CUBES : FOLD_SUM;
+    if (!marked || !fold(call, s, kind, (fold_options){.power = kind == FOLD_SUM ? p : 0}, norms))
         return false;
     for (int64_t i = 0; i < count; i++)
         any |= marked[i] = is_out_of_range(norms[i]);
-    /* A call to pow takes as long as moving some hundreds of bytes. */
-    opreg_parallel_for(call, count, p == 2 ? 4 * ELEM_BYTES : 256, take_roots, &(roots){norms, p});
+    /* A power takes as long as moving a hundred bytes or more. */
+    opreg_parallel_for(call, count, p == 2 ? 4 * ELEM_BYTES : 128, take_roots, &(roots){norms, p});
     return !any || rescue_norms(call, s, p, marked, norms);
 }
 

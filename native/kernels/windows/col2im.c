@@ -40,10 +40,13 @@ SPECIALISED void add_row(elem *restrict to, const elem *restrict from, int64_t c
 #pragma omp simd
     for (int i = 0; i < n; i++)
         tail[i] = to[last + i] + from[last + i];
-    for (int64_t x = 0; x < (n == BLOCK ? last : 1); x += n)
+    for (int64_t x = 0; x < (n == BLOCK ? last : 1); x += n) {
+        if (n == BLOCK) /* the hardware loses track of a stream that is read in this order */
+            __builtin_prefetch((const void *)((uintptr_t)(from + x) + 1024));
 #pragma omp simd
         for (int i = 0; i < n; i++)
             to[x + i] += from[x + i];
+    }
 #pragma omp simd
     for (int i = 0; i < n; i++)
         to[last + i] = tail[i];
