@@ -3,9 +3,11 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet
 BUILD_INPUTS := pyproject.toml $(shell find native specs opreg/codegen -type f -not -name '*.pyc')
-C_FILES := $(shell find native examples benchmarks tests -name '*.[ch]')
+C_FILES := $(shell find native examples benchmarks tests -name '*.[ch]' -not -path '*/format_*')
+PARALLEL := --numprocesses auto --maxprocesses 4 --dist worksteal
+KERNEL_TESTS := tests/conformance tests/ops/test_values.py tests/ops/test_against_twins.py tests/graph/test_passes.py
 
-.PHONY: demo classify test test-install sanitize lint bench generate
+.PHONY: demo classify test test-install sanitize fuzz soak portability lint bench generate
 
 demo: .venv/built
 	$(BIN)/python examples/demo.py $(if $(PHOTO),"$(PHOTO)")
@@ -14,24 +16,45 @@ classify: .venv/dev
 	$(BIN)/python -m examples.classify $(if $(PHOTO),"$(PHOTO)")
 
 test: .venv/dev
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+	$(BIN)/python -m pytest $(PARALLEL)
 
 # Builds opreg twice more, and installs it and the example plugin into clean environments.
 test-install: .venv/dev
 	$(BIN)/python -m pytest -m install
 
-# A second build, in a folder of its own. Python itself is not instrumented, so the runtime is preloaded.
+# A second build, in an environment of its own, which finds the tests but not the checkout's opreg.
 SANITIZED := build/sanitized
-SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
-CALLS ?= 20000
-sanitize: .venv/built
-	CFLAGS="$(SANITIZE)" $(PIP) --no-deps --upgrade --target $(SANITIZED) . \
-	  -Ccmake.define.OPREG_ISAS=baseline -Ccmake.define.OPREG_OPTIONS="-O1;-g1" -Cinstall.strip=false
-	LD_PRELOAD=$$($(CC) -print-file-name=libasan.so) ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
-	  $(BIN)/python -S tests/sanitize/fuzz.py $(SANITIZED) $(CALLS) $(SEED)
+ISAS ?= baseline
+$(SANITIZED): $(BUILD_INPUTS) $(shell find opreg -name '*.py')
+	$(PYTHON) -m venv $@
+	CFLAGS="-fsanitize=address,undefined -fno-sanitize-recover=all" $@/bin/pip install --quiet '.[testing]' pytest-xdist \
+	  -Ccmake.define.OPREG_ISAS="$(ISAS)" -Ccmake.define.OPREG_OPTIONS="-O1;-g1" -Cinstall.strip=false
+	echo "$(CURDIR)" > $$(echo $@/lib/*/site-packages)/tests.pth
+	touch $@
+
+# Python itself is not instrumented, so the runtime is preloaded.
+SANITIZING = LD_PRELOAD=$$($(CC) -print-file-name=libasan.so) \
+  ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:max_allocation_size_mb=1024 $(SANITIZED)/bin
+sanitize: fuzz
+	$(SANITIZING)/pytest $(PARALLEL) --quiet -o pythonpath= -k 'not checker_that_users_get' $(KERNEL_TESTS)
 	$(CC) -fsanitize=thread -g -O1 -Inative/include -Inative/runtime -o build/threads \
-	  tests/sanitize/threads.c native/runtime/host.c native/runtime/pool.c -pthread
+	  tests/fuzz/threads.c native/runtime/host.c native/runtime/pool.c -pthread
 	setarch -R build/threads
+
+CALLS ?= 10000
+SEED ?= 0
+fuzz: $(SANITIZED)
+	$(SANITIZING)/python tests/fuzz/run.py --seed $(SEED) \
+	  --calls $(CALLS) --specs $$(($(CALLS) / 10)) --graphs $$(($(CALLS) / 100))
+
+soak: .venv/dev
+	$(BIN)/python -m pytest tests/test_process.py -k memory_stays_flat --calls 1000000
+
+portability:
+	tests/portability/native.sh python3.11 gcc oldest
+	tests/portability/native.sh python3.12 clang
+	tests/portability/native.sh python3.13 gcc
+	tests/portability/aarch64.sh
 
 lint: .venv/dev .venv/lint
 	$(BIN)/ruff check .

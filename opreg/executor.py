@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from itertools import chain
-from threading import Lock
 from time import perf_counter
 from typing import Any
 
@@ -12,6 +11,7 @@ from opreg.builder import DynamicCustomOp
 from opreg.call_key import layout
 from opreg.dtypes import Array, is_float
 from opreg.errors import ArgumentTypeError, NonFiniteError
+from opreg.locking import brief_lock
 from opreg.planner import plan_for, plans
 from opreg.runtime.plan import Arrays
 from opreg.spec.binding import input_at, input_name
@@ -69,7 +69,6 @@ class Executor:
         scans = (("NaN", np.isnan, check_nan), ("infinite", np.isinf, check_inf))
         self._scans: dict[str, Any] = {word: scan for word, scan, wanted in scans if wanted}
         self._profiling = profile
-        self._lock = Lock()
         self.profile: dict[str, OpProfile] = {}
 
     def execute(self, op: DynamicCustomOp) -> tuple[Array, ...]:
@@ -85,7 +84,7 @@ class Executor:
         outputs = execute(op)
         seconds = perf_counter() - start
         if self._profiling:
-            with self._lock:
+            with brief_lock:
                 so_far = self.profile.get(op.name, OpProfile())
                 self.profile[op.name] = OpProfile(so_far.calls + 1, so_far.seconds + seconds)
         if plan:

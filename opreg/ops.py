@@ -19,13 +19,13 @@ def __getattr__(name: str) -> object:
         return [*_registry]
     if name.startswith("_"):
         raise AttributeError(name)
-    try:
-        spec = _registry[name]
-    except _errors.UnknownOpError as error:
-        raise _errors.NoSuchOpError(*error.args) from None
-    _made[name] = spec
-    _namespace[name] = _functions.make_function(spec)
-    return _namespace[name]
+    with _registry._ready():  # so that the op is not replaced meanwhile
+        try:
+            spec = _registry[name]
+        except _errors.UnknownOpError as error:
+            raise _errors.NoSuchOpError(*error.args) from None
+        _namespace[name], _made[name] = _functions.make_function(spec), spec
+        return _namespace[name]
 
 
 def __dir__() -> list[str]:

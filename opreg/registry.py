@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from importlib.metadata import EntryPoint
 from pathlib import Path
-from threading import RLock
 from typing import Any
 
 from opreg.errors import ArgumentTypeError, SpecError, UnknownOpError, did_you_mean
+from opreg.locking import registry_lock
 from opreg.paths import kernel_library, specs_folder
 from opreg.plugins import installed_plugins, run_plugin
 from opreg.spec.kernel import Kernel
@@ -91,7 +91,7 @@ class Registry(Mapping[str, OpSpec]):
 
         They wait for the registry's first use, as a plugin may be what is importing opreg.
         """
-        with _lock:
+        with registry_lock:
             plugins, self._waiting_plugins = self._waiting_plugins, []
             for plugin in plugins:
                 before = self.copy()
@@ -101,7 +101,7 @@ class Registry(Mapping[str, OpSpec]):
             yield
 
     def _restore(self, earlier: "Registry") -> None:
-        with _lock:
+        with registry_lock:
             self._specs, self._unread = dict(earlier._specs), dict(earlier._unread)
             self._notify()
 
@@ -144,7 +144,7 @@ class Registry(Mapping[str, OpSpec]):
 
 def built_in(name: str) -> OpSpec:
     """Return opreg's own op of this name, whatever has been registered."""
-    with _lock:
+    with registry_lock:
         if name not in _built_in:
             _built_in[name] = read_spec(_BUILT_IN_FILES[name], kernel_library())
         return _built_in[name]
@@ -166,11 +166,6 @@ _FIRST_OPS = frozenset(
     reduce_norm2_bp reduce_sum reduce_sum_bp sign space_to_depth subtract sum_to where""".split()
 )
 
-_lock = RLock()
-# A child must not inherit the lock from a thread that it does not have.
-os.register_at_fork(
-    before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
-)
 
 default_registry = Registry()
 default_registry._unread = {
@@ -234,7 +229,7 @@ def register_kernel(name: str, kernel: Kernel | Any, *, registry: Registry | Non
     >>> len(register_kernel("abs", kernel, registry=registry).platform_kernels)
     1
     """
-    with _lock:
+    with registry_lock:
         spec = chosen(registry)[name]
         extended = spec.replace(platform_kernels=(kernel, *spec.platform_kernels))
         return register(extended, registry=registry, replace=True)

@@ -4,14 +4,15 @@ import math
 from collections import defaultdict
 from contextlib import suppress
 from contextvars import ContextVar
-from threading import Lock
 from typing import Any, Self, TypeAlias
 
 import numpy as np
 
 from opreg.dtypes import Array, DType
+from opreg.locking import brief_lock
 
 ALIGNMENT = 64
+
 
 # The open workspaces, innermost first. Each thread and task has its own.
 open_workspaces: ContextVar[tuple["Workspace", ...]] = ContextVar("open_workspaces", default=())
@@ -48,7 +49,6 @@ class Workspace:
     """
 
     def __init__(self) -> None:
-        self._lock = Lock()
         self._idle: defaultdict[int, list[_Buffer]] = defaultdict(list)
         self._bytes_held = self._bytes_reused = 0
 
@@ -64,7 +64,7 @@ class Workspace:
 
     def release(self) -> None:
         """Free the idle buffers, and leave those in use to be freed with their arrays."""
-        with self._lock:
+        with brief_lock:
             for idle in self._idle.values():
                 idle.clear()
             self._idle, self._bytes_held = defaultdict(list), 0
@@ -90,7 +90,7 @@ class Workspace:
         # Four sizes to each doubling, so that changing shapes share a bounded number of buffers.
         step = max(ALIGNMENT, 1 << max(wanted.bit_length() - 3, 0))
         size = -(-wanted // step) * step
-        with self._lock:
+        with brief_lock:
             idle = self._idle[size]
             if idle:
                 buffer = idle.pop()

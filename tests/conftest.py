@@ -20,6 +20,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--calls", type=int, default=16_000, help="for the test that memory stays flat"
+    )
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
@@ -44,14 +50,14 @@ def user_op(_scaffolded, scratch_registry):  # noqa: F811
 def python(tmp_path):
     """Run code in a new interpreter, in the test's folder, and return its output."""
 
-    def run(code, **environment):
+    def run(code, timeout=120, **environment):
         done = subprocess.run(
             [sys.executable, "-c", textwrap.dedent(code)],
             cwd=tmp_path,
             env=os.environ | environment,
             capture_output=True,
             text=True,
-            timeout=120,
+            timeout=timeout,
         )
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()

@@ -23,6 +23,14 @@ from opreg.spec.arguments import NO_AXES, Argument
 from opreg.spec.binding import accept_arguments, check_input_count
 from opreg.spec.model import OpSpec
 
+MAX_OPERATIONS = 1_000_000
+
+
+def check_size(operations: int) -> None:
+    """Refuse a graph of this many operations if that is too many."""
+    if operations > MAX_OPERATIONS:
+        raise ArgumentError(f"a graph may have {MAX_OPERATIONS} operations, but this has more")
+
 
 class Assembly:
     """Operations are only ever appended, each after all that it reads."""
@@ -71,6 +79,7 @@ class Assembly:
         if name is not None and not (isinstance(name, str) and name):
             raise ArgumentTypeError(f"a name must be text, but it is {name!r:.80}")
         with self._lock:
+            check_size(len(self.operations) + 1)
             first = name or self.fresh_name(
                 operation.spec.name if operation.spec else operation.kind
             )

@@ -19,7 +19,7 @@ from pydantic import StrictBool, StrictInt, StrictStr
 from opreg.dtypes import Array, bfloat16
 from opreg.errors import FormatError, OpError, about
 from opreg.files import write_atomically
-from opreg.graph.assembly import Assembly
+from opreg.graph.assembly import Assembly, check_size
 from opreg.graph.differentiation import deferred
 from opreg.graph.node import Kind, Node, Operation
 from opreg.registry import find_for_rule
@@ -147,6 +147,7 @@ def _read_index(archive: zipfile.ZipFile, file_size: int) -> _Index:
     fields = json.loads(archive.read(_INDEX))
     if fields["format"] != FORMAT:
         raise FormatError(f"this opreg reads graph format {FORMAT}, not {fields['format']!r:.80}")
+    check_size(len(fields["operations"]))
     return _Index(**fields)
 
 

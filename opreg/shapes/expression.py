@@ -6,10 +6,9 @@ from typing import Any
 
 from opreg.dtypes import INT64_MAX
 from opreg.errors import OpError, SpecError
-from opreg.shapes.interpreter import BINARY, COMPARISONS, Functions, Interpreter, Scope
+from opreg.shapes.interpreter import BINARY, COMPARISONS, MAX_DEPTH, Functions, Interpreter, Scope
 
 MAX_LENGTH = 1000
-MAX_DEPTH = 32
 
 _SYNTAX = (
     *(ast.Constant, ast.Name, ast.Attribute, ast.Subscript, ast.Slice, ast.List, ast.Tuple),

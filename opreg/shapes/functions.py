@@ -19,6 +19,7 @@ from opreg.shapes.dims import (
     require,
     show_shape,
 )
+from opreg.shapes.interpreter import check_length
 from opreg.shapes.sliding import margins, padding_before, windows
 
 
@@ -60,12 +61,13 @@ def reduce(shape: Shape, axes: Sequence[int], keep_dims: bool) -> Shape:
 
 def other_axes(rank: int, axes: Sequence[int]) -> Shape:
     """Return the axes, counted from 0, that are not among these."""
+    check_length(rank)
     return tuple(axis for axis in range(rank) if axis not in axes)
 
 
 def kept_axes(rank: int, axes: Sequence[int], keep_dims: bool) -> Shape:
     """Return where the other axes lie after a reduction."""
-    return other_axes(rank, axes) if keep_dims else tuple(range(rank - len(axes)))
+    return other_axes(rank, axes) if keep_dims else other_axes(rank - len(axes), ())
 
 
 def floating(dtype: DType) -> DType:

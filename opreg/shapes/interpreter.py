@@ -13,6 +13,7 @@ from opreg.shapes.symbolic import Symbolic, Undecided
 Scope: TypeAlias = Mapping[str, Any]
 Functions: TypeAlias = Mapping[str, Callable[..., Any]]
 
+MAX_DEPTH = 32
 MAX_EXPONENT = 64
 MAX_ITEMS = 1024
 
@@ -61,7 +62,7 @@ class Interpreter:
                 return self._arithmetic(node)
             case ast.Call(func=ast.Name(id=name), args=items, keywords=keywords):
                 named = {str(keyword.arg): self.value(keyword.value) for keyword in keywords}
-                return self._functions[name](*self.items(items), **named)
+                return self._functions[name](*self._spread(items), **named)
             case ast.Subscript(value=items_node, slice=index):
                 return self.value(items_node)[self.value(index)]
             case ast.Slice(lower=lower, upper=upper, step=step):
@@ -84,14 +85,19 @@ class Interpreter:
 
     def items(self, nodes: Iterable[ast.expr]) -> tuple[Any, ...]:
         """Return the values of a list's items, with each `*starred` one spread out."""
+        values = self._spread(nodes)
+        if tuple in map(type, values):
+            check_length(_count_items(values, 1))
+        return tuple(values)
+
+    def _spread(self, nodes: Iterable[ast.expr]) -> list[Any]:
         values: list[Any] = []
         for node in nodes:
             values += (
                 self.value(node.value) if isinstance(node, ast.Starred) else [self.value(node)]
             )
-            if len(values) > MAX_ITEMS:
-                raise ShapeError(f"a list in an expression may have {MAX_ITEMS} items at most")
-        return tuple(values)
+            check_length(len(values))
+        return values
 
     def _arithmetic(self, node: ast.BinOp) -> Any:
         left, right = self.value(node.left), self.value(node.right)
@@ -129,6 +135,19 @@ class Interpreter:
         for op, right in zip(node.ops, map(self.value, node.comparators), strict=True):
             yield COMPARISONS[type(op)](left, right)
             left = right
+
+
+def check_length(count: int) -> None:
+    """Refuse a list of this many items if that is too many."""
+    if count > MAX_ITEMS:
+        raise ShapeError(f"a list in an expression may have {MAX_ITEMS} items at most")
+
+
+def _count_items(items: Iterable[Any], depth: int) -> int:
+    """Count those of inner lists too: a few lets, each with the last one twice, hold billions."""
+    if depth > MAX_DEPTH:
+        raise ShapeError(f"lists in an expression may nest {MAX_DEPTH} levels deep")
+    return sum(_count_items(item, depth + 1) or 1 if type(item) is tuple else 1 for item in items)
 
 
 def _choose(condition: Undecided, if_true: Any, if_false: Any) -> Any:

@@ -1,6 +1,7 @@
 """An op's named, typed arguments, and the values that each accepts."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
@@ -24,6 +25,7 @@ Kind: TypeAlias = Literal[
     "int", "real", "flag", "enum", "dtype", "pair", "axis", "axes", "ints", "pairs"
 ]
 
+MAX_LIST = 2**20
 LISTS = ("axes", "ints")
 
 
@@ -122,7 +124,7 @@ class Argument(Model):
             case "pairs":
                 if not _is_list(value):
                     raise self._wrong_type("a list of pairs", value)
-                return tuple(map(self._pair, value))
+                return tuple(map(self._pair, self._items(value)))
 
     def _pair(self, value: Any) -> tuple[int, ...]:
         pair = self._integers(value) if _is_list(value) else (self._integer(value),) * 2
@@ -141,7 +143,13 @@ class Argument(Model):
         return int(number)
 
     def _integers(self, value: Any) -> tuple[int, ...]:
-        return tuple(map(self._integer, value if _is_list(value) else [value]))
+        return tuple(map(self._integer, self._items(value) if _is_list(value) else [value]))
+
+    def _items(self, value: Any) -> list[Any]:
+        items = list(islice(value, MAX_LIST + 1))
+        if len(items) > MAX_LIST:
+            raise ArgumentError(f"{self.name} may have {MAX_LIST} items, but it has more")
+        return items
 
     def _real(self, value: Any) -> float:
         number = plain(value)

@@ -1,7 +1,6 @@
 """The declaration of an op."""
 
 from collections.abc import Collection
-from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -15,6 +14,7 @@ from pydantic import (
 )
 
 from opreg.errors import SpecError
+from opreg.locking import cached_property
 from opreg.spec.arguments import Argument, Kind
 from opreg.spec.claims import Claims, OnnxClaims
 from opreg.spec.fields import Module, Name, Python, Rule, as_rule

@@ -2,12 +2,12 @@
 
 import sys
 from collections.abc import Callable
-from functools import cached_property
 from importlib.util import module_from_spec, spec_from_loader
 from pathlib import Path
 from typing import Any
 
 from opreg.errors import SpecError, did_you_mean
+from opreg.locking import cached_property
 
 
 class PythonFile:

@@ -13,6 +13,7 @@ from opreg.shapes.symbolic import Undecided
 from opreg.shapes.tensor_type import Tensor
 from opreg.spec.binding import Arguments, input_at, input_name, name_inputs
 from opreg.spec.dtype_rules import resolve_dtypes
+from opreg.spec.fields import Rule
 from opreg.spec.model import OpSpec, Requirement
 from opreg.spec.scope import Scope
 from opreg.spec.tensors import Input, Output
@@ -41,6 +42,8 @@ def resolve(spec: OpSpec, inputs: Sequence[Tensor | None], arguments: Arguments)
     try:
         return apply_rules(scope, inputs)
     except OpError as error:
+        if len(message := str(error)) > 1000:  # a rule has quoted a long list
+            error.args = (f"{message[:500]} ... {message[-300:]}",)
         reword(error, spec.name, *(_describe(scope, *given) for given in _present(inputs)[:8]))
         raise
 
@@ -75,7 +78,7 @@ def _check_shapes(scope: Scope, present: list[tuple[int, Tensor]]) -> None:
     for index, tensor in present:
         declared = input_at(spec, index)
         if declared.shape:
-            expected = scope.evaluate(scope.case(declared.shape)[1])
+            expected = _shape(scope, declared.name, declared.shape)
             require(
                 equal(tensor.shape, expected),
                 f"{declared.name} must have shape {show_shape(expected)},"
@@ -108,14 +111,20 @@ def _check_requirement(scope: Scope, requirement: Requirement) -> None:
     raise ShapeError(requirement.message + (f", but {' and '.join(values)}" if values else ""))
 
 
-def _output(scope: Scope, declared: Output, dtype: DType) -> Tensor:
-    _, rule = scope.case(declared.shape)
+def _shape(scope: Scope, name: str, rules: Rule | dict[str, Rule]) -> tuple[Any, ...]:
+    _, rule = scope.case(rules)
     shape = scope.evaluate(rule)
     if not isinstance(shape, tuple):
-        raise SpecError(f"the shape of {declared.name}, {rule}, must be a list, not {shape!r}")
+        raise SpecError(f"the shape of {name}, {rule}, must be a list, not {shape!r}")
+    return shape
+
+
+def _output(scope: Scope, declared: Output, dtype: DType) -> Tensor:
+    shape = _shape(scope, declared.name, declared.shape)
     tensor = Tensor(tuple(_as_dim(declared, dim) for dim in shape), dtype)
+    problem = f"{declared.name} would have a negative size: {show_shape(shape)}"
     for dim in tensor.shape:
-        require(dim >= 0, f"{declared.name} would have a negative size: {show_shape(shape)}")
+        require(dim >= 0, problem)
     _check_limits(declared.name, tensor)
     return tensor
 

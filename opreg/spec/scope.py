@@ -6,6 +6,7 @@ from typing import Any
 from opreg.dtypes import BY_NAME, INT64_MAX, INT64_MIN, fit
 from opreg.errors import ArgumentError, OpError, ShapeError, SpecError, about
 from opreg.shapes.dims import is_symbolic
+from opreg.shapes.interpreter import check_length
 from opreg.spec.arguments import NO_AXES, Argument, NoAxes
 from opreg.spec.binding import Arguments
 from opreg.spec.fields import Rule
@@ -83,6 +84,7 @@ class Scope(Mapping[str, Any]):
     @staticmethod
     def _at_length(argument: Argument, value: Any, length: int) -> Any:
         if isinstance(value, int):
+            check_length(length)
             return ((value, value) if argument.kind == "pairs" else value,) * length
         if len(value) != length:
             raise ArgumentError(

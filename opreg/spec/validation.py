@@ -6,13 +6,18 @@ from typing import Any, ClassVar
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from opreg.errors import OpError, SpecError, did_you_mean
+from opreg.locking import brief_lock, cached_property
 
 
 class Model(BaseModel):
     """A frozen model that refuses unknown fields with a suggestion."""
 
     model_config = ConfigDict(
-        frozen=True, arbitrary_types_allowed=True, populate_by_name=True, defer_build=True
+        frozen=True,
+        arbitrary_types_allowed=True,
+        populate_by_name=True,
+        defer_build=True,
+        ignored_types=(cached_property,),
     )
     _error: ClassVar[type[OpError]] = SpecError
 
@@ -23,6 +28,8 @@ class Model(BaseModel):
             if key not in known:
                 hint = did_you_mean(key, known) or f"; the fields are {', '.join(known)}"
                 raise self._error(f"{key}: unknown field{hint}")
+        with brief_lock:  # pydantic's own building on first use is not safe among threads
+            type(self).model_rebuild()
         try:
             super().__init__(**data)
         except ValidationError as error:

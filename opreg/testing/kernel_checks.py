@@ -49,7 +49,7 @@ def check_call(call: Call) -> bool:
     """Raise a Failure if the kernel is at fault, and a DataError if it may rightly refuse."""
     with machine(threads=1):
         plan = plan_of(call)
-        expected = _twin_results(call, plan)
+        expected = twin_results(call, plan)
         try:
             results = _check_memory(call, plan)
         except DataError as error:
@@ -93,7 +93,8 @@ def _checking(check: str) -> Iterator[None]:
         raise Failure(check, str(error)) from None
 
 
-def _twin_results(call: Call, plan: Plan) -> Sequence[Array] | Exception | None:
+def twin_results(call: Call, plan: Plan) -> Sequence[Array] | Exception | None:
+    """Return what the twin gives or raises, or None if there is nothing to compare with."""
     spec = call.spec
     if spec.twin is None:
         return None

@@ -199,9 +199,8 @@ def after_gaps(gaps: int, rank: int) -> list[int | None]:
 
 def _scattered(ops: Any, g: Any, axis: int, length: Any, cells: Any) -> Any:
     """Return g with its cells along an axis added to those that `cells` picks from all."""
-    cells = cells(
-        np.arange(operator.index(length))
-    )  # which a graph must wait for, if it is a symbol
+    # If the length is a symbol, this makes a graph wait for it.
+    cells = cells(np.arange(operator.index(length)))
     like = ops.broadcast_to(False, (*g.shape[:axis], length, *g.shape[axis + 1 :]))
     return ops.scatter_add(like, cells, g, axis)
 

@@ -30,13 +30,28 @@ def environment_with(folder, *requirements):
 
 
 @pytest.fixture(scope="module")
-def from_wheel(tmp_path_factory):
+def wheel(tmp_path_factory):
+    """Build the sdist, and then a wheel from it."""
     folder = tmp_path_factory.mktemp("wheel")
-    run(
-        sys.executable, "-m", "build", "--outdir", folder, ROOT
-    )  # the sdist, and then a wheel from it
-    (wheel,) = folder.glob("*.whl")
-    return environment_with(folder, f"{wheel}[testing]", "setuptools>=70.1")
+    run(sys.executable, "-m", "build", "--outdir", folder, ROOT)
+    (built,) = folder.glob("*.whl")
+    return built
+
+
+@pytest.fixture(scope="module")
+def from_wheel(wheel):
+    return environment_with(wheel.parent, f"{wheel}[testing]", "setuptools>=70.1")
+
+
+def test_the_wheel_needs_no_library_beyond_those_of_manylinux(wheel):
+    report = " ".join(run(sys.executable, "-m", "auditwheel", "show", wheel).split())
+    assert 'consistent with the following platform tag: "manylinux_' in report
+
+
+def test_cibuildwheel_takes_its_settings():
+    command = ["cibuildwheel", "--platform", "linux", "--print-build-identifiers", ROOT]
+    builds = run(sys.executable, "-m", *command).split()
+    assert [build.partition("-manylinux")[0] for build in builds] == ["cp311", "cp312", "cp313"]
 
 
 def test_a_wheel_built_from_the_sdist_runs_the_whole_readme(from_wheel, tmp_path):
@@ -44,7 +59,9 @@ def test_a_wheel_built_from_the_sdist_runs_the_whole_readme(from_wheel, tmp_path
 
 
 def test_an_install_from_a_git_url_runs_the_first_example(tmp_path):
-    python = environment_with(tmp_path, f"git+{ROOT.as_uri()}")
+    python = environment_with(
+        tmp_path, f"git+{ROOT.as_uri()}", "-Ccmake.define.OPREG_ISAS=baseline"
+    )
     assert run(python, "-c", FIRST_EXAMPLE, cwd=tmp_path).startswith("(1, 12, 2, 3)\n")
 
 

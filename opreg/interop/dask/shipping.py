@@ -3,7 +3,7 @@
 import io
 import os
 import pickle
-from functools import cache, cached_property
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,6 +12,7 @@ from typing import Any
 import cloudpickle
 
 from opreg.errors import KernelError
+from opreg.locking import cached_property
 from opreg.registry import built_in, is_built_in
 from opreg.runtime.cache import source_files
 from opreg.spec.model import OpSpec

@@ -12,7 +12,7 @@ import onnx.inliner
 
 from opreg.dtypes import is_among
 from opreg.errors import ArgumentTypeError, DTypeError, FormatError, OpError, about
-from opreg.graph.assembly import Assembly
+from opreg.graph.assembly import Assembly, check_size
 from opreg.graph.graph import Graph
 from opreg.graph.node import Node
 from opreg.interop.importing import Claimed, Problems, call_function, choose_mapping
@@ -21,6 +21,7 @@ from opreg.interop.onnx.protos import (
     array_of,
     blaming_the_model,
     check_text,
+    count_nodes,
     read_model,
     type_of,
     value_of,
@@ -69,6 +70,7 @@ class _Importer:
         model = read_model(given) if isinstance(given, Path) else given
         if not model.graph.output or not model.opset_import:
             raise FormatError("not a whole ONNX model: it must have outputs and an operator set")
+        check_size(len(model.graph.initializer) + len(model.graph.input) + count_nodes(model))
         check_text(model)
         for tensor in model.graph.initializer:
             try:

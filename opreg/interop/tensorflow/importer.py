@@ -11,7 +11,7 @@ import numpy as np
 
 from opreg.dtypes import is_among
 from opreg.errors import ArgumentError, DTypeError, FormatError, OpError, about, did_you_mean
-from opreg.graph.assembly import Assembly
+from opreg.graph.assembly import Assembly, check_size
 from opreg.graph.graph import Graph
 from opreg.graph.node import Node
 from opreg.interop.importing import Claimed, Problems, call_function, choose_mapping
@@ -45,6 +45,7 @@ def load(
     with about(str(path)):
         graph_def = read_graph_def(Path(path))
         definitions = graph_def.node
+        check_size(len(definitions))
         nodes = {node.name: node for node in definitions}
         if len(nodes) < len(definitions) or "" in nodes:
             raise FormatError("its nodes must all have different names")

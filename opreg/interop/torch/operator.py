@@ -2,7 +2,6 @@
 
 import marshal
 from collections.abc import Callable, Mapping, Sequence
-from threading import RLock
 from typing import Any
 
 import torch
@@ -13,6 +12,7 @@ from opreg.functions import make_function
 from opreg.gradient import input_gradients
 from opreg.interop.bridge import as_result, as_theirs, presented
 from opreg.interop.torch import schema
+from opreg.locking import registry_lock
 from opreg.operands import refuse_device
 from opreg.registry import Registry, chosen, find_for_rule
 from opreg.shapes.tensor_type import Tensor
@@ -25,7 +25,6 @@ _MOST_SPELLINGS = 256
 
 _library = torch.library.Library("opreg", "FRAGMENT")  # type: ignore[no-untyped-call]
 _operators: dict[OpSpec, "_Operator"] = {}
-_lock = RLock()
 
 
 def op(name: str, *, registry: Registry | None = None) -> Callable[..., Any]:
@@ -40,7 +39,7 @@ def op(name: str, *, registry: Registry | None = None) -> Callable[..., Any]:
 
 
 def _operator(spec: OpSpec, registry: Registry | None) -> "_Operator":
-    with _lock:
+    with registry_lock:
         if spec not in _operators:
             # PyTorch's names are for good, so an op that replaces another gets a number.
             taken = {operator.name for operator in _operators.values()}
