@@ -28,7 +28,8 @@ ISAS ?= baseline
 $(SANITIZED): $(BUILD_INPUTS) $(shell find opreg -name '*.py')
 	$(PYTHON) -m venv $@
 	CFLAGS="-fsanitize=address,undefined -fno-sanitize-recover=all" $@/bin/pip install --quiet '.[testing]' pytest-xdist \
-	  -Ccmake.define.OPREG_ISAS="$(ISAS)" -Ccmake.define.OPREG_OPTIONS="-O1;-g1" -Cinstall.strip=false
+	  -Ccmake.define.OPREG_ISAS="$(ISAS)" -Ccmake.define.OPREG_OPTIONS="-O1;-g1" -Cinstall.strip=false \
+	  -Cbuild-dir=$@/objects
 	echo "$(CURDIR)" > $$(echo $@/lib/*/site-packages)/tests.pth
 	touch $@
 

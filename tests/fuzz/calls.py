@@ -81,7 +81,7 @@ def spoiled_types(dice, types):
         d: dice.choice(SIZES) for d in dims if not isinstance(d, int) or dice.random() < 0.25
     }
     if len(dims) > 1 and dice.random() < 0.03:
-        changed |= dict(zip(dice.sample(dims, 2), (0, dice.choice(EXTREME[:4])), strict=True))
+        changed |= dict(zip(dice.sample(dims, 2), (0, dice.choice([2**31, 2**40])), strict=True))
     shapes = [shape and [changed.get(dim, dim) for dim in shape] for shape in shapes]
     if dice.random() < 0.15:
         shapes[0] = [dice.choice(SIZES[:8]) for _ in range(dice.randrange(9))]

@@ -150,3 +150,10 @@ def test_col2im_reassembles_tiles(side):
     tiles = np.random.default_rng(0).random((1, 1, side, side, 2, 3))
     image = tiles.transpose(0, 1, 4, 2, 5, 3).reshape(1, 1, 2 * side, 3 * side)
     np.testing.assert_array_equal(ops.col2im(tiles, side), image)
+
+
+def test_weights_with_no_channels_add_nothing_however_many_taps_they_have():
+    x, bias = np.ones((1, 0, 2), "float32"), np.float32([1, 2, 3])
+    for name, shape in (("conv", (3, 0, 2**40)), ("conv_transpose", (0, 3, 2**40))):
+        y = getattr(ops, name)(x, np.ones(shape, "float32"), bias, padding_mode="SAME")
+        assert y.tolist() == [[[1, 1], [2, 2], [3, 3]]]

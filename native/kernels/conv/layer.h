@@ -29,6 +29,10 @@ enum { YXIO, OIYX, OYXI };
 /* Returns the layer from C channels to O, with row-major weights in some format. */
 static inline layer layer_of(const opreg_call *call, int64_t N, int64_t C, int64_t O,
                              int64_t groups, grid g, const elem *weights, int64_t format) {
+    /* Weights with no elements can claim any number of taps, none of which would add anything. */
+    for (int axis = 0; axis < 3 && !(C && O); axis++)
+        g.axes[axis].taps = min64(g.axes[axis].taps, 1);
+    count_grid(&g);
     const int64_t I = C / groups, tap = format == YXIO ? I * O : format == OIYX ? 1 : I;
     filter w = {(elem *)weights, .output = format == YXIO ? 1 : I * g.taps,
                 .input = format == YXIO   ? O
