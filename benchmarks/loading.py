@@ -1,6 +1,5 @@
 """What a user's op costs: to load and call once in a new process, and then for each call."""
 
-import os
 import statistics
 import subprocess
 import sys
@@ -11,6 +10,7 @@ import numpy as np
 
 import opreg
 from benchmarks.peers import normal
+from benchmarks.start import with_bytecode
 from benchmarks.timing import interleaved
 
 FIRST_CALL = """
@@ -24,7 +24,7 @@ print(time.perf_counter() - start)
 
 
 def _python(folder: str, cache: str, *arguments: str) -> str:
-    environment = os.environ | {"OPREG_CACHE_DIR": str(Path(folder, cache))}
+    environment = with_bytecode(folder) | {"OPREG_CACHE_DIR": str(Path(folder, cache))}
     return subprocess.check_output(
         [sys.executable, *arguments], cwd=folder, env=environment, text=True
     )

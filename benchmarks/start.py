@@ -15,12 +15,16 @@ PROGRAMS = {
 TIMED = "import time\nstart = time.perf_counter()\n{}\nprint(time.perf_counter() - start)"
 
 
+def with_bytecode(folder: str) -> dict[str, str]:
+    """Return an environment in which Python keeps its bytecode, as an installed package has it."""
+    return os.environ | {"PYTHONPYCACHEPREFIX": folder, "PYTHONDONTWRITEBYTECODE": ""}
+
+
 def import_report(rounds: int) -> dict[str, float]:
     """Print each program's time in a new process, and return the difference."""
     times: dict[str, list[float]] = {title: [] for title in PROGRAMS}
     with TemporaryDirectory() as folder:
-        # An installed package has its bytecode, so the first round writes that, and is not counted.
-        cached = os.environ | {"PYTHONPYCACHEPREFIX": folder, "PYTHONDONTWRITEBYTECODE": ""}
+        cached = with_bytecode(folder)  # written by the first round, which is not counted
         for _ in range(1 + 3 * rounds):
             for title, program in PROGRAMS.items():
                 command = [sys.executable, "-c", TIMED.format(program)]

@@ -72,12 +72,13 @@ class Registry(Mapping[str, OpSpec]):
             self._specs = kept | {n: spec for spec in specs for n in (spec.name, *spec.aliases)}
             self._notify()
 
-    def _mentioning(self, text: str) -> list[OpSpec]:
-        """Return the specs, less any that are unread and whose files lack this text."""
+    def _mentioning(self, words: Iterable[str]) -> list[OpSpec]:
+        """Return the specs, less any that are unread and quote none of the words in their files."""
         with self._ready():
-            wanted = text.encode(errors="replace")
-            for op in [op for op, file in self._unread.items() if wanted in file.read_bytes()]:
-                self._read(op)
+            wanted = {word.encode(errors="replace") for word in words}
+            for op, file in [*self._unread.items()]:
+                if not wanted.isdisjoint(file.read_bytes().split(b'"')):
+                    self._read(op)
             return list(dict.fromkeys(self._specs.values()))
 
     def _read(self, op: str) -> None:
@@ -138,7 +139,7 @@ class Registry(Mapping[str, OpSpec]):
                 self._read(name)
             else:
                 # An alias can only be in a file whose text has it, and searching beats parsing.
-                self._mentioning(f'"{name}"')
+                self._mentioning([name])
             return self._specs.get(name)
 
 

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from opreg.errors import OpError, SpecError, did_you_mean
-from opreg.locking import brief_lock, cached_property
+from opreg.locking import cached_property
 
 
 class Model(BaseModel):
@@ -16,7 +16,6 @@ class Model(BaseModel):
         frozen=True,
         arbitrary_types_allowed=True,
         populate_by_name=True,
-        defer_build=True,
         ignored_types=(cached_property,),
     )
     _error: ClassVar[type[OpError]] = SpecError
@@ -28,8 +27,6 @@ class Model(BaseModel):
             if key not in known:
                 hint = did_you_mean(key, known) or f"; the fields are {', '.join(known)}"
                 raise self._error(f"{key}: unknown field{hint}")
-        with brief_lock:  # pydantic's own building on first use is not safe among threads
-            type(self).model_rebuild()
         try:
             super().__init__(**data)
         except ValidationError as error:

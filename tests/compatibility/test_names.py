@@ -54,4 +54,6 @@ def public_surface():
 
 def test_the_public_names_and_signatures_are_the_pinned_ones():
     pinned = Path(__file__).with_name("public.txt").read_text().splitlines()
-    assert set(public_surface()) == set(pinned)
+    found = set(public_surface())
+    assert not set(pinned) - found, "a program may rely on these"
+    assert not found - set(pinned), "\n".join(["Pin these:", *sorted(found - set(pinned))])

@@ -60,10 +60,7 @@ class _Importer:
         self._doubtful: set[str] = set()
         self._opsets: dict[str, int] = {}
         self._claims: defaultdict[tuple[str, str], list[tuple[int, Claimed]]] = defaultdict(list)
-        for spec in registry._mentioning("onnx"):
-            for claim in spec.onnx:
-                for op in claim.op:
-                    self._claims[domain_of(claim), op].append((claim.since, Claimed(spec, claim)))
+        self._registry = registry
 
     def add_weights(self, given: Any) -> onnx.ModelProto:
         """Add the initializers, and return the model without them, so that its copy can go."""
@@ -87,6 +84,11 @@ class _Importer:
 
     def add_model(self, model: onnx.ModelProto) -> list[str]:
         """Add the inputs and the nodes, and return the names of the outputs."""
+        used = {node.op_type for body in (model.graph, *model.functions) for node in body.node}
+        for spec in self._registry._mentioning(used):
+            for claim in spec.onnx:
+                for op in claim.op:
+                    self._claims[domain_of(claim), op].append((claim.since, Claimed(spec, claim)))
         if model.functions:
             claimed = [
                 (f.domain, f.name) for f in model.functions if self._claims[f.domain, f.name]

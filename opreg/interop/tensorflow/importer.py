@@ -18,6 +18,7 @@ from opreg.interop.importing import Claimed, Problems, call_function, choose_map
 from opreg.interop.tensorflow.mappings import FUNCTIONS
 from opreg.interop.tensorflow.protos import array_of, dtype_of, read_graph_def, shape_of, value_of
 from opreg.registry import Registry, chosen
+from opreg.spec.model import OpSpec
 from opreg.spec.tensors import allowed_dtypes
 
 # The ops that are parts of a graph's structure: their attributes, and how many inputs they take.
@@ -57,7 +58,8 @@ def load(
             else [*map(str, outputs)]
         )
         graph._assembly.reserved = set(nodes)
-        importer = _Importer(graph._assembly, chosen(registry), graph_def.versions.producer)
+        specs = chosen(registry)._mentioning(node.op for node in definitions)
+        importer = _Importer(graph._assembly, specs, graph_def.versions.producer)
         for name in _in_order(nodes, wanted):
             importer.add(nodes[name])
         importer.problems.raise_any()
@@ -100,10 +102,10 @@ def _unconsumed(graph: Graph, nodes: Mapping[str, Any]) -> list[str]:
 class _Importer:
     """Adds nodes one by one. It notes a problem and goes on, so that all can be listed at once."""
 
-    def __init__(self, assembly: Assembly, registry: Registry, version: int) -> None:
+    def __init__(self, assembly: Assembly, specs: Iterable[OpSpec], version: int) -> None:
         self._assembly, self._version = assembly, version
         self._claims: defaultdict[str, list[Claimed]] = defaultdict(list)
-        for spec in registry._mentioning("tensorflow"):
+        for spec in specs:
             for claim in spec.tensorflow:
                 for op in claim.op:
                     self._claims[op].append(Claimed(spec, claim))
