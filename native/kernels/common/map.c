@@ -60,12 +60,21 @@ static int64_t period_of(const view *v) {
     return v->data && v->strides[0] == 0 && period <= TILE ? period : 0;
 }
 
-/* Copying a large transposed operand in blocks, and reading the copy, beats gathering its tiles. */
-static bool straighten(const opreg_call *call, view *v) {
+/* Whether the output can hold a copy of the first operand, and be computed in place from there. */
+static bool can_hold_first(const opreg_tensor *out, const map *m) {
+    bool unread = m->flags.data != out->data;
+    for (int i = 0; i < MAX_OPERANDS; i++)
+        unread &= m->in[i].data != out->data;
+    return out->data && unread && out->dtype == m->in[0].dtype && out->size == opreg_size(m->in);
+}
+
+/* Copying a large transposed operand in blocks, and reading the copy, beats gathering its tiles.
+ * The copy goes to `room`, or without that to scratch. */
+static bool straighten(const opreg_call *call, view *v, void *room) {
     const view merged = opreg_merge(*v);
     if (!v->data || opreg_size(v) < 8 * TILE || !opreg_is_transposed(&merged))
         return true;
-    void *copy = opreg_scratch(call, opreg_size(v), opreg_width(v->dtype));
+    void *copy = room ? room : opreg_scratch(call, opreg_size(v), opreg_width(v->dtype));
     if (copy) {
         copy_view(call, merged, copy);
         *v = opreg_dense_view(copy, v->dtype, v->rank, v->shape);
@@ -90,11 +99,12 @@ static void stretch(view *v, const opreg_tensor *out) {
 
 int map_tiles(const opreg_call *call, const opreg_tensor *out, const map *m) {
     walk w = {*m, out, .step = TILE};
-    for (int i = 0; i < MAX_OPERANDS; i++) {
-        if (out->size > TILE && !straighten(call, &w.m.in[i]))
+    /* The first operand comes last, so that nothing can fail once the output is written to. */
+    for (int i = MAX_OPERANDS - 1; i >= 0 && out->size > TILE; i--)
+        if (!straighten(call, &w.m.in[i], !i && can_hold_first(out, m) ? out->data : NULL))
             return OPREG_NO_MEMORY;
+    for (int i = 0; i < MAX_OPERANDS; i++)
         stretch(&w.m.in[i], out);
-    }
     stretch(&w.m.flags, out);
     for (int64_t i = 0, common = 1; i < MAX_OPERANDS && out->size > TILE; i++) {
         const int64_t period = period_of(&w.m.in[i]);
