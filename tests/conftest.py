@@ -10,6 +10,8 @@ import opreg
 from opreg.testing import scratch_registry  # noqa: F401
 from tests.support import USER_OP
 
+collect_ignore = ["fuzz"]  # scripts, which `make fuzz` runs
+
 settings.register_profile(
     "seeded",
     derandomize=True,
