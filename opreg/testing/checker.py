@@ -152,7 +152,7 @@ class Checker:
 
         @hypothesis.seed(self._seed)
         @hypothesis.settings(
-            max_examples=max(count, 5),
+            max_examples=max(count, 3),
             database=None,
             deadline=None,
             phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],

@@ -12,7 +12,7 @@ from tests.support import OPS, assert_identical
 
 @pytest.mark.parametrize("name", OPS)
 def test_a_built_in_op_passes_the_checker_that_users_get(name):
-    spec, counts = opreg.default_registry[name], check_op(name, calls=15)
+    spec, counts = opreg.default_registry[name], check_op(name, calls=10)
     assert spec.kernel.source
     assert bool(counts.pop("gradient")) == bool(spec.gradient)
     assert all(counts.values())

@@ -84,7 +84,8 @@ class _Importer:
 
     def add_model(self, model: onnx.ModelProto) -> list[str]:
         """Add the inputs and the nodes, and return the names of the outputs."""
-        used = {node.op_type for body in (model.graph, *model.functions) for node in body.node}
+        bodies = (model.graph.node, *(function.node for function in model.functions))
+        used = {node.op_type for body in bodies for node in body}
         for spec in self._registry._mentioning(used):
             for claim in spec.onnx:
                 for op in claim.op:
