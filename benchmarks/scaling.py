@@ -10,7 +10,7 @@ from benchmarks.peers import normal
 from benchmarks.timing import interleaved
 from opreg import ops
 
-SHAPE = (48, 64, 56, 56)
+SHAPE = (128, 64, 56, 56)
 JOBS: dict[str, Callable[[Any], Any]] = {
     "space_to_depth": lambda x: ops.space_to_depth(x, 2, "NCHW"),
     "im2col": lambda x: ops.im2col(x, 3, 2, 1),
