@@ -23,8 +23,8 @@ test-install: .venv/dev
 	$(BIN)/python -m pytest -m install
 
 # A second build, in an environment of its own, which finds the tests but not the checkout's opreg.
-SANITIZED := build/sanitized
 ISAS ?= baseline
+SANITIZED := build/sanitized-$(lastword $(subst ;, ,$(ISAS)))
 $(SANITIZED): $(BUILD_INPUTS) $(shell find opreg -name '*.py')
 	$(PYTHON) -m venv $@
 	CFLAGS="-fsanitize=address,undefined -fno-sanitize-recover=all" $@/bin/pip install --quiet '.[testing]' pytest-xdist \

@@ -36,6 +36,7 @@ HELPERS = {
 # The compiler checks these against the headers, and fills in each `...`.
 CDEF = """
     #define OPREG_ABI_VERSION ...
+    #define OPREG_BUILT_ISAS ...
     #define OPREG_CPU ...
     #define OPREG_MAX_THREADS ...
     #define OPREG_NO_MEMORY ...
@@ -114,7 +115,7 @@ def main(folder: Path, isas: list[str]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     ffi = FFI()
     ffi.cdef(CDEF)
-    ffi.set_source("opreg._native", '#include "bridge.h"')
+    ffi.set_source("opreg._native", f'#include "bridge.h"\n#define OPREG_BUILT_ISAS {len(isas)}')
     ffi.emit_c_code(str(folder / "extension.c"))
 
     units = kernel_units([read_spec(file) for file in spec_files(specs_folder())], isas)

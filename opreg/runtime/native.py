@@ -20,7 +20,8 @@ class Native:
         extension = _import_extension()
         self.ffi: Any = extension.ffi
         self.lib: Any = extension.lib
-        self.supported_isas = list(ISA_FLAGS)[: self.lib.opreg_best_isa() + 1]
+        usable = min(self.lib.opreg_best_isa() + 1, self.lib.OPREG_BUILT_ISAS)
+        self.supported_isas = list(ISA_FLAGS)[:usable]
         self.isa = os.environ.get("OPREG_ISA") or self.supported_isas[-1]
         if self.isa not in self.supported_isas:
             choices = ", ".join(self.supported_isas)

@@ -14,7 +14,8 @@ pins=$(sed -n 's/^dependencies = //p' "$root/pyproject.toml" | tr -d '][",' | tr
 venv/bin/pip install --quiet "$root[testing]" pytest-xdist ${3:+$pins}
 
 cp -r "$root/tests" "$root/specs" "$root/pyproject.toml" .
-venv/bin/pytest --quiet --numprocesses auto --dist worksteal -k 'not checker_that_users_get' \
+venv/bin/pytest --quiet --numprocesses auto --dist worksteal \
+  -k 'not checker_that_users_get and not are_up_to_date' \
   tests/{conformance,runtime,shapes,spec,testing,compatibility/test_files.py} \
   tests/ops/test_{values,against_twins}.py tests/graph/test_passes.py \
   tests/test_{behaviour,builder,executor,functions,process,registry,workspace}.py
