@@ -79,7 +79,7 @@ SPECIALISED float logarithm(float x) {
     const float rest = fused(f * f, fused(f, polynomial(f, 8, fit), -0.5f), whole * LN2_LOW);
     const float result = fused(whole, LN2_HIGH, f + rest);
     const float otherwise = x == 0 ? -INFINITY : x < 0 ? NAN : x;
-    return (x > 0) & (x < INFINITY) ? result : otherwise;
+    return ((x > 0) & (x < INFINITY)) ? result : otherwise;
 }
 
 SPECIALISED float error_function(float x) {
