@@ -54,12 +54,22 @@ def as_array(value: Any) -> Array:
         # DLPack comes first: `__array__` would silently copy from another device.
         if hasattr(value, "__dlpack__") and not isinstance(value, np.ndarray):
             _check_device(value)
-            return np.from_dlpack(value)
+            return _from_dlpack(value)
         return np.asarray(value)
     except OpError:
         raise
     except (TypeError, ValueError, RuntimeError, BufferError) as error:
         raise ArgumentTypeError(f"cannot use this {type(value).__name__}: {error}") from error
+
+
+def _from_dlpack(value: Any) -> Array:
+    if not str(getattr(value, "dtype", "")).endswith("bfloat16"):
+        return np.from_dlpack(value)
+    # NumPy does not read this through DLPack, and PyTorch offers it no other way.
+    torch = sys.modules.get("torch")
+    if torch and isinstance(value, torch.Tensor):
+        return np.from_dlpack(value.view(torch.int16)).view(as_dtype("bfloat16"))
+    return np.asarray(value)
 
 
 def refuse_device(device: object) -> NoReturn:

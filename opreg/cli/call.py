@@ -197,6 +197,9 @@ def _output_paths(subject: str, words: Sequence[str], count: int) -> list[Path]:
 
 def _save(paths: Sequence[Path], arrays: Iterable[Array]) -> Outcome:
     results = dict(zip(paths, arrays, strict=True))
+    for path, array in results.items():
+        if array.dtype.name == "bfloat16":
+            raise ArgumentError(f"cannot write {path}: the .npy format has no bfloat16")
     write_atomically({path: partial(np.save, arr=array) for path, array in results.items()})
     saved = [(path, TensorType(array.shape, array.dtype)) for path, array in results.items()]
     return Outcome(

@@ -75,6 +75,7 @@ class Trap:
         ("run divide x.npy x.npy -o y.npy", 1, "division by zero"),
         ("run abs x.npy -o y.npy -o z.npy", 1, "has 1 output"),
         ("run abs x.npy -o gone/y.npy", 1, "cannot write gone/y.npy"),
+        ("run cast x.npy --dtype bfloat16 -o y.npy", 1, "has no bfloat16"),
         ("run abs x.npy -o .", 1, "not a regular file"),
         ("new add", 1, "already is an op"),
         ("new my-op", 1, "is not a name"),
