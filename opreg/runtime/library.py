@@ -33,19 +33,24 @@ def kernel_function(spec: OpSpec, kernel: Kernel, elem: DType) -> Any:
     return found[key]
 
 
-def _compile(spec: OpSpec, kernel: Kernel, source: Path, elem: DType) -> Any:
-    contents, first_built = source_contents(source), _first_built.setdefault(spec, {})
-    if first_built.get(source, contents) != contents:
+def refuse_edited(spec: OpSpec, source: Path, contents: list[bytes]) -> None:
+    """Raise if the op has run, and its source then held something else."""
+    if _first_built.get(spec, {}).get(source, contents) != contents:
         raise KernelError(
             f"{source} has changed since this op first ran; load it with replace=True"
         )
+
+
+def _compile(spec: OpSpec, kernel: Kernel, source: Path, elem: DType) -> Any:
+    contents = source_contents(source)
+    refuse_edited(spec, source, contents)
     unit = kernel_unit(source, [(spec, kernel)], elem, native().isa)
     try:
         with compiled(spec.name, unit) as library:
             function = _find(library, spec, kernel, elem)
     except KernelError as error:
         raise KernelError("\n".join([str(error), *_hints(spec, b"".join(contents))])) from None
-    first_built[source] = contents
+    _first_built.setdefault(spec, {})[source] = contents
     return function
 
 

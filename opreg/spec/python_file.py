@@ -13,8 +13,8 @@ from opreg.locking import cached_property
 class PythonFile:
     """The functions in a file. Each spec reads it afresh, so an edit shows on the next load."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, code: bytes | None = None) -> None:
+        self.path, self._code = path, code
 
     @cached_property
     def _namespace(self) -> dict[str, Any]:
@@ -24,9 +24,11 @@ class PythonFile:
         module.__file__ = str(self.path)
         try:
             # An import would trust cached bytecode, which misses an edit within the same second.
-            exec(compile(self.path.read_bytes(), self.path, "exec"), vars(module))
+            code = self._code or self.path.read_bytes()
+            exec(compile(code, self.path, "exec"), vars(module))
         except Exception as error:
             raise SpecError(f"cannot run {self.path}: {type(error).__name__}: {error}") from error
+        self._code = code
         return vars(module)
 
     @cached_property
@@ -48,7 +50,8 @@ class PythonFile:
         return function
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return PythonFile, (self.path,)
+        # A copy runs what this ran, whatever the file now holds.
+        return PythonFile, (self.path, self._code)
 
     def __repr__(self) -> str:
         return f"PythonFile({str(self.path)!r})"

@@ -15,6 +15,7 @@ from opreg.errors import KernelError
 from opreg.locking import cached_property
 from opreg.registry import built_in, is_built_in
 from opreg.runtime.cache import source_files
+from opreg.runtime.library import refuse_edited
 from opreg.spec.model import OpSpec
 
 
@@ -49,6 +50,7 @@ def _pack(spec: OpSpec) -> bytes:
                 return None
             path = value.resolve()
             found = source_files(path) if path.suffix == ".c" else {path: path.read_bytes()}
+            refuse_edited(spec, value, list(found.values()))
             files.update({os.fspath(file): content for file, content in found.items()})
             return os.fspath(path)
 
