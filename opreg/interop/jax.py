@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from opreg.call_key import with_absent
-from opreg.dtypes import DType, as_dtype, is_float
+from opreg.dtypes import Array, DType, as_dtype, is_float
 from opreg.errors import needing_extra
 from opreg.gradient import input_gradients
 from opreg.inference import resolve_call
-from opreg.interop.bridge import as_result, as_theirs, bind_call, presented
+from opreg.interop.bridge import Bridged, as_result, as_theirs, bind_call
 from opreg.operands import refuse_device
 from opreg.planner import plan_for
 from opreg.registry import Registry, chosen, find_for_rule
@@ -33,19 +33,19 @@ def op(name: str, *, registry: Registry | None = None) -> Callable[..., Any]:
     Array([ 0., -1.], dtype=float32)
     """
     spec = chosen(registry)[name]
-    return presented(lambda *values, **named: _call(spec, registry, values, named), spec)
+    return Bridged(partial(_call, spec, registry), spec, op, registry)
 
 
-def _call(spec: OpSpec, registry: Registry | None, values: Any, named: Any) -> Any:
+def _call(spec: OpSpec, registry: Registry | None, /, *values: Any, **named: Any) -> Any:
     given, arguments = bind_call(spec, values, named)
-    inputs = as_theirs(spec, given, _dtype_of, jax.numpy.asarray)
+    inputs = as_theirs(spec, given, _stand_in, _convert)
     if not any(isinstance(x, jax.core.Tracer) for x in inputs):
         return as_result(spec, [*map(jax.device_put, _run(spec, arguments, *inputs))])
     traced = _traceable(_Backend(spec, registry), tuple(arguments.items()), repr(arguments))
     return as_result(spec, traced(*inputs))
 
 
-def _dtype_of(x: Any) -> DType | None:
+def _stand_in(x: Any) -> DType | int | float | None:
     if not isinstance(x, jax.Array):
         return None
     # A callback would fetch the data from any device, so a traced call goes by the default one.
@@ -55,7 +55,16 @@ def _dtype_of(x: Any) -> DType | None:
     for device in devices:
         if (platform := getattr(device, "platform", device) or jax.default_backend()) != "cpu":
             refuse_device(platform)
-    return as_dtype(x.dtype)
+    dtype = as_dtype(x.dtype)
+    # This is what JAX makes of a Python number.
+    is_number = not x.ndim and jax.typeof(x).weak_type
+    return (1.0 if is_float(dtype) else 1) if is_number else dtype
+
+
+def _convert(x: Any, array: Array) -> Any:
+    if isinstance(x, jax.Array):
+        return x.astype(jax.dtypes.canonicalize_dtype(array.dtype))
+    return jax.numpy.asarray(array)
 
 
 def _run(spec: OpSpec, arguments: Arguments, *inputs: Any) -> tuple[Any, ...]:
@@ -79,8 +88,9 @@ def _traceable(backend: "_Backend", items: Any, exact: str) -> Any:
     def forward(*primals: Any) -> Any:
         inputs = [x and jax.numpy.asarray(x.value) for x in primals]
         outputs = differentiable(*inputs)
+        wanted = (x and x.perturbed and is_float(x.value.dtype) for x in primals)
         # What is kept must be arrays, or else structure: a pytree with no leaves.
-        return outputs, (inputs, outputs, [() if x and x.perturbed else None for x in primals])
+        return outputs, (inputs, outputs, [() if mark else None for mark in wanted])
 
     def backward(kept: Any, gradients: Sequence[Any]) -> Any:
         inputs, outputs, marks = jax.tree.map(jax.numpy.asarray, kept)
@@ -111,7 +121,7 @@ class _Backend:
     registry: Registry | None = field(hash=False)
 
     def apply(self, op: str, /, *values: Any, **named: Any) -> Any:
-        return _call(find_for_rule(op, self.registry, self.spec), self.registry, values, named)
+        return _call(find_for_rule(op, self.registry, self.spec), self.registry, *values, **named)
 
     def type_of(self, tensor: Any) -> Tensor:
         return Tensor(tensor.shape, as_dtype(tensor.dtype))

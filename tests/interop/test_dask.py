@@ -78,3 +78,20 @@ def test_a_cluster_works_through_more_than_its_memory_and_outlives_a_worker(
     np.testing.assert_array_equal(
         result, np.repeat(np.arange(1, count + 1)[:, None] ** 2 / 2, 4, 1)
     )
+
+
+@pytest.mark.parametrize("kept", [[], [7], [1, 11]])
+def test_the_empty_chunks_that_a_filter_leaves_change_nothing(kept):
+    x = da.arange(12.0, chunks=5)
+    rows = (x[:, None] * da.ones(3))[da.isin(x, kept)].compute_chunk_sizes()
+    assert op("abs")(rows).compute().tolist() == [[n] * 3 for n in kept]
+    assert op("reduce_sum")(rows, 1).compute().tolist() == [3 * n for n in kept]
+
+
+def test_workers_never_get_another_version_of_a_kernel_that_has_run(tmp_path, scratch_registry):
+    shutil.copytree(opreg.default_registry[USER_OP].kernel.source.parent, tmp_path / "op")
+    (spec,) = opreg.load(tmp_path / "op", replace=True)
+    getattr(opreg.ops, USER_OP)(np.ones(2))
+    spec.kernel.source.write_text("/* edited */")
+    with pytest.raises(opreg.OpError, match="has changed since"):
+        op(USER_OP)(da.ones(2))

@@ -49,3 +49,19 @@ def test_second_gradients_bfloat16_and_refusals():
         jax.jit(op("add"))(jnp.ones(2), jnp.ones(3))
     with jax.default_device("gpu"), pytest.raises(opreg.OpError, match="device gpu"):
         jax.eval_shape(op("abs"), jax.ShapeDtypeStruct((2,), "float32"))
+
+
+def test_a_traced_python_number_takes_its_dtype_as_a_plain_one_does():
+    for number, dtype in ((2, "float32"), (2.0, "float16"), (2, "int8")):
+        found = jax.jit(op("multiply"))(number, jnp.arange(3, dtype=dtype))
+        assert (found.dtype, found.tolist()) == (dtype, [0, 2, 4])
+
+
+def test_indices_that_an_op_computed_need_no_gradient():
+    largest = jax.grad(lambda x: op("gather")(x, op("argmax")(x)))
+    assert largest(jnp.arange(3.0)).tolist() == [0, 0, 1]
+
+
+def test_plain_ops_take_a_bfloat16_array_as_it_is():
+    found = opreg.ops.abs(jnp.array([-1.5], "bfloat16"))
+    assert (found.dtype.name, found.tolist()) == ("bfloat16", [1.5])

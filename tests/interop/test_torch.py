@@ -1,6 +1,7 @@
 """Every op, and a user's, as a PyTorch operator."""
 
 import inspect
+import pickle
 
 import numpy as np
 import pytest
@@ -123,3 +124,48 @@ def test_bfloat16_passes_through_and_another_device_is_refused_by_name():
 def test_the_example_trains_through_a_users_op():
     first, last = train()
     assert last < first / 20
+
+
+def test_a_symbolic_number_takes_its_dtype_as_a_plain_one_does_and_stays_symbolic():
+    multiply = op("multiply")
+
+    def scaled(x, factor):
+        return multiply(multiply(x.shape[0] ** -0.5, multiply(x.shape[0], x)), factor)
+
+    compiled = torch.compile(scaled, fullgraph=True, dynamic=True, backend="aot_eager")
+    with torch._dynamo.config.patch(error_on_recompile=True):
+        for n, factor in ((4, 0.5), (9, 1.5), (16, 2.5)):
+            expected = torch.full((n,), n**0.5 * factor)
+            torch.testing.assert_close(compiled(torch.ones(n), factor), expected)
+
+
+def test_the_function_itself_compiles_and_pickles_and_takes_numbers_on_the_meta_device():
+    tanh, x = op("tanh"), torch.tensor([0.5, -1.0])
+    for function in (
+        torch.compile(tanh, fullgraph=True, backend="aot_eager"),
+        pickle.loads(pickle.dumps(tanh)),
+    ):
+        torch.testing.assert_close(function(x), x.tanh())
+    assert op("multiply")(x.to("meta"), 2).is_meta
+
+
+def test_forward_mode_and_sparse_tensors_are_refused():
+    x = torch.ones(2)
+    for function in (op("exp"), lambda x: op("concat")([x, x], 0)):
+        with pytest.raises(opreg.OpError, match="forward mode"):
+            torch.func.jvp(function, (x,), (x,))
+    with pytest.raises(opreg.OpError, match="Sparse"):
+        op("exp")(x.to_sparse())
+
+
+def test_a_gradient_uses_the_ops_of_its_own_registry():
+    registry = opreg.default_registry.copy()
+    opreg.register_kernel("sign", lambda x: x * 0 + 7, registry=registry)
+    x = torch.tensor(-2.0, requires_grad=True)
+    found = [torch.autograd.grad(op("abs", registry=r)(x), x)[0] for r in (registry, None)]
+    assert found == [7, -1]
+
+
+def test_plain_ops_take_a_bfloat16_tensor_as_it_is():
+    found = opreg.ops.abs(torch.tensor([-1.5], dtype=torch.bfloat16))
+    assert (found.dtype.name, found.tolist()) == ("bfloat16", [1.5])

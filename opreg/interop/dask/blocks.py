@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from operator import getitem
 from typing import Any
 
@@ -13,7 +14,7 @@ from opreg.call_key import with_absent
 from opreg.dtypes import DType, as_dtype
 from opreg.errors import ArgumentError, ShapeError, about
 from opreg.inference import resolve_call
-from opreg.interop.bridge import as_result, as_theirs, bind_call, presented
+from opreg.interop.bridge import Bridged, as_result, as_theirs, bind_call
 from opreg.interop.dask.shipping import Shipped
 from opreg.operands import as_array
 from opreg.planner import plan_for
@@ -33,7 +34,7 @@ def op(name: str, *, registry: Registry | None = None) -> Callable[..., Any]:
     (((2, 2),), array([6., 6., 6., 6.]))
     """
     shipped = Shipped(chosen(registry)[name])
-    return presented(lambda *values, **named: _call(shipped, values, named), shipped.spec)
+    return Bridged(partial(_call, shipped), shipped.spec, op, registry)
 
 
 def _dtype_of(x: Any) -> DType | None:
@@ -45,10 +46,10 @@ def _dtype_of(x: Any) -> DType | None:
     return as_dtype(as_array(x._meta).dtype)
 
 
-def _call(shipped: Shipped, values: Any, named: Any) -> Any:
+def _call(shipped: Shipped, /, *values: Any, **named: Any) -> Any:
     spec = shipped.spec
     given, arguments = bind_call(spec, values, named)
-    inputs = as_theirs(spec, given, _dtype_of, lambda array: arrays.from_array(array, chunks=-1))
+    inputs = as_theirs(spec, given, _dtype_of, lambda _, array: arrays.from_array(array, chunks=-1))
     resolved = resolve_call(spec, inputs, arguments)
     with about(spec.name):
         input_axes, output_axes = independent_axes(resolved)
@@ -59,12 +60,14 @@ def _call(shipped: Shipped, values: Any, named: Any) -> Any:
             operands += [None, None]
             continue
         if not shared and x.npartitions > 1:
+            hint = "" if spec.independent else ", or declare `independent` axes in the spec"
             raise ArgumentError(
                 f"{spec.name}: this call is independent along no axis, so it cannot be split, but"
                 f" {input_name(spec, index)} has {x.npartitions} chunks; if it fits in one worker's"
-                " memory, rechunk(-1) it"
+                f" memory, rechunk(-1) it{hint}"
             )
-        whole = x.rechunk({axis: -1 for axis in range(x.ndim) if axis not in axes})
+        # Dask takes an axis of length 0 or 1 to be one block, though a filter can leave it more.
+        whole = x.rechunk({k: -1 for k, size in enumerate(x.shape) if k not in axes or size < 2})
         operands += [whole, _labels(x.ndim, axes, f"input {index}")]
     # Each block of this is a tuple of the outputs' blocks.
     results = arrays.blockwise(

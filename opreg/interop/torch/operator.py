@@ -2,19 +2,22 @@
 
 import marshal
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from itertools import count
 from typing import Any
 
 import torch
+from torch.autograd.forward_ad import unpack_dual
 
 from opreg.call_key import MARSHAL_VERSION, is_plain
-from opreg.errors import about
+from opreg.errors import ArgumentError, about
 from opreg.functions import make_function
 from opreg.gradient import input_gradients
-from opreg.interop.bridge import as_result, as_theirs, presented
+from opreg.interop.bridge import Bridged, as_result, as_theirs
 from opreg.interop.torch import schema
 from opreg.locking import registry_lock
 from opreg.operands import refuse_device
-from opreg.registry import Registry, chosen, find_for_rule
+from opreg.registry import Registry, chosen, default_registry, find_for_rule
 from opreg.shapes.tensor_type import Tensor
 from opreg.signature import bind_parameters
 from opreg.spec.binding import accept_arguments, check_input_count, name_inputs, spread_inputs
@@ -24,7 +27,8 @@ from opreg.spec.resolution import Resolved, resolve
 _MOST_SPELLINGS = 256
 
 _library = torch.library.Library("opreg", "FRAGMENT")  # type: ignore[no-untyped-call]
-_operators: dict[OpSpec, "_Operator"] = {}
+# The ops that a gradient names depend on the registry, which the operator keeps alive.
+_operators: dict[tuple[OpSpec, int], "_Operator"] = {}
 
 
 def op(name: str, *, registry: Registry | None = None) -> Callable[..., Any]:
@@ -39,20 +43,25 @@ def op(name: str, *, registry: Registry | None = None) -> Callable[..., Any]:
 
 
 def _operator(spec: OpSpec, registry: Registry | None) -> "_Operator":
+    key = spec, id(chosen(registry))
     with registry_lock:
-        if spec not in _operators:
-            # PyTorch's names are for good, so an op that replaces another gets a number.
-            taken = {operator.name for operator in _operators.values()}
-            names = (f"{spec.name}_{n}" if n > 1 else spec.name for n in range(1, len(taken) + 2))
-            _operators[spec] = _Operator(spec, registry, next(n for n in names if n not in taken))
-        return _operators[spec]
+        if key not in _operators:
+            _operators[key] = _Operator(spec, registry, _free_name(spec.name, chosen(registry)))
+        return _operators[key]
+
+
+def _free_name(name: str, registry: Registry) -> str:
+    """PyTorch's names are for good, so an op that replaces or hides another gets a number."""
+    first = 2 if registry is not default_registry and name in default_registry else 1
+    names = (f"{name}_{n}" if n > 1 else name for n in count(first))
+    return next(name for name in names if not hasattr(torch.ops.opreg, name))
 
 
 class _Operator:
     """One registered op. PyTorch passes its methods the schema's values, less trailing defaults."""
 
     def __init__(self, spec: OpSpec, registry: Registry | None, name: str) -> None:
-        self.name, self._spec, self._registry = name, spec, registry
+        self._spec, self._registry = spec, registry
         self._parameters = schema.parameters(spec)
         self._arguments = [spec.arguments.get(name) for name in self._parameters]
         self._on_arrays = make_function(spec)
@@ -69,7 +78,7 @@ class _Operator:
             return self.call(values, named)
 
         # Dynamo takes the function whole, and the next stage traces it down to the operator.
-        self.function = presented(function, spec)
+        self.function = Bridged(function, spec, op, registry)
         torch.compiler.allow_in_graph(function)  # type: ignore[no-untyped-call]
 
     def call(self, values: Sequence[Any], named: Mapping[str, Any]) -> Any:
@@ -85,8 +94,17 @@ class _Operator:
             operands = known.copy()
             for place, index in places:
                 operands[place] = given[index]
+        self._refuse_tangents(given)
         result = self._overload(*operands)
         return tuple(result) if type(result) is list else result
+
+    def _refuse_tangents(self, values: Sequence[Any]) -> None:
+        """PyTorch would silently take the output's tangent to be 0."""
+        for x in values:
+            if type(x) in (list, tuple):
+                self._refuse_tangents(x)
+            elif isinstance(x, torch.Tensor) and unpack_dual(x).tangent is not None:  # type: ignore[no-untyped-call]
+                raise ArgumentError(f"{self._spec.name}: forward mode is not supported")
 
     def _operands(self, values: Sequence[Any], named: Mapping[str, Any]) -> list[Any]:
         """Check a call, and return it as the schema takes it."""
@@ -96,9 +114,8 @@ class _Operator:
             inputs = check_input_count(spec, inputs)
             accept_arguments(spec, arguments, unchecked=arguments)
             encoded = {n: schema.encode(spec.arguments[n], v) for n, v in arguments.items()}
-        tensors = as_theirs(
-            spec, [*map(schema.traced_number, inputs)], schema.dtype_of, schema.constant
-        )
+        device = next((x.device for x in inputs if isinstance(x, torch.Tensor)), "cpu")
+        tensors = as_theirs(spec, inputs, schema.stand_in, partial(schema.as_tensor, device))
         return [*map((name_inputs(spec, tensors) | encoded).get, self._parameters)]
 
     def _remember(self, spelled: Any, given: Sequence[Any], operands: list[Any]) -> None:
@@ -197,5 +214,5 @@ class _Operator:
     def type_of(self, tensor: torch.Tensor) -> Tensor:
         """Return a tensor's shape, in which sizes may be symbolic, and its dtype."""
         with about(self._spec.name):
-            dtype: Any = schema.dtype_of(tensor)
+            dtype: Any = schema.stand_in(tensor)
         return Tensor(tuple(tensor.shape), dtype)

@@ -7,7 +7,8 @@ import numpy as np
 import torch
 
 from opreg.dtypes import Array, DType, as_dtype
-from opreg.operands import refuse_device
+from opreg.errors import ArgumentTypeError
+from opreg.operands import as_array, refuse_device
 from opreg.signature import signature
 from opreg.spec.arguments import NO_AXES, Argument
 from opreg.spec.model import OpSpec
@@ -89,8 +90,10 @@ def _name_of(dtype: torch.dtype) -> str:
     return str(dtype).removeprefix("torch.")
 
 
-def dtype_of(x: Any) -> DType | None:
-    """Return a tensor's dtype, and None for anything else."""
+def stand_in(x: Any) -> DType | int | float | None:
+    """Return a tensor's dtype, a plain number for a symbolic one, and None for anything else."""
+    if isinstance(x, torch.SymInt | torch.SymFloat):
+        return 1 if isinstance(x, torch.SymInt) else 1.0
     return as_dtype(_name_of(x.dtype)) if isinstance(x, torch.Tensor) else None
 
 
@@ -99,8 +102,11 @@ def to_numpy(x: torch.Tensor) -> Array:
     if not x.is_cpu:
         refuse_device(x.device)
     if x.dtype is torch.bfloat16:
-        return x.detach().view(torch.int16).numpy().view(as_dtype("bfloat16"))
-    return x.numpy(force=True)
+        return as_array(x.detach())
+    try:
+        return x.numpy(force=True)
+    except TypeError as error:
+        raise ArgumentTypeError(f"cannot use this tensor: {error}") from error
 
 
 def from_numpy(array: Array) -> torch.Tensor:
@@ -110,18 +116,12 @@ def from_numpy(array: Array) -> torch.Tensor:
     return torch.from_numpy(array)
 
 
-def traced_number(x: Any) -> Any:
-    """Return a symbolic number as a tensor, and anything else as it is."""
-    if not isinstance(x, torch.SymInt | torch.SymFloat):
-        return x
-    number: Any = x
-    return torch.scalar_tensor(
-        number, dtype=torch.int64 if isinstance(x, torch.SymInt) else torch.float64
-    )
-
-
-def constant(array: Array) -> torch.Tensor:
-    """Return a copy of an array, in a way that can be traced."""
-    values = array.astype(float) if array.dtype.kind == "V" else array
+def as_tensor(device: Any, x: Any, array: Array) -> torch.Tensor:
+    """Return a copy of the array, or a symbolic number in its dtype, in a way that is traced."""
     dtype = getattr(torch, as_dtype(array.dtype).name)
-    return torch.tensor(values.tolist(), dtype=dtype, device="cpu").reshape(array.shape)
+    if isinstance(x, torch.SymInt | torch.SymFloat):
+        # A float stays symbolic through a product, but not through `scalar_tensor`.
+        exact = torch.int64 if isinstance(x, torch.SymInt) else torch.float64
+        return torch.ones((), dtype=exact, device=device).mul(x).to(dtype)
+    values = array.astype(float) if array.dtype.kind == "V" else array
+    return torch.tensor(values.tolist(), dtype=dtype, device=device).reshape(array.shape)
