@@ -152,6 +152,7 @@ def test_the_function_itself_compiles_and_pickles_and_takes_numbers_on_the_meta_
 def test_forward_mode_and_sparse_tensors_are_refused():
     x = torch.ones(2)
     for function in (op("exp"), lambda x: op("concat")([x, x], 0)):
+        function(x)
         with pytest.raises(opreg.OpError, match="forward mode"):
             torch.func.jvp(function, (x,), (x,))
     with pytest.raises(opreg.OpError, match="Sparse"):

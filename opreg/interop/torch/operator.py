@@ -93,18 +93,15 @@ class _Operator:
         else:
             operands = known.copy()
             for place, index in places:
-                operands[place] = given[index]
-        self._refuse_tangents(given)
+                operands[place] = self._refuse_tangent(given[index])
         result = self._overload(*operands)
         return tuple(result) if type(result) is list else result
 
-    def _refuse_tangents(self, values: Sequence[Any]) -> None:
+    def _refuse_tangent(self, x: torch.Tensor) -> torch.Tensor:
         """PyTorch would silently take the output's tangent to be 0."""
-        for x in values:
-            if type(x) in (list, tuple):
-                self._refuse_tangents(x)
-            elif isinstance(x, torch.Tensor) and unpack_dual(x).tangent is not None:  # type: ignore[no-untyped-call]
-                raise ArgumentError(f"{self._spec.name}: forward mode is not supported")
+        if unpack_dual(x).tangent is not None:  # type: ignore[no-untyped-call]
+            raise ArgumentError(f"{self._spec.name}: forward mode is not supported")
+        return x
 
     def _operands(self, values: Sequence[Any], named: Mapping[str, Any]) -> list[Any]:
         """Check a call, and return it as the schema takes it."""
@@ -116,6 +113,7 @@ class _Operator:
             encoded = {n: schema.encode(spec.arguments[n], v) for n, v in arguments.items()}
         device = next((x.device for x in inputs if isinstance(x, torch.Tensor)), "cpu")
         tensors = as_theirs(spec, inputs, schema.stand_in, partial(schema.as_tensor, device))
+        tensors = [x if x is None else self._refuse_tangent(x) for x in tensors]
         return [*map((name_inputs(spec, tensors) | encoded).get, self._parameters)]
 
     def _remember(self, spelled: Any, given: Sequence[Any], operands: list[Any]) -> None:
@@ -141,7 +139,7 @@ class _Operator:
             schema.decode(argument, value)
             if argument
             else [*map(schema.to_numpy, value)]
-            if isinstance(value, list | tuple)
+            if isinstance(value, (list, tuple))
             else value
             if value is None
             else schema.to_numpy(value)

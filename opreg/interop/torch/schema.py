@@ -70,7 +70,7 @@ def decode(argument: Argument, value: Any) -> Any:
     """Undo `encode`. As in PyTorch, a list of one stands for as many as are needed."""
     if isinstance(value, torch.dtype):
         return _name_of(value)
-    if not isinstance(value, list | tuple):
+    if not isinstance(value, (list, tuple)):
         return value
     if argument.kind == "axes" and not value:
         return NO_AXES
