@@ -28,16 +28,18 @@ def report(rounds: int) -> dict[str, float]:
         getattr(opreg.interop, n).op("lrelu") for n in ("torch", "jax", "dask")
     )
     jitted, blocks = jax.jit(lambda x: by_jax(x, 0.1)), by_dask(lazy, 0.1)
-    runners = {
+    on_one_thread = {
         "`opreg.ops`": lambda: opreg.ops.lrelu(x, 0.1),
         "PyTorch": lambda: by_torch(tensor, 0.1),
         "PyTorch, a hand-written `custom_op`": lambda: _by_hand(tensor, 0.1),
+    }
+    others = {
         "JAX, eager": lambda: by_jax(array, 0.1).block_until_ready(),
         "JAX, jitted": lambda: jitted(array).block_until_ready(),
         "Dask, building the graph": lambda: by_dask(lazy, 0.1),
         "Dask, each block": lambda: blocks.compute(scheduler="sync"),
     }
-    times = interleaved(runners, 3 * rounds)
+    times = interleaved(on_one_thread, 3 * rounds, threaded=False) | interleaved(others, 3 * rounds)
     times["Dask, each block"] /= BLOCKS
     print("| `lrelu` of 16 elements | Microseconds |\n|---|--:|")
     for title, seconds in times.items():

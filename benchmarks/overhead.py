@@ -37,7 +37,7 @@ def tiny_calls() -> dict[str, Runner]:
 
 def report(rounds: int) -> dict[str, float]:
     """Print each call's time, and its ratio to that of torch.add."""
-    times = interleaved(tiny_calls(), 3 * rounds)
+    times = interleaved(tiny_calls(), 3 * rounds, threaded=False)
     yardstick = next(iter(times.values()))
     print("| Call | Microseconds | Times torch.add |\n|---|--:|--:|")
     for title, seconds in times.items():

@@ -12,6 +12,8 @@ Runner = Callable[[], Any]
 # Long enough for the previous library's workers to stop spinning.
 IDLE_SECONDS = 0.03
 BATCH_SECONDS = 0.02
+# Calls that wake no worker need no pause, so each round is this many short turns.
+TURNS = 40
 
 
 def check_agreement(title: str, runners: Mapping[str, Runner]) -> None:
@@ -31,16 +33,20 @@ def _batch(runner: Runner, calls: int) -> float:
     return (time.perf_counter() - start) / calls
 
 
-def interleaved(runners: Mapping[str, Runner], rounds: int) -> dict[str, float]:
-    """Return each runner's median seconds per call, over rounds in which each gets one batch."""
+def interleaved(
+    runners: Mapping[str, Runner], rounds: int, *, threaded: bool = True
+) -> dict[str, float]:
+    """Return each runner's median seconds per call, over rounds in which they take turns."""
+    turns = 1 if threaded else TURNS
     calls = {
-        name: max(1, int(BATCH_SECONDS / min(_batch(runner, 1) for _ in range(3))))
+        name: max(1, int(BATCH_SECONDS / turns / min(_batch(runner, 1) for _ in range(3))))
         for name, runner in runners.items()
     }
     times: dict[str, list[float]] = {name: [] for name in runners}
-    for _ in range(rounds):
+    for _ in range(rounds * turns):
         for name, runner in runners.items():
-            time.sleep(IDLE_SECONDS)
+            if threaded:
+                time.sleep(IDLE_SECONDS)
             runner()
             times[name].append(_batch(runner, calls[name]))
     return {name: statistics.median(seconds) for name, seconds in times.items()}
