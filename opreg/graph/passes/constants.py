@@ -42,7 +42,11 @@ def fold_constants(trace: Trace, folded: Folded) -> None:
             folded.update(zip(keys, arrays, strict=True))
         return list(map(Value.fixed, arrays, keys))
 
-    trace.rewrite(fold)
+    # Packing holds a weight twice for a moment, so the largest go first, while least else is held.
+    packings = [call for call in trace.calls if call.op == "pack_weights"]
+    packings.sort(key=lambda call: -np.prod(next(call.reads()).shape))
+    packed = {call: fold(call) for call in packings}
+    trace.rewrite(lambda call: packed.get(call) or fold(call))
 
 
 def _run(call: Call) -> list[Array]:
