@@ -52,7 +52,7 @@ static void find_in_slices(const job *j, int64_t slice, int64_t width) {
         for (int64_t r = 0, i = 0; r < rows; r++, i += width) {
             for (int64_t k = 0; k < width; k++) {
                 bool here = matches(x[i + k], extremes[k]) & (kept ? kept[i + k] : 1);
-                found[k] = here & (found[k] == NOT_FOUND) ? row + r : found[k];
+                found[k] = (here & (found[k] == NOT_FOUND)) ? row + r : found[k];
             }
         }
     }

@@ -76,7 +76,7 @@ SPECIALISED void extremes_to_lanes(fold_kind kind, const elem *x, int64_t n, ele
     }
 #pragma omp simd
     for (int j = 0; j < LANES; j++)
-        out[j] = unordered[j] | is_nan(last[j]) ? NAN : plain_extreme(kind, last[j], lanes[j]);
+        out[j] = (unordered[j] | is_nan(last[j])) ? NAN : plain_extreme(kind, last[j], lanes[j]);
 }
 #endif
 
