@@ -28,13 +28,20 @@ def first_place(wrong: Any) -> tuple[int, ...]:
     return tuple(map(int, np.unravel_index(np.argmax(wrong), np.shape(wrong))))
 
 
-def difference(name: str, found: Array, expected: Array, inputs: Sequence[Any] = ()) -> str | None:
-    """Describe the first difference. Floats may differ by rounding if `inputs` give a scale."""
+def difference(
+    name: str, found: Array, expected: Array, inputs: Sequence[Any] = (), terms: int = 1
+) -> str | None:
+    """Describe the first difference. Floats may differ by rounding if `inputs` give a scale.
+
+    `terms` is how many are summed in a result, where that is more than the inputs' sizes show.
+    """
     if found.dtype.kind != "f":
         wrong = found != expected
     elif inputs:
         relative, last_places = _TOLERANCES[found.itemsize]
-        absolute = last_places * float(np.finfo(found.dtype).eps) * _scale(inputs, found.size)
+        absolute = (
+            last_places * float(np.finfo(found.dtype).eps) * _scale(inputs, found.size, terms)
+        )
         wrong = ~np.isclose(found.astype(float), expected.astype(float), relative, absolute, True)
     else:
         wrong = (found != expected) & ~(np.isnan(found) & np.isnan(expected))
@@ -47,11 +54,11 @@ def difference(name: str, found: Array, expected: Array, inputs: Sequence[Any] =
     )
 
 
-def _scale(inputs: Sequence[Any], outputs: int) -> float:
+def _scale(inputs: Sequence[Any], outputs: int, least_terms: int) -> float:
     """Return the size of the terms that may cancel in a result, grown by how many there are."""
     arrays = [array.astype(float) for array in inputs if array is not None and array.size]
     peaks = [np.abs(array[np.isfinite(array)]).max(initial=0) for array in arrays]
-    terms = max([array.size / max(outputs, 1) for array in arrays] + [1])
+    terms = max([array.size / max(outputs, 1) for array in arrays] + [least_terms, 1])
     scale = max(peaks[0], min(max(peaks), 16)) if peaks else 0
     if 16 < max(peaks, default=0) <= 1000:
         scale = max(peaks) ** 2  # the large floats that are drawn, which may be multiplied

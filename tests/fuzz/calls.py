@@ -201,7 +201,9 @@ def outcome(dice, folder):
             raise AssertionError(f"the twin has a result\n{call}") from error
         return "refused its data"
     assert not isinstance(expected, Exception), f"the twin raised {expected!r}\n{call}"
+    # In a convolution, any weight may go into a result.
+    terms = call.inputs[1].size if "weights_format" in call.spec.arguments else 1
     for y, second, wanted in zip(results, again, expected or results, strict=True):
-        problem = difference("y", second, y) or difference("y", y, wanted, call.inputs)
+        problem = difference("y", second, y) or difference("y", y, wanted, call.inputs, terms)
         assert not problem, f"{problem}\n{call}"
     return "ran" if expected is None else "matched the twin"
