@@ -72,6 +72,19 @@ def test_branching_on_an_undecided_comparison_is_an_error_and_not_false():
         infer("parity", [floats("H")], registry=registry)
 
 
+@pytest.mark.parametrize("size", [3, "H"])
+@pytest.mark.parametrize("item", ["'a'", "int8", "[1]", "None", "x"])
+def test_no_dim_equals_what_is_not_a_number(item, size):
+    registry = opreg.Registry()
+    fields = {
+        "inputs": [{"name": "x", "type": "floats", "shape": f"[{item}]"}],
+        "outputs": [{"name": "y", "type": "bool", "shape": "[]"}],
+    }
+    opreg.register(opreg.OpSpec(name="odd", **fields), registry=registry)
+    with pytest.raises(opreg.OpError, match="x must have shape"):
+        infer("odd", [floats(size)], registry=registry)
+
+
 @pytest.mark.parametrize("shape", [[-1], [2.0], [True], ["2 * N"], "NCHW", 3])
 def test_a_malformed_shape_is_refused(shape):
     with pytest.raises(opreg.OpError, match="must be"):
