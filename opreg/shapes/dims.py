@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from numbers import Real
 from typing import Any, TypeAlias
 
 from opreg.errors import ShapeError
@@ -94,9 +93,6 @@ def equal(left: Any, right: Any) -> Condition:
     """Return `left == right` for dims, shapes and argument values; it may be undecided."""
     if isinstance(left, tuple) and isinstance(right, tuple):
         return len(left) == len(right) and all_of(map(equal, left, right))
-    for symbol, other in ((left, right), (right, left)):
-        if isinstance(symbol, Symbolic) and not isinstance(other, Symbolic | Real):
-            return False
     return left == right  # type: ignore[no-any-return]
 
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable
 from functools import cache
+from numbers import Real
 from types import ModuleType
 from typing import Any
 
@@ -89,11 +90,14 @@ def _reflected(apply: Callable[[Any, Any], Any]) -> Callable[[Symbolic, Any], An
 
 
 def _comparison(relation: str) -> Callable[[Symbolic, Any], Any]:
-    def compare(left: Any, right: Any) -> Any:
+    def compare(self: Symbolic, other: Any) -> Any:
+        left, right = self.expression, unwrap(other)
+        if not isinstance(right, Real | sympy().Expr):
+            return NotImplemented
         decided = sympy().Rel(sympy().expand(left - right), 0, relation)
-        return sympy().Rel(left, right, relation) if decided.is_Relational else decided
+        return wrap(sympy().Rel(left, right, relation) if decided.is_Relational else decided)
 
-    return _method(compare)
+    return compare
 
 
 class Symbolic:
