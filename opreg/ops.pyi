@@ -654,6 +654,30 @@ def divide(
 
 Div = divide
 
+def equals(
+    x: ArrayLike,
+    y: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Tell where x == y. NaN equals nothing.
+
+    Inputs:
+        x: T (any).
+        y: any, converted to T.
+
+    Outputs:
+        z: bool, broadcast(x.shape, y.shape).
+
+    Independent axes:
+        every tensor: all
+
+    Also:
+        equal: an alias
+    """
+
+equal = equals
+
 def erf(
     x: ArrayLike,
     *,
@@ -970,6 +994,25 @@ def multiply(
     """
 
 Mul = multiply
+
+def not_equals(
+    x: ArrayLike,
+    y: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Tell where x != y. NaN differs from everything.
+
+    Inputs:
+        x: T (any).
+        y: any, converted to T.
+
+    Outputs:
+        z: bool, broadcast(x.shape, y.shape).
+
+    Independent axes:
+        every tensor: all
+    """
 
 def relu(
     x: ArrayLike,

@@ -34,6 +34,14 @@ def greater_equal(x: Array, y: Array) -> Any:
     return np.greater_equal(x, y)
 
 
+def equals(x: Array, y: Array) -> Any:
+    return np.equal(x, y)
+
+
+def not_equals(x: Array, y: Array) -> Any:
+    return np.not_equal(x, y)
+
+
 def abs(x: Array) -> Any:
     return np.abs(x)
 

@@ -58,6 +58,8 @@ static inline elem times(elem a, elem b) {
 }
 static inline bool above(elem a, elem b) { return a > b; }
 static inline bool at_least(elem a, elem b) { return a >= b; }
+static inline bool same(elem a, elem b) { return a == b; }
+static inline bool different(elem a, elem b) { return a != b; }
 
 #if OPREG_ELEM_IS_FLOAT
 static inline elem quotient(elem a, elem b) { return a / b; }
@@ -133,6 +135,8 @@ static void maximum_tile(tile t) { apply_to_singles(t, larger); }
 static void minimum_tile(tile t) { apply_to_singles(t, smaller); }
 static void greater_tile(tile t) { compare(t, above); }
 static void greater_equal_tile(tile t) { compare(t, at_least); }
+static void equals_tile(tile t) { compare(t, same); }
+static void not_equals_tile(tile t) { compare(t, different); }
 static void zero_divisor_tile(tile t) { look_for(t, divisor_is_zero); }
 static void inverted_zero_tile(tile t) { look_for(t, inverts_zero); }
 
@@ -174,6 +178,14 @@ static int greater_kernel(const opreg_call *call, const greater_args *args) {
 
 static int greater_equal_kernel(const opreg_call *call, const greater_equal_args *args) {
     return run(call, greater_equal_tile, &args->x, &args->y, &args->z);
+}
+
+static int equals_kernel(const opreg_call *call, const equals_args *args) {
+    return run(call, equals_tile, &args->x, &args->y, &args->z);
+}
+
+static int not_equals_kernel(const opreg_call *call, const not_equals_args *args) {
+    return run(call, not_equals_tile, &args->x, &args->y, &args->z);
 }
 
 #if OPREG_ELEM_IS_FLOAT

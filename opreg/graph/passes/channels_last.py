@@ -9,8 +9,9 @@ from typing import Any
 from opreg.graph.trace import Call, Trace, Value
 
 _ELEMENTWISE = set(
-    """abs add cast divide erf exp gelu greater greater_equal hard_sigmoid hard_swish log lrelu
-    maximum minimum multiply Pow relu relu6 sigmoid sign sqrt subtract tanh where""".split()
+    """abs add cast divide equals erf exp gelu greater greater_equal hard_sigmoid hard_swish log
+    lrelu maximum minimum multiply not_equals Pow relu relu6 sigmoid sign sqrt subtract tanh
+    where""".split()
 )
 _WITH_FORMAT = set(
     "avgpool2d depth_to_space maxpool2d pnormpool2d pool space_to_depth upsampling2d".split()
