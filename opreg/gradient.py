@@ -40,9 +40,6 @@ class Term(Operators):
     def _apply(self, op: str, *operands: Any) -> Any:
         return self.ops[op](*operands)
 
-    def __eq__(self, other: object) -> bool:
-        raise SpecError("a gradient cannot compare tensors with == or !=; use where(x - y, ...)")
-
     def __bool__(self) -> bool:
         raise SpecError("a gradient cannot branch on a tensor; use where(condition, a, b)")
 

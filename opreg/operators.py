@@ -1,11 +1,24 @@
 """Python's operators, for any tensor whose arithmetic is done by ops."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from numbers import Number
 from typing import Any
 
 
 def _operator(op: str, reflected: bool = False) -> Callable[["Operators", Any], Any]:
     return lambda self, other: self._apply(op, *((other, self) if reflected else (self, other)))
+
+
+def _equality(op: str) -> Callable[["Operators", Any], Any]:
+    return lambda self, other: self._compare(op, other) if _is_operand(other) else NotImplemented
+
+
+def _is_operand(value: object) -> bool:
+    """Return whether it was meant as numbers. None, a name and the like are just unequal."""
+    if isinstance(value, Operators | Number | Sequence):
+        return not isinstance(value, str)
+    marks = ("__array__", "__array_interface__", "__dlpack__", "free_symbols", "expression")
+    return any(hasattr(value, mark) for mark in marks)
 
 
 class Operators:
@@ -17,6 +30,9 @@ class Operators:
     def _apply(self, op: str, *operands: Any) -> Any:
         raise NotImplementedError
 
+    def _compare(self, op: str, other: Any) -> Any:
+        return self._apply(op, self, other)
+
     __add__, __radd__ = _operator("add"), _operator("add", True)
     __sub__, __rsub__ = _operator("subtract"), _operator("subtract", True)
     __mul__, __rmul__ = _operator("multiply"), _operator("multiply", True)
@@ -24,6 +40,7 @@ class Operators:
     __pow__, __rpow__ = _operator("Pow"), _operator("Pow", True)
     __gt__, __lt__ = _operator("greater"), _operator("greater", True)
     __ge__, __le__ = _operator("greater_equal"), _operator("greater_equal", True)
+    __eq__, __ne__ = _equality("equals"), _equality("not_equals")
 
     def __neg__(self) -> Any:
         return self * -1

@@ -51,3 +51,25 @@ def test_an_op_with_no_gradient_is_named(scratch_registry):
     opreg.register(scratch_registry["abs"].replace(gradient={}), replace=True)
     with pytest.raises(opreg.OpError, match="abs has no gradient for its input x"):
         opreg.vjp(op_of("abs", [1.0]), [1.0])
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "where(x == 0, 9 * grad.y, grad.y)",
+        "where(0 != x, grad.y, 9 * grad.y)",
+        "grad.y * (x == y) * 8 * (x != 2) + grad.y",
+        lambda ops, x, grad: ops.where(x == 0, 9 * grad.y, grad.y),
+        lambda ops, x, grad: ops.where(np.zeros(3) != x, grad.y, 9 * grad.y),
+    ],
+)
+def test_equality_in_a_gradient_compares_elements(scratch_registry, rule):
+    opreg.register(scratch_registry["abs"].replace(gradient={"x": rule}), replace=True)
+    assert opreg.vjp(op_of("abs", [0.0, 2.0, -1.0]), np.ones(3))[0].tolist() == [9, 1, 1]
+
+
+def test_a_gradient_cannot_branch_on_an_equality(scratch_registry):
+    rule = "grad.y if x == 0 else -grad.y"
+    opreg.register(scratch_registry["abs"].replace(gradient={"x": rule}), replace=True)
+    with pytest.raises(opreg.OpError, match="cannot branch on a tensor"):
+        opreg.vjp(op_of("abs", [0.0]), [1.0])

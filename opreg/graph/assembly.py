@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from opreg.dtypes import BY_NAME, Array, as_dtype, is_float
-from opreg.errors import ArgumentError, ArgumentTypeError, DTypeError, about, did_you_mean
+from opreg.errors import ArgumentError, ArgumentTypeError, DTypeError, about, brief, did_you_mean
 from opreg.graph.known_values import KnownValues
 from opreg.graph.node import Kind, Node, Operation, frozen
 from opreg.graph.typing_rules import NodeType, output_types
@@ -48,15 +48,23 @@ class Assembly:
 
     def find(self, wanted: Node | str) -> Node:
         """Return this graph's node, given it or its name. `y:0` is another spelling of `y`."""
-        if isinstance(wanted, Node) and self.nodes.get(wanted.name) is not wanted:
+        if (node := self.get(wanted)) is not None:
+            return node
+        if isinstance(wanted, Node):
             raise ArgumentError(f"{wanted.name} belongs to another graph")
-        if not isinstance(wanted, Node | str):
-            raise ArgumentTypeError(f"expected a node or its name, not {wanted!r:.80}")
-        name = wanted.name if isinstance(wanted, Node) else wanted
-        name = name if name in self.nodes else name.removesuffix(":0")
-        if name not in self.nodes:
-            raise ArgumentError(f"no node is named {name!r}{did_you_mean(name, self.nodes)}")
-        return self.nodes[name]
+        if not isinstance(wanted, str):
+            raise ArgumentTypeError(f"expected a node or its name, not {brief(wanted)}")
+        name = wanted.removesuffix(":0")
+        raise ArgumentError(f"no node is named {name!r}{did_you_mean(name, self.nodes)}")
+
+    def get(self, wanted: object) -> Node | None:
+        """Return what `find` does, or None."""
+        if isinstance(wanted, str):
+            return self.nodes.get(wanted if wanted in self.nodes else wanted.removesuffix(":0"))
+        if isinstance(wanted, Node) and wanted._assembly is self:
+            name = wanted.name
+            return wanted if self.nodes.get(name) is wanted else None
+        return None
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -68,7 +76,7 @@ class Assembly:
             except BaseException:
                 for operation in self.operations[count:]:
                     for node in operation.outputs:
-                        del self.nodes[node.name]
+                        node._withdraw()
                 del self.operations[count:]
                 raise
 

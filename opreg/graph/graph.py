@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeAlias
@@ -87,17 +86,17 @@ class Graph:
 
     def output(self, name: str, node: Node | str) -> Node:
         """Have `run` return a node under this name, and return the node that has the name."""
-        found = self[node]
-        self._marked.append(found if found.name == name else self._assembly.identity(found, name))
-        return self._marked[-1]
+        with self._assembly.transaction():
+            found = self[node]
+            named = found if found.name == name else self._assembly.identity(found, name)
+        self._marked.append(named)
+        return named
 
     def __getitem__(self, name: Node | str) -> Node:
         return self._assembly.find(name)
 
     def __contains__(self, name: Any) -> bool:
-        with suppress(ArgumentError):
-            return self[name] is not None
-        return False
+        return self._assembly.get(name) is not None
 
     __iter__ = None
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import weakref
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
@@ -12,7 +13,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from opreg.dtypes import Array, DType, as_dtype, converts, is_float
-from opreg.errors import ArgumentError, ArgumentTypeError, DTypeError, ShapeError, about
+from opreg.errors import (
+    ArgumentError,
+    ArgumentTypeError,
+    DTypeError,
+    OpError,
+    ShapeError,
+    about,
+    brief,
+)
 from opreg.operands import as_array
 from opreg.operators import Operators
 from opreg.shapes.dims import show_shape
@@ -126,8 +135,17 @@ class Node(Operators):
         # A new array, so that a run under way in another thread keeps the old one whole.
         self._operation.stored = np.array(array, order="C")
 
+    def _withdraw(self) -> None:
+        """Leave the graph, since what added it has failed."""
+        del self._assembly.nodes[self.name]
+
     def _apply(self, op: str, *operands: Any) -> Any:
         return self._assembly.apply(op, *operands)
+
+    def _compare(self, op: str, other: Any) -> Node:
+        return Comparison(op, self, other)
+
+    __hash__ = object.__hash__
 
     def __bool__(self) -> bool:
         raise ArgumentTypeError(f"{self.name} has no truth value before a run; use ops.where")
@@ -139,6 +157,45 @@ class Node(Operators):
 
     def __repr__(self) -> str:
         return f"<{self.name}: {type_text(self)}>"
+
+
+class Comparison(Node):
+    """What `==` and `!=` give. It joins the graph only when it is first used as a tensor.
+
+    Lists and dicts compare nodes too. They ask only for its truth value, which is that of `is`.
+    """
+
+    _JOINED = ("_operation", "_name", "_shape", "_dtype")
+
+    def __init__(self, op: str, left: Node, right: Any) -> None:
+        if not isinstance(right, Node | int | float):
+            # An array may change before the first use, which is where a fault is reported.
+            with suppress(OpError):
+                right = frozen(as_array(right))
+        self._assembly, self._op, self._left, self._right = left._assembly, op, left, right
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self._JOINED:
+            raise AttributeError(f"a node has no attribute {name!r}")
+        with self._assembly.transaction():
+            if name not in vars(self):
+                added = self._assembly.apply(self._op, self._left, self._right)
+                added._operation.outputs, self._assembly.nodes[added.name] = (self,), self
+                vars(self).update(vars(added))
+        return vars(self)[name]
+
+    def _withdraw(self) -> None:
+        super()._withdraw()
+        for name in self._JOINED:
+            vars(self).pop(name, None)
+
+    def __bool__(self) -> bool:
+        return (self._left is self._right) == (self._op == "equals")
+
+    def __repr__(self) -> str:
+        if "_name" in vars(self):
+            return super().__repr__()
+        return f"<{self._op}({self._left!r}, {brief(self._right)})>"
 
 
 def type_text(node: Node) -> str:

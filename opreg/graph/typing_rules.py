@@ -24,7 +24,9 @@ def resolve_statically(spec: OpSpec, operation: Operation) -> tuple[Resolved, Sy
     """Check the call on what is known so far. Return None if a rank or an argument is not."""
     arguments = operation.arguments | operation.symbolic
     nodes = [node for node in operation.inputs if node is not None]
-    if any(node.shape is None for node in nodes) or Node in map(type, arguments.values()):
+    if any(node.shape is None for node in nodes) or any(
+        isinstance(a, Node) for a in arguments.values()
+    ):
         return None
     types = tuple(None if node is None else (node.shape, node.dtype) for node in operation.inputs)
     try:

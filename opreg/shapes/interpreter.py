@@ -28,7 +28,7 @@ BINARY: dict[type, Callable[[Any, Any], Any]] = {
 }
 COMPARISONS: dict[type, Callable[[Any, Any], Any]] = {
     ast.Eq: equal,
-    ast.NotEq: lambda a, b: negate(equal(a, b)),
+    ast.NotEq: lambda a, b: negate(equal(a, b)) if isinstance(a, tuple) else a != b,
     ast.Lt: operator.lt,
     ast.LtE: operator.le,
     ast.Gt: operator.gt,
