@@ -48,9 +48,11 @@ def _label(spec: OpSpec, index: int) -> str:
 
 
 def as_array(value: Any) -> Array:
-    """Return the value as NumPy would, except that a masked array is refused."""
-    _refuse_masked(value)
+    """Return the value as NumPy would, unless that would be other numbers than it stands for."""
+    if type(value) is np.ndarray:
+        return value
     try:
+        _refuse_misread(value)
         # DLPack comes first: `__array__` would silently copy from another device.
         if hasattr(value, "__dlpack__") and not isinstance(value, np.ndarray):
             _check_device(value)
@@ -63,13 +65,20 @@ def as_array(value: Any) -> Array:
 
 
 def _from_dlpack(value: Any) -> Array:
-    if not str(getattr(value, "dtype", "")).endswith("bfloat16"):
-        return np.from_dlpack(value)
-    # NumPy does not read this through DLPack, and PyTorch offers it no other way.
-    torch = sys.modules.get("torch")
-    if torch and isinstance(value, torch.Tensor):
-        return np.from_dlpack(value.view(torch.int16)).view(as_dtype("bfloat16"))
-    return np.asarray(value)
+    is_bfloat16 = str(getattr(value, "dtype", "")).endswith("bfloat16")
+    if not _is_torch(value):
+        return np.asarray(value) if is_bfloat16 else np.from_dlpack(value)
+    if value.is_neg() or value._is_zerotensor():
+        # DLPack would drop these flags. An array that owns its data is never written in place.
+        return _from_dlpack(value.clone()).copy()
+    if is_bfloat16:
+        # NumPy does not read this through DLPack, and PyTorch offers it no other way.
+        return np.from_dlpack(value.view(sys.modules["torch"].int16)).view(as_dtype("bfloat16"))
+    return np.from_dlpack(value)
+
+
+def _is_torch(value: Any) -> bool:
+    return isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ()))
 
 
 def refuse_device(device: object) -> NoReturn:
@@ -90,15 +99,35 @@ def _check_device(value: Any) -> None:
         )
 
 
-def _refuse_masked(value: Any, depth: int = 0) -> None:
-    if "numpy.ma" not in sys.modules:
-        return
-    if isinstance(value, np.ma.MaskedArray):
+def _refuse_misread(value: Any, depth: int = 0) -> None:
+    """Refuse what NumPy would take without complaint, but as other numbers than it stands for."""
+    if "numpy.ma" in sys.modules and isinstance(value, np.ma.MaskedArray):
         raise ArgumentTypeError("a masked array would lose its mask; fill it, or pass its .data")
-    if isinstance(value, list | tuple | deque) and depth < 8:
+    if _is_torch(value) and value.is_cpu and not _holds_its_elements(value):
+        raise ArgumentTypeError(
+            f"this {type(value).__name__} has no memory that holds its elements;"
+            " pass a plain, dense tensor"
+        )
+    suspects = "numpy.ma" in sys.modules or "torch" in sys.modules
+    if suspects and isinstance(value, list | tuple | deque) and depth < 8:
         for item in value:
             if type(item) not in _SCALARS:
-                _refuse_masked(item, depth + 1)
+                _refuse_misread(item, depth + 1)
+
+
+def _holds_its_elements(tensor: Any) -> bool:
+    """It may be a wrapper such as a DTensor, or be traced, or have had its storage taken away."""
+    torch = sys.modules["torch"]
+    wraps = type(tensor).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__
+    if wraps or tensor.layout != torch.strided:
+        return False
+    if tensor._is_zerotensor() or not tensor.numel():
+        return True
+    spans = ((size - 1) * step for size, step in zip(tensor.shape, tensor.stride(), strict=True))
+    end = (tensor.storage_offset() + sum(spans) + 1) * tensor.element_size()
+    # Without storage, the address is the offset alone.
+    has_storage = tensor.data_ptr() > tensor.storage_offset() * tensor.element_size()
+    return bool(has_storage and end <= tensor.untyped_storage().nbytes())
 
 
 def _as_scalar(spec: OpSpec, operands: Sequence[Any], index: int) -> Array:
