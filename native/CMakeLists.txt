@@ -7,6 +7,8 @@ find_package(Threads REQUIRED)
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 add_compile_options(-Wall -Wextra)
+# Fast math in CFLAGS would link in code that changes the arithmetic of the whole process.
+add_link_options(-O3 -fno-fast-math -fno-unsafe-math-optimizations)
 include_directories(include)
 
 set(isas baseline)
@@ -26,7 +28,7 @@ execute_process(
 Python_add_library(_native MODULE WITH_SOABI
   "${generated}/extension.c" runtime/bridge.c runtime/host.c runtime/pool.c)
 target_include_directories(_native PRIVATE runtime)
-target_link_libraries(_native PRIVATE Python::NumPy Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(_native PRIVATE Python::NumPy Threads::Threads m ${CMAKE_DL_LIBS})
 
 # The built-in kernels are a library like any user's, opened by the same code.
 add_library(opreg_kernels MODULE

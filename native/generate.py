@@ -66,6 +66,8 @@ CDEF = """
     } opreg_plan;
 
     int opreg_launch(const opreg_plan *, uintptr_t inputs, uintptr_t outputs);
+    uint64_t opreg_enter_standard_float_mode(void);
+    void opreg_restore_float_mode(uint64_t);
     const opreg_library *opreg_open(const char *path, const char **reason);
     const opreg_entry *opreg_find(const opreg_library *, const char *op, int dtype, int isa);
     const char *opreg_last_error(void);

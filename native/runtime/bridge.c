@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "bridge.h"
+#include "float_mode.h"
 
 enum { TENSORS_ON_STACK = 16 };
 
@@ -118,8 +119,15 @@ int opreg_launch(const opreg_plan *plan, uintptr_t inputs, uintptr_t outputs) {
     return status;
 }
 
+uint64_t opreg_enter_standard_float_mode(void) { return swap_float_mode(STANDARD_FLOAT_MODE); }
+
+void opreg_restore_float_mode(uint64_t mode) { swap_float_mode(mode); }
+
 const opreg_library *opreg_open(const char *path, const char **reason) {
+    /* A library that was linked with fast math sets the mode as it is loaded. */
+    const float_mode callers = get_float_mode();
     void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    swap_float_mode(callers);
     const opreg_library *library = handle ? dlsym(handle, "opreg_kernels") : NULL;
     *reason = handle ? "it is not an opreg kernel library" : dlerror();
     return library;

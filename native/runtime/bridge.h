@@ -23,6 +23,11 @@ typedef struct opreg_plan {
  * no data: it keeps its place in the tuple of inputs, but has none in the tuple of outputs. */
 int opreg_launch(const opreg_plan *plan, uintptr_t inputs, uintptr_t outputs);
 
+/* For the arithmetic that Python does on a kernel's behalf. The first returns the mode to restore.
+ */
+uint64_t opreg_enter_standard_float_mode(void);
+void opreg_restore_float_mode(uint64_t mode);
+
 /* Returns the library's table, or NULL and a reason. A library is never unloaded. */
 const opreg_library *opreg_open(const char *path, const char **reason);
 

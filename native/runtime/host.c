@@ -6,6 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
+#include "float_mode.h"
 #include "pool.h"
 
 enum { ALIGNMENT = 64, MESSAGE_BYTES = 512, MOST_KEPT_BYTES = 4 << 20 };
@@ -89,7 +94,9 @@ static const opreg_host host = {opreg_pool_run, scratch, fail, task_scratch};
 int opreg_run(opreg_kernel *kernel, const opreg_call *call) {
     session s = {.call = *call, .message = last_error};
     s.call.host = &host;
+    const float_mode callers = swap_float_mode(STANDARD_FLOAT_MODE);
     int returned = kernel(&s.call);
+    swap_float_mode(callers);
     if (returned == OPREG_NO_MEMORY)
         is_first_failure(&s, returned);
     else if (returned != OPREG_OK)
@@ -107,8 +114,9 @@ const char *opreg_last_error(void) { return last_error; }
 
 int opreg_best_isa(void) {
 #if defined(__x86_64__)
-    /* Every CPU with AVX2 and FMA also has F16C. */
-    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
+    unsigned eax, ebx, ecx, edx; /* older compilers' __builtin_cpu_supports does not know F16C */
+    const bool f16c = __get_cpuid(1, &eax, &ebx, &ecx, &edx) && ecx & bit_F16C;
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") || !f16c)
         return OPREG_ISA_BASELINE;
     bool avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
                   __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");

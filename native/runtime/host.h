@@ -4,7 +4,8 @@
 
 #include <opreg.h>
 
-/* Fills in the call's host, runs the kernel, frees its scratch memory and returns its status. */
+/* Fills in the call's host, runs the kernel, frees its scratch memory and returns its status.
+ * The kernel runs in the standard floating-point mode, and the caller's is put back. */
 int opreg_run(opreg_kernel *kernel, const opreg_call *call);
 
 /* Has scratch memory filled with a byte, or with -1 not, so that a checker can see it being read.

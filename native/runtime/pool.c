@@ -1,4 +1,4 @@
-#define _POSIX_C_SOURCE 200809L
+#define _GNU_SOURCE
 
 #include "pool.h"
 
@@ -7,12 +7,16 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <time.h>
+#include <unistd.h>
+
+#include "float_mode.h"
 
 enum {
     THREAD_BYTES = 128 * 1024, /* less work than this does not repay another thread */
     CHUNK_BYTES = 32 * 1024,
     CHUNKS_PER_THREAD = 16,
     SPIN_NANOSECONDS = 100 * 1000, /* long enough to bridge the Python between two calls */
+    SIGNAL_STACK_BYTES = 64 * 1024,
 };
 
 typedef struct job {
@@ -21,6 +25,7 @@ typedef struct job {
     int64_t count;
     int threads;
     int chunks_per_thread;
+    float_mode mode;
 } job;
 
 static atomic_int thread_limit = 1;
@@ -93,12 +98,16 @@ static void wait_for_job(unsigned seen, bool spin) {
 
 static void *work(void *number) {
     int thread = (int)(intptr_t)number;
+    char signal_stack[SIGNAL_STACK_BYTES]; /* for a handler to report that the stack overflowed */
+    sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, NULL);
     for (;;) {
         unsigned seen = atomic_load(&pool.generation);
         atomic_fetch_add(&pool.visitors, 1);
         const job *j = atomic_load(&pool.current);
-        if (j && thread < j->threads)
+        if (j && thread < j->threads) {
+            swap_float_mode(j->mode);
             take_chunks(j, thread);
+        }
         atomic_fetch_sub(&pool.visitors, 1);
         wait_for_job(seen, thread < atomic_load(&thread_limit));
     }
@@ -114,14 +123,35 @@ __attribute__((constructor)) static void watch_forks(void) {
     pthread_atfork(NULL, NULL, forget_workers);
 }
 
+/* A new thread has the CPUs of the one that started it, which may be pinned. */
+static void give_process_cpus(pthread_t worker) {
+#ifdef __linux__
+    cpu_set_t cpus;
+    if (!sched_getaffinity(getpid(), sizeof cpus, &cpus))
+        pthread_setaffinity_np(worker, sizeof cpus, &cpus);
+#else
+    (void)worker;
+#endif
+}
+
+/* Signals are for Python's threads. But a blocked fault kills the process before any handler. */
+static sigset_t all_but_faults(void) {
+    const int faults[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP};
+    sigset_t signals;
+    sigfillset(&signals);
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
+        sigdelset(&signals, faults[i]);
+    return signals;
+}
+
 /* If the system refuses a thread, those that exist take over its chunks. */
 static void start_workers(int wanted) {
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before); /* signals are for Python's threads */
+    sigset_t blocked = all_but_faults(), before;
+    pthread_sigmask(SIG_SETMASK, &blocked, &before);
     for (pthread_t worker; pool.workers < wanted; pool.workers++) {
         if (pthread_create(&worker, NULL, work, (void *)(intptr_t)(pool.workers + 1)))
             break;
+        give_process_cpus(worker);
         pthread_detach(worker);
     }
     pthread_sigmask(SIG_SETMASK, &before, NULL);
@@ -161,7 +191,7 @@ void opreg_pool_run(int64_t count, int64_t cost, opreg_task *task, const void *c
         return;
     }
     int64_t chunks = min(min(count, bytes / CHUNK_BYTES) / threads, CHUNKS_PER_THREAD);
-    share(&(job){task, context, count, threads, (int)chunks});
+    share(&(job){task, context, count, threads, (int)chunks, get_float_mode()});
     atomic_store(&pool.in_use, false);
 }
 

@@ -6,7 +6,8 @@
 
 #define OPREG_MAX_THREADS 1024
 
-/* Runs in the calling thread alone if the work is small, or if the pool is already in use. */
+/* Runs in the calling thread alone if the work is small, or if the pool is already in use.
+ * Workers take on the calling thread's floating-point mode. */
 void opreg_pool_run(int64_t count, int64_t cost, opreg_task *task, const void *context);
 
 /* The caller counts as one thread. */

@@ -10,6 +10,7 @@ from typing import Any
 
 from opreg.codegen.units import ISA_FLAGS
 from opreg.errors import ArgumentError, KernelError, about
+from opreg.runtime.cpus import usable_cpus
 from opreg.spec.arguments import Argument
 
 
@@ -28,18 +29,13 @@ class Native:
             raise ArgumentError(f"OPREG_ISA is {self.isa!r}, but this CPU runs only {choices}")
         threads = os.environ.get("OPREG_NUM_THREADS", "").strip()
         with about("OPREG_NUM_THREADS"):
-            self.set_threads(
-                int(threads) if threads.isdecimal() else threads or self._usable_cpus()
-            )
+            count = int(threads) if threads.isdecimal() else threads
+            self.set_threads(count if threads else min(usable_cpus(), self.lib.OPREG_MAX_THREADS))
 
     def set_threads(self, count: Any) -> None:
         """Check the count, and hand it to the pool."""
         argument = Argument(name="threads", min=1, max=self.lib.OPREG_MAX_THREADS)
         self.lib.opreg_pool_set_threads(argument.accept(count))
-
-    def _usable_cpus(self) -> int:
-        cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        return min(cpus or 1, int(self.lib.OPREG_MAX_THREADS))
 
 
 def _import_extension() -> Any:
@@ -90,6 +86,21 @@ def on_one_thread() -> Iterator[None]:
         yield
     finally:
         native().lib.opreg_pool_stay_alone(False)
+
+
+class standard_float_mode:
+    """Has a `with` block round to nearest and keep subnormals, as a kernel does.
+
+    It is a class because a generator would cost more than a whole call of a small op.
+    """
+
+    __slots__ = ("_callers",)
+
+    def __enter__(self) -> None:
+        self._callers = native().lib.opreg_enter_standard_float_mode()
+
+    def __exit__(self, *error: object) -> None:
+        native().lib.opreg_restore_float_mode(self._callers)
 
 
 def get_isa() -> str:

@@ -1,4 +1,7 @@
 import os
+import signal
+import subprocess
+import sys
 
 import pytest
 
@@ -44,6 +47,52 @@ def test_large_work_uses_the_threads_that_were_asked_for_and_small_work_one(pyth
 def test_a_forked_child_gets_workers_of_its_own(python):
     code = COUNT + "threads()\nif not os.fork():\n    os._exit(threads())\nprint(os.wait()[1] >> 8)"
     assert python(code, OPREG_NUM_THREADS="3") == "3"
+
+
+CRASH = """
+#include <pthread.h>
+#include <stdlib.h>
+#include <unistd.h>
+static pthread_t caller;
+static int descend(volatile char *above) {
+    volatile char frame[256] = {*above};
+    return descend(frame) + *above;
+}
+static void crash(const void *context, int64_t begin, int64_t end) {
+    if (pthread_equal(pthread_self(), caller))
+        sleep(60);
+    FAULT;
+}
+static int scale_kernel(const opreg_call *call, const scale_args *args) {
+    caller = pthread_self();
+    opreg_parallel_for(call, 2, 1 << 20, crash, 0);
+    return OPREG_OK;
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("fault", "number"),
+    [
+        ("*(volatile int *)context = 1", signal.SIGSEGV),
+        ("descend(&(char){0})", signal.SIGSEGV),
+        ("abort()", signal.SIGABRT),
+        *((f"raise({n.name})", n) for n in (signal.SIGBUS, signal.SIGFPE, signal.SIGILL)),
+    ],
+)
+def test_a_crash_in_a_worker_is_reported_by_faulthandler(tmp_path, fault, number):
+    write_scale(tmp_path, kernel="#include <signal.h>" + CRASH.replace("FAULT", fault))
+    code = COUNT + "import resource; resource.setrlimit(resource.RLIMIT_CORE, (0, 0)); threads()"
+    done = subprocess.run(
+        [sys.executable, "-X", "faulthandler", "-c", code],
+        cwd=tmp_path,
+        env=os.environ | {"OPREG_NUM_THREADS": "2"},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == -number
+    assert "Fatal Python error" in done.stderr
+    assert "in threads" in done.stderr
 
 
 @pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="the system has no CPU affinity")
