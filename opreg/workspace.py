@@ -1,7 +1,7 @@
 """Scopes in which outputs and temporaries take memory that earlier ones have given up."""
 
 import math
-from collections import defaultdict
+import weakref
 from contextlib import suppress
 from contextvars import ContextVar
 from typing import Any, Self, TypeAlias
@@ -17,27 +17,43 @@ ALIGNMENT = 64
 # The open workspaces, innermost first. Each thread and task has its own.
 open_workspaces: ContextVar[tuple["Workspace", ...]] = ContextVar("open_workspaces", default=())
 
-# A buffer's owner, and its address.
+# A buffer's memory, and its address.
 _Buffer: TypeAlias = tuple[Array, int]
+
+# How many times the most that was in use at once a workspace holds, before it frees idle buffers.
+_SLACK = 1.5
 
 
 class _Lease:
-    """What an array and its views keep alive. When the last of them goes, the buffer is free."""
+    """What an array and its views keep alive. When the last of them goes, the buffer is idle."""
 
-    __slots__ = ("__array_interface__", "_buffer", "_idle")
+    __slots__ = ("__array_interface__", "__weakref__", "buffer")
+    __array_interface__: dict[str, Any]
+    buffer: _Buffer
 
-    def __init__(self, buffer: _Buffer, idle: list[_Buffer], interface: dict[str, Any]) -> None:
-        self._buffer, self._idle, self.__array_interface__ = buffer, idle, interface
 
-    def __del__(self) -> None:
-        # This may run in any thread and at any point, so it takes no lock; appending is atomic.
-        self._idle.append(self._buffer)
+class _Loan(weakref.ref[_Lease]):
+    """Follows a lease, and puts itself in a list of idle buffers when that ends.
+
+    Its callback is the list's own `append`. That is atomic, and runs no Python code, in which a
+    Ctrl-C would be raised only to be ignored.
+    """
+
+    __slots__ = ("buffer",)
+    buffer: _Buffer
+
+
+def _rounded(size: int) -> int:
+    """Return the next size of buffer. There are four to each doubling."""
+    step = max(ALIGNMENT, 1 << max(size.bit_length() - 3, 0))
+    return -(-size // step) * step
 
 
 class Workspace:
     """Reuses the memory of arrays that ops made inside `with workspace:`, once they are gone.
 
-    An array stays valid for as long as it or any view of it lives, inside the scope or not.
+    An array stays valid for as long as it or any view of it lives, inside the scope or not. A copy
+    of a workspace starts empty.
 
     >>> import opreg
     >>> workspace = Workspace()
@@ -49,13 +65,20 @@ class Workspace:
     """
 
     def __init__(self) -> None:
-        self._idle: defaultdict[int, list[_Buffer]] = defaultdict(list)
-        self._bytes_held = self._bytes_reused = 0
+        self._bytes_reused = 0
+        self._forget()
+
+    def _forget(self) -> None:
+        # The last loan of each buffer, by address; and those that have ended, by size.
+        self._loans: dict[int, _Loan] = {}
+        self._idle: dict[int, list[_Loan]] = {}
+        self._most_used = 0
 
     @property
     def bytes_held(self) -> int:
         """The size of its buffers, in use or idle."""
-        return self._bytes_held
+        with brief_lock:
+            return sum(loan.buffer[0].size for loan in self._loans.values())
 
     @property
     def bytes_reused(self) -> int:
@@ -65,9 +88,7 @@ class Workspace:
     def release(self) -> None:
         """Free the idle buffers, and leave those in use to be freed with their arrays."""
         with brief_lock:
-            for idle in self._idle.values():
-                idle.clear()
-            self._idle, self._bytes_held = defaultdict(list), 0
+            self._forget()
 
     def __enter__(self) -> Self:
         open_workspaces.set((self, *open_workspaces.get()))
@@ -80,6 +101,13 @@ class Workspace:
             scopes.remove(self)
         open_workspaces.set(tuple(scopes))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), ()
+
+    def __setstate__(self, state: object) -> None:
+        # Release 0.1.0 pickled the addresses of its buffers, which mean nothing here.
+        Workspace.__init__(self)
+
     def __repr__(self) -> str:
         return f"<Workspace: {self.bytes_held} bytes held, {self.bytes_reused} reused>"
 
@@ -87,21 +115,46 @@ class Workspace:
         wanted = math.prod(shape) * dtype.itemsize
         if not 0 < wanted < 2**62:
             return np.empty(shape, dtype)
-        # Four sizes to each doubling, so that changing shapes share a bounded number of buffers.
-        step = max(ALIGNMENT, 1 << max(wanted.bit_length() - 3, 0))
-        size = -(-wanted // step) * step
+        lease = _Lease()
         with brief_lock:
-            idle = self._idle[size]
-            if idle:
-                buffer = idle.pop()
+            size = _rounded(wanted)
+            if idle := self._idle.get(size) or self._idle_between(size, 2 * size):
+                buffer = idle.pop().buffer
                 self._bytes_reused += wanted
             else:
-                owner = aligned((size,), np.dtype(np.uint8))
-                buffer = owner, owner.ctypes.data
-                self._bytes_held += size
+                self._make_room(size)
+                memory = aligned((size,), np.dtype(np.uint8))
+                buffer, idle = (memory, memory.ctypes.data), self._idle.setdefault(size, [])
+            loan = _Loan(lease, idle.append)
+            loan.buffer = lease.buffer = buffer
+            self._loans[buffer[1]] = loan
         interface = {"version": 3, "shape": shape, "typestr": dtype.str, "data": (buffer[1], False)}
-        array = np.asarray(_Lease(buffer, idle, interface))
+        lease.__array_interface__ = interface
+        array = np.asarray(lease)
         return array.view(dtype) if dtype.kind == "V" else array  # bfloat16 has no typestr
+
+    def _idle_between(self, low: int, high: int) -> list[_Loan] | None:
+        """Return the idle buffers of the least size that lies strictly between the two."""
+        while (low := _rounded(low + 1)) < high:
+            if idle := self._idle.get(low):
+                return idle
+        return None
+
+    def _make_room(self, size: int) -> None:
+        """Free an idle buffer that a new one can stand in for, and more if too much is held.
+
+        Only a size that is new has more freed, so a loop soon has every buffer that it needs.
+        """
+        if outgrown := self._idle_between(size // 2, size):
+            del self._loans[outgrown.pop().buffer[1]]
+        if size not in self._idle:
+            held = self.bytes_held + size
+            in_use = held - sum(each * len(idle) for each, idle in self._idle.items())
+            self._most_used = max(self._most_used, in_use)
+            for each, idle in sorted(self._idle.items()):
+                while idle and held > _SLACK * self._most_used:
+                    del self._loans[idle.pop().buffer[1]]
+                    held -= each
 
 
 def aligned(shape: tuple[int, ...], dtype: DType) -> Array:

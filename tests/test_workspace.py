@@ -3,6 +3,7 @@ import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pytest
 
 import opreg
 from opreg import ops
@@ -78,3 +79,34 @@ def test_scopes_nest_and_belong_to_their_thread():
             pool.submit(ops.abs, np.ones(800)).result()
         ops.abs(np.ones(16))
     assert (inner.bytes_held, outer.bytes_held) == (64, 128)
+
+
+@pytest.mark.parametrize(("growth", "rounds"), [(2, 3), (1.3, 8)])
+def test_a_loop_of_many_sizes_soon_has_every_buffer_that_it_needs(growth, rounds):
+    workspace, sizes = opreg.Workspace(), [int(200 * growth**n) for n in range(12)]
+    for _ in range(rounds):
+        reused = workspace.bytes_reused
+        with workspace:
+            for size in sizes:
+                ops.abs(ops.abs(np.ones(size)))
+            assert len([ops.abs(np.ones(10_000)) for _ in range(30)]) == 30
+    assert workspace.bytes_reused - reused == 8 * (2 * sum(sizes) + 30 * 10_000)
+
+
+def test_a_small_result_that_is_kept_does_not_take_a_large_buffer():
+    x = np.ones(2**16)
+    with opreg.Workspace() as workspace:
+        totals = [ops.reduce_sum(ops.abs(ops.abs(x))) for _ in range(20)]
+    assert totals == [x.size] * 20
+    assert workspace.bytes_held < 2.1 * x.nbytes
+
+
+def test_an_array_that_outlives_its_workspace_keeps_no_other_buffer():
+    x = np.ones(2**16)
+    ops.abs(x)
+    tracemalloc.start()
+    with opreg.Workspace():
+        kept = [ops.abs(x) for _ in range(10)].pop()
+    held = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert kept.nbytes <= held < 2 * kept.nbytes

@@ -1,9 +1,6 @@
 """Reverse-mode differentiation, which adds the specs' gradient rules to a graph as more ops."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import reduce
-from operator import add
 from typing import Any
 
 from opreg.dtypes import is_float
@@ -29,16 +26,14 @@ def differentiate(
     with assembly.transaction():
         assembly.differentiating = True
         try:
-            shares: defaultdict[Node, list[Node]] = defaultdict(list)
-            for loss in losses:
-                shares[loss].append(_ones_like(assembly, loss))
             totals: dict[Node, Node] = {}
+            for loss in losses:
+                _accumulate(totals, loss, _ones_like(assembly, loss))
             for operation in reversed(operations):
-                totals |= {n: reduce(add, shares.pop(n)) for n in operation.outputs if n in shares}
                 if any(node in totals and node in active for node in operation.outputs):
                     with about(f"node {operation.outputs[0].name}"):
                         for node, share in _shares(assembly, operation, totals, active):
-                            shares[node].append(share)
+                            _accumulate(totals, node, share)
             reached = {
                 node
                 for operation in ancestors(losses, stop_at="shape")
@@ -54,6 +49,11 @@ def differentiate(
             }
         finally:
             assembly.differentiating = False
+
+
+def _accumulate(totals: dict[Node, Node], node: Node, share: Node) -> None:
+    """Add a share as soon as it is made, so that a run need not hold all of a node's at once."""
+    totals[node] = totals[node] + share if node in totals else share
 
 
 def _depending_on(wanted: Sequence[Node], operations: Sequence[Operation]) -> set[Node]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
+from contextvars import copy_context
 from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeAlias
@@ -62,7 +63,7 @@ class Graph:
         self._marked: list[Node] = []
         self._unread: tuple[int, tuple[Node, ...]] = (0, ())
         self._schedules: dict[tuple[Any, ...], Schedule] = {}
-        self._folded = Folded()
+        self._folded: Folded = {}
         self.ops = _Ops(self._assembly)
         self.workspace = Workspace()
 
@@ -166,9 +167,10 @@ class Graph:
                 results, self._assembly.registry, self._folded if optimize else None
             )
             remember(self._schedules, (optimize, results), schedule)
-        scope = open_workspaces.get()
-        with scope[0] if scope else self.workspace:
-            return dict(zip(wanted, schedule.run(fed), strict=True))
+        # In a context of its own, the workspace is closed even by a Ctrl-C at the worst moment.
+        context = copy_context()
+        context.run(open_workspaces.set, open_workspaces.get() or (self.workspace,))
+        return dict(zip(wanted, context.run(schedule.run, fed), strict=True))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the graph and its variables' values to one file, whole or not at all."""

@@ -1,6 +1,7 @@
 """What it takes to compute some of a graph's nodes, and the programs made for that so far."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from hashlib import sha256
 from typing import Any
 
@@ -11,6 +12,7 @@ from opreg.graph.node import Node, Operation, ancestors, as_value, type_text
 from opreg.graph.passes import prepare
 from opreg.graph.passes.constants import Folded
 from opreg.graph.program import Program
+from opreg.graph.trace import Trace
 from opreg.graph.tracer import Tracer
 from opreg.registry import Registry
 
@@ -68,11 +70,12 @@ class Schedule:
 
     def _plan(self, values: Mapping[Node, Array]) -> Program:
         check_shapes({node: values[node].shape for node in self._placeholders})
-        tracer = Tracer(self._registry, self._deciding_operations)
-        trace = tracer.trace(self._operations, values, self._results)
-        if self._folded is not None:
-            prepare(trace, self._folded)
-        return Program(trace)
+        with closing(Trace()) as trace:
+            tracer = Tracer(trace, self._registry, self._deciding_operations)
+            tracer.trace(self._operations, values, self._results)
+            if self._folded is not None:
+                prepare(trace, self._folded)
+            return Program(trace)
 
 
 def check_shapes(fed: Mapping[Node, tuple[Any, ...]]) -> None:

@@ -104,6 +104,13 @@ class Trace:
     readers: Counter[Value] = field(default_factory=Counter)
     # What new calls are named.
     name: str = ""
+    # Every call, those that were dropped too.
+    _made: list[Call] = field(default_factory=list)
+
+    def close(self) -> None:
+        """Part each call from its outputs, or that cycle would keep feeds and constants alive."""
+        for call in self._made:
+            call.outputs = ()
 
     def add(self, spec: OpSpec, inputs: Sequence[Any], named: Mapping[str, Any]) -> Call:
         """Append a call. An input that is not a value becomes a fixed one."""
@@ -114,6 +121,7 @@ class Trace:
             values = (x if isinstance(x, Value | None) else Value.fixed(a) for x, a in pairs)
             call = Call(self.name, spec, tuple(values), accept_arguments(spec, named))
         types = call.plan().output_types().values()
+        self._made.append(call)
         call.outputs = tuple(Value(t.shape, t.dtype, call) for t in types)
         self.calls.append(call)
         return call

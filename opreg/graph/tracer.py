@@ -20,17 +20,19 @@ from opreg.signature import bind_parameters
 class Tracer:
     """It runs only the `deciding` operations, whose values are the arguments of others."""
 
-    def __init__(self, registry: Registry | None, deciding: Container[Operation]) -> None:
+    def __init__(
+        self, trace: Trace, registry: Registry | None, deciding: Container[Operation]
+    ) -> None:
         self._registry, self._deciding = registry, deciding
-        self._trace = Trace()
+        self._trace = trace
         self._values: dict[Node, Value] = {}
         self._calls: dict[Operation, Call] = {}
         self._decides = False
 
     def trace(
         self, operations: Sequence[Operation], values: Mapping[Node, Array], results: Sequence[Node]
-    ) -> Trace:
-        """Return the trace, given the values of the placeholders and variables."""
+    ) -> None:
+        """Fill the trace, given the values of the placeholders and variables."""
         for operation in operations:
             self._trace.name = operation.outputs[0].name
             self._decides = operation in self._deciding
@@ -39,7 +41,6 @@ class Tracer:
             self._values.update(zip(operation.outputs, outputs, strict=True))
         self._trace.results = [self._values[node] for node in results]
         self._trace.prune()
-        return self._trace
 
     def _outputs(self, operation: Operation, values: Mapping[Node, Array]) -> Sequence[Value]:
         inputs, node = self._values_of(operation.inputs), operation.outputs[0]

@@ -1,8 +1,8 @@
 """Runs, once, the calls whose inputs are all fixed."""
 
+import weakref
 from hashlib import sha256
 from typing import Any, TypeAlias
-from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -16,7 +16,8 @@ from opreg.runtime.python_plan import PythonPlan
 from opreg.workspace import aligned
 
 # Results by key, so that a graph's programs share them for as long as any program lives.
-Folded: TypeAlias = WeakValueDictionary[bytes, Array]
+# A WeakValueDictionary would run Python code as each one goes, and there a Ctrl-C is lost.
+Folded: TypeAlias = dict[bytes, weakref.ref[Array]]
 
 # A result far larger than its inputs is quicker to make again than to fetch, and is not kept.
 _MOST_GROWTH, _SMALL = 16, 2**16
@@ -36,17 +37,30 @@ def fold_constants(trace: Trace, folded: Folded) -> None:
         (x, *_), y = call.reads(), call.outputs[0]
         if x.constant and only_reshapes(call):
             return [Value(y.shape, y.dtype, constant=x.constant, key=keys[0])]
-        arrays: list[Any] = [folded.get(key) for key in keys]
+        arrays: list[Any] = [(kept := folded.get(key)) and kept() for key in keys]
         if any(array is None for array in arrays):
             arrays = _run(call)
-            folded.update(zip(keys, arrays, strict=True))
+            folded.update(zip(keys, map(weakref.ref, arrays), strict=True))
         return list(map(Value.fixed, arrays, keys))
 
     # Packing holds a weight twice for a moment, so the largest go first, while least else is held.
     packings = [call for call in trace.calls if call.op == "pack_weights"]
     packings.sort(key=lambda call: -np.prod(next(call.reads()).shape))
     packed = {call: fold(call) for call in packings}
-    trace.rewrite(lambda call: packed.get(call) or fold(call))
+
+    def replace(call: Call) -> list[Value] | None:
+        results = packed.get(call) or fold(call)
+        # A chain of constants is held a step at a time.
+        for x in call.reads() if results else ():
+            trace.readers[x] -= 1
+            if not trace.readers[x]:
+                x.array = None
+        return results
+
+    trace.rewrite(replace)
+    for key, kept in folded.copy().items():
+        if kept() is None:
+            folded.pop(key, None)
 
 
 def _run(call: Call) -> list[Array]:
