@@ -204,11 +204,6 @@ bool convolve(const layer *l, const elem *x, const elem *packed, const epilogue 
     job j = {l, x, packed, .e = e, .y = y, .pixels = l->batch * l->grid.windows};
     if (!j.pixels || !l->outputs)
         return true;
-    if (!packed) {
-        if (!(j.packed = opreg_scratch(l->call, panels_of(l) * terms, PANEL * ELEM_BYTES)))
-            return false;
-        pack_filter(l, (elem *)j.packed);
-    }
     elem *zeros = opreg_scratch(l->call, l->grid.axes[2].taps * channels, ELEM_BYTES);
     if (!zeros)
         return false;

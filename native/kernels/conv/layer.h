@@ -70,7 +70,7 @@ static inline target dense_target(elem *data, int64_t depth, int64_t height, int
     return (target){data, depth * height * width, {height * width, width, 1}};
 }
 
-/* These return false if memory ran out. `packed` may be NULL. */
+/* These return false if memory ran out. */
 #define convolve WIDE_VARIANT(convolve)
 bool convolve(const layer *l, const elem *x, const elem *packed, const epilogue *e, target y);
 

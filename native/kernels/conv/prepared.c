@@ -16,6 +16,37 @@ static int pack_weights_kernel(const opreg_call *call, const pack_weights_args *
     return OPREG_OK;
 }
 
+/* Images that it spoils are redone the plain way. That rounds differently, so no other image is. */
+static bool convolve_by_winograd(const layer *l, int64_t tile, const elem *x, const elem *packed,
+                                 const epilogue *e, target y) {
+    atomic_bool *spoilt = opreg_scratch(l->call, l->batch, sizeof *spoilt);
+    if (!spoilt)
+        return false;
+    convolve_tiles(l, tile, x, packed, e, y.data, spoilt);
+    layer single = *l;
+    single.batch = 1;
+    elem *plain = NULL;
+    for (int64_t image = 0; image < l->batch; image++) {
+        if (!atomic_load(&spoilt[image]))
+            continue;
+        if (!plain) {
+            plain =
+                opreg_scratch(l->call, panels_of(l) * l->grid.taps * l->inputs, PANEL * ELEM_BYTES);
+            if (!plain)
+                return false;
+            pack_filter(l, plain);
+        }
+        const int64_t first = image * y.image * l->outputs;
+        epilogue own = *e;
+        target to = y;
+        own.addend = e->addend ? e->addend + first : NULL;
+        to.data += first;
+        if (!convolve(&single, x + image * l->grid.cells * l->inputs, plain, &own, to))
+            return false;
+    }
+    return true;
+}
+
 static int packed_conv_kernel(const opreg_call *call, const packed_conv_args *args) {
     const layer l = LAYER_OF(args, args->groups);
     const window_axis *a = l.grid.axes;
@@ -24,11 +55,9 @@ static int packed_conv_kernel(const opreg_call *call, const packed_conv_args *ar
         args->addend.data, args->slope != 1 || args->low != LOWEST || args->high != HIGHEST,
         (elem)args->slope, (elem)args->low,
         (elem)args->high};
-    if (args->tile &&
-        convolve_tiles(&l, args->tile, args->x.data, args->packed.data, &e, args->y.data))
-        return OPREG_OK;
     const target y = dense_target(args->y.data, a[0].windows, a[1].windows, a[2].windows);
-    return convolve(&l, args->x.data, args->tile ? NULL : args->packed.data, &e, y)
-               ? OPREG_OK
-               : OPREG_NO_MEMORY;
+    const bool done =
+        args->tile ? convolve_by_winograd(&l, args->tile, args->x.data, args->packed.data, &e, y)
+                   : convolve(&l, args->x.data, args->packed.data, &e, y);
+    return done ? OPREG_OK : OPREG_NO_MEMORY;
 }

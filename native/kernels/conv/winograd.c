@@ -1,7 +1,5 @@
 #include "winograd.h"
 
-#include <stdatomic.h>
-
 enum {
     MOST_POINTS = 6,
     BLOCK_BYTES = 256 * 1024, /* of transformed tiles, which are read once for each panel */
@@ -17,7 +15,7 @@ typedef struct job {
     int64_t tiles, blocks, panels;
     int64_t depth, pitch; /* a transformed tile is [points^2, depth], and they lie `pitch` apart */
     elem *shared;         /* every transformed tile, if they are made beforehand */
-    atomic_bool *failed;
+    atomic_bool *spoilt;
 } job;
 
 /* The three transforms along one axis. The points are 0, 1, -1, for a tile of 4 also 2 and -2, and
@@ -156,6 +154,13 @@ static void transform_tiles(const job *j, share tiles, elem *to) {
         transform_tiles_of(j, tiles, to, 4);
 }
 
+/* `unsound` is a sum of results times 0, and so is NaN unless they were all finite. */
+SPECIALISED void judge_image(const job *j, int64_t image, vector unsound) {
+    for (int k = 0; k < LANES; k++)
+        if (unsound[k] != 0)
+            atomic_store(&j->spoilt[image], true);
+}
+
 /* `sums` is [tiles, points^2, PANEL]. */
 SPECIALISED void finish_tiles(const job *j, share tiles, const elem *sums, int64_t first,
                               int tile) {
@@ -164,7 +169,12 @@ SPECIALISED void finish_tiles(const job *j, share tiles, const elem *sums, int64
     const epilogue e = *j->e;
     vector unsound = {0};
     place p = place_of(&j->tiling, tiles.first);
+    int64_t image = p.image;
     for (int64_t i = 0; i < tiles.count; i++, advance(&j->tiling, &p)) {
+        if (p.image != image) {
+            judge_image(j, image, unsound);
+            image = p.image, unsound = (vector){0};
+        }
         const int64_t top = p.at[1] * tile, left = p.at[2] * tile;
         for (int64_t lane = 0; lane < min64(PANEL, O - first); lane += LANES) {
             vector v[MOST_POINTS * MOST_POINTS];
@@ -192,9 +202,7 @@ SPECIALISED void finish_tiles(const job *j, share tiles, const elem *sums, int64
             }
         }
     }
-    for (int k = 0; k < LANES; k++)
-        if (unsound[k] != 0)
-            atomic_store(j->failed, true);
+    judge_image(j, image, unsound);
 }
 
 static void multiply_tiles(const job *j, share tiles, const elem *cells, int64_t number,
@@ -252,10 +260,11 @@ static void do_panels(const void *context, int64_t begin, int64_t end) {
     }
 }
 
-bool convolve_tiles(const layer *l, int64_t tile, const elem *x, const elem *packed,
-                    const epilogue *e, elem *y) {
-    atomic_bool failed = false;
-    job j = {l, tile, x, packed, e, y, l->grid, .panels = panels_of(l), .failed = &failed};
+void convolve_tiles(const layer *l, int64_t tile, const elem *x, const elem *packed,
+                    const epilogue *e, elem *y, atomic_bool *spoilt) {
+    for (int64_t image = 0; image < l->batch; image++)
+        atomic_init(&spoilt[image], false);
+    job j = {l, tile, x, packed, e, y, l->grid, .panels = panels_of(l), .spoilt = spoilt};
     for (window_axis *a = j.tiling.axes + 1; a < j.tiling.axes + 3; a++)
         a->taps = tile + 2, a->stride = tile, a->windows = ceil_div(a->windows, tile);
     count_grid(&j.tiling);
@@ -271,5 +280,4 @@ bool convolve_tiles(const layer *l, int64_t tile, const elem *x, const elem *pac
         opreg_parallel_for(l->call, j.tiles, 4 * j.pitch * ELEM_BYTES, transform_shared, &j);
         opreg_parallel_for(l->call, j.blocks * j.panels, cost, do_panels, &j);
     }
-    return !atomic_load(&failed);
 }

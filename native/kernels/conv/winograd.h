@@ -3,15 +3,17 @@
 #ifndef OPREG_WINOGRAD_H
 #define OPREG_WINOGRAD_H
 
+#include <stdatomic.h>
+
 #include "layer.h"
 
 /* Writes [panels, (tile + 2)^2, inputs, PANEL]. */
 #define transform_filter WIDE_VARIANT(transform_filter)
 void transform_filter(const layer *l, int64_t tile, elem *packed);
 
-/* Returns false if a sum was not finite. It has then spread over its tile, and y is of no use. */
+/* Says of each image whether it is spoilt: a sum was not finite, and has spread over its tile. */
 #define convolve_tiles WIDE_VARIANT(convolve_tiles)
-bool convolve_tiles(const layer *l, int64_t tile, const elem *x, const elem *packed,
-                    const epilogue *e, elem *y);
+void convolve_tiles(const layer *l, int64_t tile, const elem *x, const elem *packed,
+                    const epilogue *e, elem *y, atomic_bool *spoilt);
 
 #endif
