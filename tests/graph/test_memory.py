@@ -40,6 +40,25 @@ def test_the_gradient_of_a_weight_used_many_times_takes_a_few_times_its_size(row
     assert identity.nbytes < peak < 7 * identity.nbytes
 
 
+@pytest.mark.parametrize(
+    "step",
+    [
+        lambda ops, h, w: ops.matmul(h, ops.permute(w, [1, 0])),
+        lambda ops, h, w: ops.reduce_sum(h * w, [0], True),
+    ],
+    ids=["transposed each time", "read only for its shape"],
+)
+def test_a_gradient_keeps_no_tensor_of_the_weights_size_for_each_use(step):
+    graph, identity, uses = Graph(), np.eye(1024, dtype="float32"), 50
+    h, w = graph.placeholder("x", (1, 1024)), graph.variable("w", identity)
+    for _ in range(uses):
+        h = step(graph.ops, h, w)
+    gradient = graph.gradients(h)["w"]
+    results, peak = peak_of(lambda: graph.run({"x": np.ones((1, 1024))}, gradient))
+    assert (results["w-grad"] == uses).all()
+    assert identity.nbytes < peak < 8 * identity.nbytes
+
+
 def test_a_chain_of_constants_is_folded_in_a_few_times_the_size_of_one():
     graph, zeros = Graph(), np.zeros(2**20, "float32")
     y = first = graph.constant(zeros) + 1

@@ -217,3 +217,14 @@ def test_buffers_are_shared_by_lifetime_and_a_reshape_takes_no_step():
     (program,) = programs(graph)
     assert {step.plan.resolved.spec.name for step in program.steps} == {"add", "concat", "slice"}
     assert graph.workspace.bytes_held <= 12 * x.nbytes
+
+
+def test_only_the_same_op_on_the_same_variables_is_shared():
+    graph, w = Graph(), normal(2, 2)
+    a, b = graph.variable("a", w), graph.variable("b", -w)
+    slopes = [(a, 0.5), (a, 0.5), (b, 0.5), (a, 0.25)]
+    found = [*graph.run({}, [abs(graph.ops.lrelu(*given)) for given in slopes]).values()]
+    for y, (node, slope) in zip(found, slopes, strict=True):
+        np.testing.assert_array_equal(y, np.maximum(node.value, -slope * node.value))
+    assert len(programs(graph)[0].steps) == 6
+    assert not np.shares_memory(found[0], found[1])

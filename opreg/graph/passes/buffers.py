@@ -2,9 +2,12 @@
 
 import math
 from bisect import bisect_left, insort
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from opreg.graph.trace import Call, Trace, Value
+from opreg.runtime.python_plan import PythonPlan
+from opreg.spec.binding import input_at
 from opreg.workspace import ALIGNMENT
 
 
@@ -24,13 +27,20 @@ def only_reshapes(call: Call) -> bool:
     return call.op in ("reshape", "flatten", "squeeze", "unsqueeze")
 
 
+def _data_read_by(call: Call) -> Iterator[Value]:
+    """Yield the inputs, less those of which a C kernel is shown only the shape."""
+    for index, x in enumerate(call.inputs):
+        if x and (not input_at(call.spec, index).shape_only or isinstance(call.plan(), PythonPlan)):
+            yield x
+
+
 def place_buffers(trace: Trace) -> Placement:
     """Return the placement. A reshaped intermediate shares its buffer, and takes no call."""
     results, calls = set(trace.results), []
     owners: dict[Value, Value] = {}
     lives: dict[Value, list[int]] = {}
     for time, call in enumerate(trace.calls):
-        for x in call.reads():
+        for x in _data_read_by(call):
             if x in owners:
                 lives[owners[x]][1] = time
         if call.inputs[0] in owners and call.outputs[0] not in results and only_reshapes(call):
