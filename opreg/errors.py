@@ -1,7 +1,8 @@
 """Every error that opreg raises, and the helpers that word them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from typing import Any, Self
 
 __all__ = [
     "ArgumentError",
@@ -22,9 +23,39 @@ __all__ = [
 class OpError(Exception):
     """The base of every error that opreg raises."""
 
+    @classmethod
+    def worded_later(cls, word: Callable[[], str]) -> Self:
+        """Return an error whose message is made when it is read, which a caught miss never is."""
+        error = cls()
+        vars(error)["_word"] = word
+        return error
+
+    @property
+    def args(self) -> tuple[Any, ...]:
+        """The message, as for any exception."""
+        self._settle()
+        return super().args
+
+    @args.setter
+    def args(self, args: tuple[Any, ...]) -> None:
+        vars(self).pop("_word", None)
+        BaseException.__init__(self, *args)
+
+    def _settle(self) -> None:
+        if word := vars(self).get("_word"):
+            self.args = (word(),)
+
     def __str__(self) -> str:
         # KeyError would otherwise put the message in quotes.
         return str(self.args[0]) if self.args else ""
+
+    def __repr__(self) -> str:
+        self._settle()
+        return super().__repr__()
+
+    def __reduce__(self) -> str | tuple[Any, ...]:
+        self._settle()
+        return super().__reduce__()
 
 
 class ArgumentError(OpError, ValueError):

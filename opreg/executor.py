@@ -71,6 +71,10 @@ class Executor:
         self._profiling = profile
         self.profile: dict[str, OpProfile] = {}
 
+    def __getstate__(self) -> dict[str, Any]:
+        # A copy counts its own calls.
+        return vars(self) | {"profile": self.profile.copy()}
+
     def execute(self, op: DynamicCustomOp) -> tuple[Array, ...]:
         """Run an op, and return its outputs. Inputs are scanned before a run can change them."""
         plan = None

@@ -23,7 +23,7 @@ def __getattr__(name: str) -> object:
         try:
             spec = _registry[name]
         except _errors.UnknownOpError as error:
-            raise _errors.NoSuchOpError(*error.args) from None
+            raise _errors.NoSuchOpError.worded_later(error.__str__) from None
         _namespace[name], _made[name] = _functions.make_function(spec), spec
         return _namespace[name]
 

@@ -1,13 +1,15 @@
 """The mapping from op names to specs."""
 
+import copyreg
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from importlib.metadata import EntryPoint
 from pathlib import Path
 from typing import Any
 
-from opreg.errors import ArgumentTypeError, SpecError, UnknownOpError, did_you_mean
+from opreg.errors import ArgumentTypeError, SpecError, UnknownOpError, brief, did_you_mean
 from opreg.locking import registry_lock
 from opreg.paths import kernel_library, specs_folder
 from opreg.plugins import installed_plugins, run_plugin
@@ -30,8 +32,8 @@ class Registry(Mapping[str, OpSpec]):
 
     def __init__(self) -> None:
         self._specs: dict[str, OpSpec] = {}
-        # Built-in spec files, by op name, that nothing has asked for yet.
-        self._unread: dict[str, Path] = {}
+        # The names of the built-in ops that nothing has asked for yet.
+        self._unread: dict[str, None] = {}
         self._waiting_plugins: list[EntryPoint] = []
         self._plugin_failures: list[str] = []
         self._on_change: list[Callable[[], None]] = []
@@ -39,9 +41,12 @@ class Registry(Mapping[str, OpSpec]):
     def __getitem__(self, name: str) -> OpSpec:
         spec = self._find(name)
         if spec is None:
-            lines = [f"unknown op {name!r}{did_you_mean(name, self)}", *self._plugin_failures]
-            raise UnknownOpError("\n  ".join(lines))
+            raise UnknownOpError.worded_later(lambda: self._describe_miss(name))
         return spec
+
+    def _describe_miss(self, name: str) -> str:
+        hint = did_you_mean(name, self) if isinstance(name, str) else ""
+        return "\n  ".join([f"unknown op {brief(name)}{hint}", *self._plugin_failures])
 
     def __contains__(self, name: object) -> bool:
         return self._find(name) is not None
@@ -63,6 +68,9 @@ class Registry(Mapping[str, OpSpec]):
             twin._specs, twin._unread = dict(self._specs), dict(self._unread)
         return twin
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Registry, (), vars(self.copy())
+
     def register(self, *specs: OpSpec, replace: bool = False) -> None:
         """Add all the specs, or none. A name in use is an error unless `replace` is set."""
         with self._ready():
@@ -75,11 +83,12 @@ class Registry(Mapping[str, OpSpec]):
     def _mentioning(self, words: Iterable[str]) -> list[OpSpec]:
         """Return the specs, less any that are unread and quote none of the words in their files."""
         with self._ready():
-            wanted = {word.encode(errors="replace") for word in words}
-            for op, file in [*self._unread.items()]:
-                if not wanted.isdisjoint(file.read_bytes().split(b'"')):
-                    self._read(op)
+            self._read_mentioning(set(words))
             return list(dict.fromkeys(self._specs.values()))
+
+    def _read_mentioning(self, words: set[str]) -> None:
+        for op in [op for op in self._unread if not words.isdisjoint(_quoted_in(op))]:
+            self._read(op)
 
     def _read(self, op: str) -> None:
         spec = built_in(op)
@@ -139,7 +148,7 @@ class Registry(Mapping[str, OpSpec]):
                 self._read(name)
             else:
                 # An alias can only be in a file whose text has it, and searching beats parsing.
-                self._mentioning([name])
+                self._read_mentioning({name})
             return self._specs.get(name)
 
 
@@ -151,10 +160,20 @@ def built_in(name: str) -> OpSpec:
         return _built_in[name]
 
 
+@cache
+def _quoted_in(op: str) -> frozenset[str]:
+    return frozenset(_BUILT_IN_FILES[op].read_text("utf-8").split('"'))
+
+
 def is_built_in(spec: OpSpec) -> bool:
     """Return whether the spec is opreg's own, unchanged."""
     return _built_in.get(spec.name) is spec
 
+
+# A built-in op is pickled by name, and so is still the built-in op wherever it arrives.
+copyreg.pickle(
+    OpSpec, lambda spec: (built_in, (spec.name,)) if is_built_in(spec) else spec.__reduce__()
+)
 
 # Every registry gets the same spec, and so shares its plans.
 _built_in: dict[str, OpSpec] = {}
@@ -170,7 +189,7 @@ _FIRST_OPS = frozenset(
 
 default_registry = Registry()
 default_registry._unread = {
-    name: file for name, file in _BUILT_IN_FILES.items() if file.parent.name != "prepared"
+    name: None for name, file in _BUILT_IN_FILES.items() if file.parent.name != "prepared"
 }
 default_registry._waiting_plugins = installed_plugins()
 

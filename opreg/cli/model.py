@@ -7,8 +7,8 @@ from pathlib import Path
 from opreg import interop
 from opreg.errors import ArgumentError
 from opreg.graph import Graph, Node
+from opreg.graph.entries import with_inputs
 from opreg.graph.schedule import check_shapes
-from opreg.graph.storage import with_inputs
 from opreg.registry import default_registry, load
 from opreg.shapes.tensor_type import parse_tensor_type
 

@@ -55,7 +55,9 @@ class Assembly:
         if not isinstance(wanted, str):
             raise ArgumentTypeError(f"expected a node or its name, not {brief(wanted)}")
         name = wanted.removesuffix(":0")
-        raise ArgumentError(f"no node is named {name!r}{did_you_mean(name, self.nodes)}")
+        raise ArgumentError.worded_later(
+            lambda: f"no node is named {name!r}{did_you_mean(name, [*self.nodes])}"
+        )
 
     def get(self, wanted: object) -> Node | None:
         """Return what `find` does, or None."""

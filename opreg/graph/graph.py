@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Mapping
 from contextvars import copy_context
+from copy import deepcopy
 from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeAlias
@@ -11,7 +12,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from opreg.dtypes import Array
 from opreg.errors import ArgumentError, ArgumentTypeError, NoSuchOpError, UnknownOpError
-from opreg.graph import display
+from opreg.graph import display, entries  # noqa: F401 (it makes an assembly copyable)
 from opreg.graph.assembly import Assembly
 from opreg.graph.differentiation import differentiate
 from opreg.graph.node import SOURCES, Node
@@ -35,7 +36,7 @@ class _Ops:
                 raise AttributeError(name)
             find_for_rule(name, self._assembly.registry)
         except UnknownOpError as error:
-            raise NoSuchOpError(*error.args) from None
+            raise NoSuchOpError.worded_later(error.__str__) from None
         return partial(self._assembly.apply, name)
 
     def __dir__(self) -> list[str]:
@@ -191,6 +192,13 @@ class Graph:
     def draw(self, path: str | os.PathLike[str]) -> None:
         """Write a diagram: a .dot file, or with Graphviz installed a .svg, .png or .pdf."""
         display.draw(self._assembly.operations, Path(path))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_schedules": {}, "_folded": {}}
+
+    def __copy__(self) -> Self:
+        registry = self._assembly.registry
+        return deepcopy(self, {id(registry): registry})
 
     def __str__(self) -> str:
         return display.table(self._assembly.operations)

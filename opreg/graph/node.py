@@ -155,6 +155,10 @@ class Node(Operators):
             f"{self.name} is a tensor of a graph; give it to graph.ops, or run the graph"
         )
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Copied along with its graph, it becomes the copy's own node.
+        return type(self._assembly).find, (self._assembly, self.name)
+
     def __repr__(self) -> str:
         return f"<{self.name}: {type_text(self)}>"
 
@@ -191,6 +195,11 @@ class Comparison(Node):
 
     def __bool__(self) -> bool:
         return (self._left is self._right) == (self._op == "equals")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if "_name" in vars(self):
+            return super().__reduce__()
+        return Comparison, (self._op, self._left, self._right)
 
     def __repr__(self) -> str:
         if "_name" in vars(self):

@@ -1,5 +1,6 @@
 """The SpaceToDepth layer."""
 
+from copy import deepcopy
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
@@ -90,6 +91,10 @@ class SpaceToDepth(Layer[_Settings, _Memory]):
     def output_mask(self, mask: Any) -> Any:
         """Return the mask for the next layer: the same one."""
         return mask
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A copy's draws leave the original's as they were.
+        return vars(self) | {"_random": deepcopy(self._random)}
 
     def _arguments(self) -> tuple[int, Any]:
         return self.settings.block_size, self.settings.data_format

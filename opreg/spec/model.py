@@ -138,6 +138,9 @@ class OpSpec(Model):
     def __reduce__(self) -> tuple[Any, ...]:
         return _restore, (self._fields(),)
 
+    def __deepcopy__(self, memo: Any = None) -> Self:
+        return self  # it never changes, and plans and passes know it by identity
+
     def __repr__(self) -> str:
         return f"<OpSpec {self.name}>"
 

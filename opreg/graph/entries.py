@@ -1,0 +1,136 @@
+"""A graph as a flat list of what was declared, from which it is saved, copied and pickled.
+
+Adding the entries again makes a graph that shares nothing with the first, and checks all of them.
+"""
+
+import copyreg
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pydantic import StrictBool, StrictInt, StrictStr
+
+from opreg.dtypes import Array
+from opreg.errors import FormatError
+from opreg.graph.assembly import Assembly
+from opreg.graph.differentiation import deferred
+from opreg.graph.node import Kind, Node, Operation
+from opreg.registry import Registry, default_registry
+from opreg.shapes.symbolic import sympy
+from opreg.shapes.tensor_type import TensorType
+from opreg.spec.model import OpSpec
+from opreg.spec.validation import Model
+
+
+class Entry(Model):
+    """One operation. Nodes are given by name."""
+
+    kind: Kind
+    name: StrictStr
+    backward: StrictBool = False
+    shape: tuple[StrictInt | StrictStr, ...] | None = None
+    dtype: StrictStr | None = None
+    op: StrictStr = ""
+    inputs: tuple[StrictStr | None, ...] = ()
+    arguments: dict[str, Any] = {}
+    deciders: dict[str, StrictStr] = {}
+    forward: StrictStr = ""
+    declared: StrictStr = ""
+
+
+def entry_of(operation: Operation) -> dict[str, Any]:
+    """Return the fields of its entry, less those at their defaults."""
+    node, forward = operation.outputs[0], operation.forward
+    entry: dict[str, Any] = {"kind": operation.kind, "name": node.name}
+    if operation.kind == "placeholder":
+        dims = None if node.shape is None else [_dim(dim) for dim in node.shape]
+        entry |= {"shape": dims, "dtype": node.dtype.name}
+    if forward and forward.spec:
+        entry |= {
+            "forward": forward.outputs[0].name,
+            "declared": forward.spec.inputs[operation.declared].name,
+        }
+    arguments = operation.arguments.items()
+    optional = {
+        "backward": operation.backward,
+        "op": operation.spec and operation.spec.name,
+        "inputs": [None if given is None else given.name for given in operation.inputs],
+        "arguments": {name: value for name, value in arguments if not isinstance(value, Node)},
+        "deciders": {name: value.name for name, value in arguments if isinstance(value, Node)},
+    }
+    return entry | {key: value for key, value in optional.items() if value}
+
+
+def _dim(dim: Any) -> int | str:
+    return dim if isinstance(dim, int) else str(dim.name)
+
+
+class Replay:
+    """Adds entries to an assembly that was empty."""
+
+    def __init__(self, assembly: Assembly) -> None:
+        self._assembly = assembly
+        # An unknown's made-up name may mean another dim in this process.
+        self._unknowns: Any = defaultdict(lambda: TensorType([None], "bool").shape[0])
+
+    def add(self, entry: Entry, spec: OpSpec | None, array: Array | None) -> None:
+        """Add an operation, given its spec if it is an op, and its array if it is stored."""
+        assembly = self._assembly
+        inputs: list[Any] = [None if name is None else assembly.find(name) for name in entry.inputs]
+        assembly.differentiating = entry.backward
+        match entry.kind:
+            case "placeholder":
+                dims = None if entry.shape is None else [*map(self._dim, entry.shape)]
+                assembly.placeholder(entry.name, dims, str(entry.dtype))
+            case "variable" | "constant":
+                assembly.stored(entry.kind, array, entry.name)
+            case "identity":
+                assembly.identity(inputs[0], entry.name)
+            case "shape":
+                assembly.shape_of(inputs[0], entry.name)
+            case "op":
+                assert spec is not None
+                deciders = {name: assembly.find(node) for name, node in entry.deciders.items()}
+                assembly.call(spec, inputs, entry.arguments | deciders, entry.name)
+            case "gradient":
+                forward = assembly.find(entry.forward)._operation
+                names = [given.name for given in forward.spec.inputs] if forward.spec else []
+                if len(inputs) != len(forward.outputs) or None in inputs:
+                    raise FormatError(f"it must have a gradient for each output of {entry.forward}")
+                deferred(assembly, forward, names.index(entry.declared), inputs, entry.name)
+        assembly.differentiating = False
+
+    def _dim(self, dim: int | str) -> Any:
+        if isinstance(dim, int):
+            return dim
+        return self._unknowns[dim] if re.fullmatch(r"_\d+", dim) else sympy().Symbol(dim)
+
+
+def with_inputs(assembly: Assembly, shapes: Mapping[Node, Sequence[Any]]) -> Assembly:
+    """Return a copy whose placeholders have these shapes, with every op inferred again."""
+    copy = Assembly(assembly.registry)
+    for operation in assembly.operations:
+        node = operation.outputs[0]
+        if operation.kind == "placeholder":
+            copy.placeholder(node.name, shapes.get(node, node.shape), node.dtype)
+        else:
+            Replay(copy).add(Entry(**entry_of(operation)), operation.spec, operation.value)
+    return copy
+
+
+def _reduce(assembly: Assembly) -> tuple[Any, ...]:
+    """The operations themselves refer to each other, too deeply for Python to follow."""
+    steps = [(entry_of(op), op.spec, op.value) for op in assembly.operations.copy()]
+    return _restore, (None if assembly.registry is default_registry else assembly.registry, steps)
+
+
+def _restore(registry: Registry | None, steps: Sequence[tuple[Any, ...]]) -> Assembly:
+    assembly = Assembly(registry)
+    replay = Replay(assembly)
+    for fields, spec, array in steps:
+        replay.add(Entry(**fields), spec, array)
+    return assembly
+
+
+copyreg.pickle(Assembly, _reduce)
