@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike
 from opreg.call_key import ABSENT, MARSHAL_VERSION, arguments_key, is_plain, with_absent, with_none
 from opreg.config import Conv2DConfig, config_arguments
 from opreg.dtypes import Array, DType, as_dtype
-from opreg.errors import ArgumentError, ArgumentTypeError, OpError, about, reword
+from opreg.errors import ArgumentError, ArgumentTypeError, OpError, about, brief, reword
 from opreg.inference import Inferred, infer_call, resolve_call
 from opreg.operands import as_operands
 from opreg.registry import Registry, default_registry, is_built_in
@@ -139,7 +139,7 @@ class DynamicCustomOp:
             input_types = [None if given is None else given.dtype for given in self.inputs]
         with about(self.name):
             if not isinstance(input_types, Iterable) or isinstance(input_types, str):
-                raise ArgumentTypeError(f"expected a list of dtypes, not {input_types!r:.80}")
+                raise ArgumentTypeError(f"expected a list of dtypes, not {brief(input_types)}")
             given_types = check_input_count(self._spec, tuple(input_types))
             dtypes = [None if dtype is None else as_dtype(dtype) for dtype in given_types]
             results = resolve_dtypes(Scope(self._spec, self._arguments), dtypes)

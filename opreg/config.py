@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 import numpy as np
 from pydantic import Field, StrictBool, StrictInt, model_validator
 
-from opreg.errors import ArgumentError, ArgumentTypeError, OpError
+from opreg.errors import ArgumentError, ArgumentTypeError, OpError, brief
 from opreg.spec.arguments import plain
 from opreg.spec.model import OpSpec
 from opreg.spec.validation import Model
@@ -75,12 +75,14 @@ def config_arguments(
     Where only half of a pair is given, such as `sH`, the other half is that in `current`.
     """
     if not isinstance(config, Conv2DConfig | Mapping):
-        raise ArgumentTypeError(f"expected a Conv2DConfig or a mapping, not {config!r:.80}")
+        raise ArgumentTypeError(f"expected a Conv2DConfig or a mapping, not {brief(config)}")
     given = config.to_properties() if isinstance(config, Conv2DConfig) else config
     arguments: dict[str, Any] = {}
     for name, value in _in_our_words(spec, {str(key): v for key, v in given.items()}, current):
         if name in arguments and not np.array_equal(arguments[name], value):
-            raise ArgumentError(f"{name} is given twice, as {arguments[name]!r} and as {value!r}")
+            raise ArgumentError(
+                f"{name} is given twice, as {brief(arguments[name])} and as {brief(value)}"
+            )
         arguments[name] = value
     return arguments
 
@@ -118,5 +120,5 @@ def _in_our_words(
 
 def _as_flag(name: str, value: Any) -> bool:
     if not isinstance(value, int | np.bool_) or value not in (0, 1):
-        raise ArgumentTypeError(f"{name} must be True or False, but got {value!r:.80}")
+        raise ArgumentTypeError(f"{name} must be True or False, but got {brief(value)}")
     return bool(value)

@@ -90,10 +90,10 @@ def as_dtype(value: Any) -> DType:
         return bfloat16()
     try:
         dtype = None if value is None else np.dtype(value)
-    except (TypeError, ValueError, SyntaxError):
+    except (TypeError, ValueError, SyntaxError, RecursionError):
         dtype = None
     if dtype is None:
-        raise DTypeError(f"{value!r} is not a dtype; use one of {', '.join(BY_NAME)}")
+        raise DTypeError(f"{brief(value)} is not a dtype; use one of {', '.join(BY_NAME)}")
     if is_bfloat16(dtype):
         return bfloat16()
     if not dtype.isnative:

@@ -7,7 +7,7 @@ import numpy as np
 
 from opreg.builder import DynamicCustomOp
 from opreg.dtypes import Array, as_dtype, is_float
-from opreg.errors import ArgumentTypeError, ShapeError, about
+from opreg.errors import ArgumentTypeError, ShapeError, about, brief
 from opreg.functions import make_function
 from opreg.gradient import input_gradients
 from opreg.operands import as_array
@@ -47,7 +47,7 @@ def vjp(
     (array([3., 3.]), array(3.))
     """
     if not isinstance(op, DynamicCustomOp):
-        raise ArgumentTypeError(f"expected an op from a builder's build(), not {op!r:.80}")
+        raise ArgumentTypeError(f"expected an op from a builder's build(), not {brief(op)}")
     plan = plan_for(op.spec, op._operands, op._arguments)
     with about(op.name):
         seeds = _as_seeds(plan.output_types(), output_gradients)

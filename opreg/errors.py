@@ -125,7 +125,12 @@ def brief(value: object) -> str:
     """Return a value as a message shows it, cut short if it is long."""
     if isinstance(value, int) and value.bit_length() > 256:
         return f"a number of {value.bit_length()} bits"
-    return f"{value!r:.80}"
+    try:
+        return f"{value!r:.80}"
+    except RecursionError:
+        return f"a {type(value).__name__} that nests too deeply"
+    except ValueError:
+        return f"a {type(value).__name__} with a number that is too long to show"
 
 
 def reword(error: OpError, subject: str, *details: str) -> None:

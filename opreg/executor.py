@@ -10,7 +10,7 @@ import numpy as np
 from opreg.builder import DynamicCustomOp
 from opreg.call_key import layout
 from opreg.dtypes import Array, is_float
-from opreg.errors import ArgumentTypeError, NonFiniteError
+from opreg.errors import ArgumentTypeError, NonFiniteError, brief
 from opreg.locking import brief_lock
 from opreg.planner import plan_for, plans
 from opreg.runtime.plan import Arrays
@@ -28,7 +28,7 @@ def execute(op: DynamicCustomOp) -> tuple[Array, ...]:
         inputs = op._operands
     except AttributeError:
         raise ArgumentTypeError(
-            f"expected an op from a builder's build(), not {op!r:.80}"
+            f"expected an op from a builder's build(), not {brief(op)}"
         ) from None
     # The op's arrays are always the same ones, but NumPy lets them be reshaped in place.
     layouts = [*map(layout, inputs)]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
-from opreg.errors import ArgumentError, ArgumentTypeError, about, did_you_mean
+from opreg.errors import ArgumentError, ArgumentTypeError, about, brief, did_you_mean
 from opreg.operands import as_operands
 from opreg.registry import Registry, chosen
 from opreg.shapes.symbolic import Symbols
@@ -84,7 +84,7 @@ def infer(
                 or isinstance(value, str)
                 or (label == "inputs" and hasattr(value, "shape"))
             ):
-                raise ArgumentTypeError(f"{label} must be a list, but it is {value!r:.80}")
+                raise ArgumentTypeError(f"{label} must be a list, but it is {brief(value)}")
         operands = as_operands(
             spec, [parse_tensor_type(x) if isinstance(x, str) else x for x in inputs]
         )

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from importlib.metadata import EntryPoint
-from pathlib import Path
 from typing import Any
 
 from opreg.errors import ArgumentTypeError, SpecError, UnknownOpError, brief, did_you_mean
+from opreg.files import checked_path
 from opreg.locking import registry_lock
 from opreg.paths import kernel_library, specs_folder
 from opreg.plugins import installed_plugins, run_plugin
@@ -123,7 +123,7 @@ class Registry(Mapping[str, OpSpec]):
         new: dict[str, OpSpec] = {}
         for spec in specs:
             if not isinstance(spec, OpSpec):
-                raise SpecError(f"expected an OpSpec, not {spec!r:.80}; opreg.load reads a file")
+                raise SpecError(f"expected an OpSpec, not {brief(spec)}; opreg.load reads a file")
             for name in (spec.name, *spec.aliases):
                 if name in new:
                     raise SpecError(f"{spec.name}: two of the specs are named {name!r}")
@@ -234,9 +234,9 @@ def load(
     files and its kernel are code that runs in your process: load only what you trust.
     """
     if not isinstance(path, str | os.PathLike):
-        raise ArgumentTypeError(f"expected the path of a spec file or folder, not {path!r:.80}")
-    prebuilt = None if library is None else Path(library).absolute()
-    specs = tuple(read_spec(file, prebuilt) for file in spec_files(Path(path)))
+        raise ArgumentTypeError(f"expected the path of a spec file or folder, not {brief(path)}")
+    prebuilt = None if library is None else checked_path(library).absolute()
+    specs = tuple(read_spec(file, prebuilt) for file in spec_files(checked_path(path)))
     chosen(registry).register(*specs, replace=replace)
     return specs
 

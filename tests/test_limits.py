@@ -3,13 +3,17 @@
 import json
 import textwrap
 import zipfile
+from functools import partial, reduce
 
+import numpy as np
 import onnx.parser
 import pytest
 
+import opreg
 from opreg.graph.assembly import MAX_OPERATIONS
 from opreg.spec.arguments import LISTS
-from tests.support import ROOT, SCALE_SPEC
+from opreg.spec.binding import name_inputs
+from tests.support import OPS, ROOT, SCALE_SPEC, builder_of, example_call
 
 CAPPED = """
 import resource, numpy as np, opreg
@@ -113,3 +117,66 @@ def test_onnx_functions_cannot_multiply_past_the_limit(refusal, tmp_path, last, 
         text += f'<domain: "my", {opsets}> f{n} (x) => (y) {{ t = {op}(x) y = {op}(t) }}'
     (tmp_path / "model").write_bytes(onnx.parser.parse_model(text).SerializeToString())
     assert words in refusal("opreg.interop.onnx.load('model')")
+
+
+@pytest.mark.parametrize(
+    ("add", "words"),
+    [
+        (lambda graph: graph.placeholder("x", [1] * 9), "placeholder x: the highest rank is 8"),
+        (lambda graph: graph.placeholder("x", ["N", 2**70]), "placeholder x: .* overflows int64"),
+        (lambda graph: graph.placeholder("x", [0, 2**40, 2**40]), "overflows int64"),
+        (lambda graph: graph.placeholder("x", [10**5000]), "overflows int64"),
+        (lambda graph: graph.variable("w", np.ones([1] * 9)), "the highest rank is 8"),
+        (lambda graph: graph.constant(np.ones([1] * 9)), "the highest rank is 8"),
+    ],
+)
+def test_a_graph_takes_no_tensor_that_no_op_could(add, words):
+    graph = opreg.Graph()
+    with pytest.raises(opreg.OpError, match=words):
+        add(graph)
+    assert repr(graph) == "<Graph of 0 nodes>"
+
+
+DEEP = reduce(lambda inner, _: [inner], range(5000), 1)
+
+
+@pytest.mark.parametrize("name", OPS)
+def test_a_list_that_nests_too_deeply_is_refused_as_any_argument(name):
+    call = example_call(name)
+    for argument in call.spec.arguments:
+        named = call.arguments | {argument: DEEP}
+        given = name_inputs(call.spec, call.inputs) | named
+        builder = builder_of(call)
+        for attempt in (
+            partial(getattr(opreg.ops, name), **given),
+            partial(getattr(opreg.Graph().ops, name), **given),
+            partial(opreg.infer, name, call.inputs, **named),
+            partial(builder.build().with_properties, {argument: DEEP}),
+            builder.set_arguments(**named).build,
+        ):
+            with pytest.raises(opreg.OpError, match=f"{argument}.* nests too deeply"):
+                attempt()
+
+
+@pytest.mark.parametrize(
+    "attempt",
+    [
+        lambda: opreg.ops.abs(DEEP),
+        lambda: opreg.infer("abs", ["int8[1]"], DEEP),
+        lambda: opreg.infer("reshape", ["int8[1]"], DEEP),
+        lambda: opreg.infer("im2col", ["int8[1, 1, 1, 1]"], DEEP),
+        lambda: opreg.TensorType(DEEP, "int8"),
+        lambda: opreg.TensorType([1], DEEP),
+        lambda: opreg.Conv2DConfig(kH=DEEP),
+        lambda: opreg.layers.GlobalPooling(pooling_dimensions=DEEP),
+        lambda: opreg.Graph().placeholder("x", DEEP),
+        lambda: opreg.Graph().run({}, DEEP),
+        lambda: opreg.default_registry[DEEP],
+        lambda: opreg.execute(DEEP),
+        lambda: opreg.interop.torch.op("reshape")([1.0], DEEP),
+        lambda: opreg.interop.jax.op("reshape")([1.0], DEEP),
+    ],
+)
+def test_such_a_list_is_refused_anywhere_else(attempt):
+    with pytest.raises(opreg.OpError):
+        attempt()

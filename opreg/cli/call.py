@@ -1,6 +1,7 @@
 """`opreg infer` and `opreg run`, whose flags are the arguments of the op that they are given."""
 
 import argparse
+import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
@@ -10,15 +11,15 @@ from typing import Any
 import numpy as np
 
 from opreg.builder import Builder
-from opreg.cli.common import Command, Outcome, add_common_options, find_op
-from opreg.cli.model import by_name, inferred_outputs, is_model, load_model
+from opreg.cli.common import Command, Outcome, add_common_options, by_name, find_op
+from opreg.cli.model import inferred_outputs, is_model, load_model
 from opreg.dtypes import Array
 from opreg.errors import ArgumentError
 from opreg.executor import execute
-from opreg.files import write_atomically
+from opreg.files import checked_path, write_atomically
 from opreg.graph import Graph, Node
 from opreg.graph.node import type_text
-from opreg.inference import infer
+from opreg.inference import infer, resolve_call
 from opreg.shapes.tensor_type import TensorType, parse_tensor_type
 from opreg.signature import describe_argument, summary
 from opreg.spec.arguments import Argument
@@ -175,8 +176,8 @@ def _run(options: argparse.Namespace) -> Outcome:
 
     if is_model(options.op):
         graph = _parse_model(options, "run", add_own)
-        files = by_name(options.inputs, list(graph.inputs), "inputs")
-        wanted = by_name(options.output, list(graph.outputs), "outputs")
+        files = by_name(options.inputs, list(graph.inputs), "the model's inputs")
+        wanted = by_name(options.output, list(graph.outputs), "the model's outputs", _has_folder)
         paths = _output_paths(options.op, [*wanted.values()], len(wanted))
         results = graph.run({name: _read_array(file) for name, file in files.items()}, wanted)
         return _save(paths, results.values())
@@ -184,13 +185,22 @@ def _run(options: argparse.Namespace) -> Outcome:
     builder = Builder(spec).add_inputs(*map(_read_array, options.inputs)).set_arguments(**named)
     builder.add_integer_arguments(*options.iargs).add_floating_point_arguments(*options.targs)
     op = builder.add_boolean_arguments(*options.bargs).build()
-    paths = _output_paths(spec.name, options.output, len(op.calculate_output_shape()))
+    made = zip(spec.outputs, resolve_call(spec, op.inputs, op.properties).outputs, strict=True)
+    names = [declared.name for declared, tensor in made if tensor]
+    _output_paths(spec.name, options.output, len(names))
+    wanted = by_name(options.output, names, "its outputs", _has_folder)
+    paths = _output_paths(spec.name, [wanted[name] for name in names], len(names))
     return _save(paths, execute(op))
 
 
+def _has_folder(word: str) -> bool:
+    """Return whether it starts with a folder that exists, as no `NAME=FILE` does."""
+    return os.path.isdir(os.path.dirname(word))  # noqa: PTH112, PTH120
+
+
 def _output_paths(subject: str, words: Sequence[str], count: int) -> list[Path]:
-    paths = [*map(Path, words)]
-    if not count == len(paths) == len({path.resolve() for path in paths}):
+    paths = [*map(checked_path, words)]
+    if not count == len(paths) == len({*map(os.path.realpath, paths)}):
         raise ArgumentError(f"{subject} has {count} output(s); give -o a different file for each")
     return paths
 

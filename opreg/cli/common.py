@@ -49,7 +49,7 @@ def find_ops(options: argparse.Namespace, words: Sequence[str]) -> list[OpSpec]:
     specs: list[OpSpec] = []
     for word in words:
         is_path = word not in default_registry and (
-            os.sep in word or word.endswith(".toml") or os.path.exists(word)  # noqa: PTH110
+            os.sep in word or word.lower().endswith(".toml") or os.path.exists(word)  # noqa: PTH110
         )
         specs += load(Path(word), replace=True) if is_path else [default_registry[word]]
     return specs
@@ -62,3 +62,33 @@ def find_op(options: argparse.Namespace) -> OpSpec:
         names = ", ".join(spec.name for spec in specs)
         raise ArgumentError(f"{options.op} has several ops ({names}); name one of its spec files")
     return specs[0]
+
+
+def by_name(
+    words: Sequence[str],
+    names: Sequence[str],
+    what: str,
+    is_path: Callable[[str], bool] = os.path.exists,
+) -> dict[str, str]:
+    """Return what is given for each of the names: as `NAME=VALUE`, or else in their order.
+
+    A word with any other `=` is a mistake, unless `is_path` knows it.
+    """
+    given, plain = {}, []
+    listed = f"{what} are {', '.join(names) or 'none'}"
+    for word in words:
+        name = max((n for n in names if word.startswith(f"{n}=")), key=len, default=None)
+        if name in given:
+            raise ArgumentError(f"{name} is given twice")
+        if name is not None:
+            given[name] = word.removeprefix(f"{name}=")
+        elif "=" in word and not is_path(word):
+            raise ArgumentError(
+                f"{listed}, not {word.partition('=')[0]}; for a file of that name, write ./{word}"
+            )
+        else:
+            plain.append(word)
+    others = [name for name in names if name not in given]
+    if plain and len(plain) != len(others):
+        raise ArgumentError(f"{listed}; give each, or NAME=...")
+    return given | dict(zip(others, plain, strict=False))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from opreg import interop
+from opreg.cli.common import by_name
 from opreg.errors import ArgumentError
 from opreg.graph import Graph, Node
 from opreg.graph.entries import with_inputs
@@ -31,29 +32,10 @@ def load_model(options: argparse.Namespace) -> Graph:
     return graph
 
 
-def by_name(words: Sequence[str], names: Sequence[str], what: str) -> dict[str, str]:
-    """Return what is given for each of the names: as `NAME=VALUE`, or else in their order."""
-    given, plain = {}, []
-    for word in words:
-        name, equals, value = word.partition("=")
-        if equals and name in given:
-            raise ArgumentError(f"{name} is given twice")
-        if equals and name in names:
-            given[name] = value
-        else:
-            plain.append(word)
-    others = [name for name in names if name not in given]
-    if plain and len(plain) != len(others):
-        raise ArgumentError(
-            f"the model's {what} are {', '.join(names) or 'none'}; give each, or NAME=..."
-        )
-    return given | dict(zip(others, plain, strict=False))
-
-
 def inferred_outputs(graph: Graph, words: Sequence[str]) -> dict[str, Node]:
     """Return the outputs, typed for these shapes of the inputs. A bare shape keeps the dtype."""
     shapes = {}
-    for name, text in by_name(words, list(graph.inputs), "inputs").items():
+    for name, text in by_name(words, list(graph.inputs), "the model's inputs").items():
         given, declared = parse_tensor_type(text), graph[name]
         if text.partition("[")[0].strip() and "[" in text and given.dtype != declared.dtype:
             raise ArgumentError(f"{name} is {declared.dtype}, not {given.dtype}")

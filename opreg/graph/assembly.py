@@ -17,11 +17,12 @@ from opreg.graph.typing_rules import NodeType, output_types
 from opreg.operands import as_array, as_operands
 from opreg.registry import Registry, find_for_rule
 from opreg.shapes.symbolic import Symbolic
-from opreg.shapes.tensor_type import TensorType
+from opreg.shapes.tensor_type import Tensor, TensorType
 from opreg.signature import bind_parameters
 from opreg.spec.arguments import NO_AXES, Argument
 from opreg.spec.binding import accept_arguments, check_input_count
 from opreg.spec.model import OpSpec
+from opreg.spec.resolution import check_limits
 
 MAX_OPERATIONS = 1_000_000
 
@@ -87,7 +88,7 @@ class Assembly:
     ) -> Operation:
         """Add an operation, with a node for each output: `name`, `name:1` and so on."""
         if name is not None and not (isinstance(name, str) and name):
-            raise ArgumentTypeError(f"a name must be text, but it is {name!r:.80}")
+            raise ArgumentTypeError(f"a name must be text, but it is {brief(name)}")
         with self._lock:
             check_size(len(self.operations) + 1)
             first = name or self.fresh_name(
@@ -122,6 +123,7 @@ class Assembly:
                 raise ArgumentError(
                     f"a dim must be a size, a name or None, not a formula: {checked}"
                 )
+            check_limits("it", Tensor(checked or (), as_dtype(dtype)))
             return self.append(
                 Operation("placeholder"), [(checked, as_dtype(dtype))], name
             ).outputs[0]
@@ -130,6 +132,7 @@ class Assembly:
         """Add a variable or a constant, with a copy of the value."""
         with about(f"{kind} {name}" if name else kind):
             array = as_array(value)
+            check_limits("it", Tensor(array.shape, array.dtype))
             array = array if kind == "constant" and _is_immutable(array) else frozen(array)
             if kind == "variable" and not is_float(array.dtype):
                 raise DTypeError(f"a variable must hold floats, but this is {array.dtype}")

@@ -69,11 +69,12 @@ def draw(operations: Sequence[Operation], path: Path) -> None:
     import subprocess
 
     content = dot(operations).encode(errors="replace")
-    if path.suffix not in (".dot", *_FORMATS):
+    suffix = path.suffix.lower()
+    if suffix not in (".dot", *_FORMATS):
         raise ArgumentError(f"cannot draw {path}: its name must end in .dot, {', '.join(_FORMATS)}")
     try:
-        if path.suffix != ".dot":
-            command = ["dot", f"-T{path.suffix[1:]}"]
+        if suffix != ".dot":
+            command = ["dot", f"-T{suffix[1:]}"]
             content = subprocess.run(command, input=content, capture_output=True, check=True).stdout
     except (OSError, subprocess.CalledProcessError) as error:
         raise ArgumentError(

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Mapping
 from contextvars import copy_context
 from copy import deepcopy
 from functools import partial
-from pathlib import Path
 from typing import Any, Self, TypeAlias
 
 from numpy.typing import ArrayLike, DTypeLike
 
 from opreg.dtypes import Array
-from opreg.errors import ArgumentError, ArgumentTypeError, NoSuchOpError, UnknownOpError
+from opreg.errors import ArgumentError, ArgumentTypeError, NoSuchOpError, UnknownOpError, brief
+from opreg.files import checked_path
 from opreg.graph import display, entries  # noqa: F401 (it makes an assembly copyable)
 from opreg.graph.assembly import Assembly
 from opreg.graph.differentiation import differentiate
@@ -154,7 +154,7 @@ class Graph:
         if not wanted:
             raise ArgumentError("there are no outputs to compute")
         if not isinstance(feeds, Mapping | None):
-            raise ArgumentTypeError(f"feeds must map placeholders to values, not be {feeds!r:.80}")
+            raise ArgumentTypeError(f"feeds must map placeholders to values, not be {brief(feeds)}")
         fed = {self[key]: value for key, value in (feeds or {}).items()}
         if len(fed) < len(feeds or {}):
             raise ArgumentError("a placeholder is fed twice, under two spellings")
@@ -178,7 +178,7 @@ class Graph:
         # Imported late, to keep zipfile and its models out of `import opreg`.
         from opreg.graph import storage
 
-        storage.save(self._assembly, self._marked, Path(path))
+        storage.save(self._assembly, self._marked, checked_path(path))
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], *, registry: Registry | None = None) -> Self:
@@ -186,12 +186,12 @@ class Graph:
         from opreg.graph import storage
 
         graph = cls(registry=registry)
-        graph._marked = storage.load(graph._assembly, Path(path))
+        graph._marked = storage.load(graph._assembly, checked_path(path))
         return graph
 
     def draw(self, path: str | os.PathLike[str]) -> None:
         """Write a diagram: a .dot file, or with Graphviz installed a .svg, .png or .pdf."""
-        display.draw(self._assembly.operations, Path(path))
+        display.draw(self._assembly.operations, checked_path(path))
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_schedules": {}, "_folded": {}}

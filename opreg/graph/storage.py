@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import StrictInt, StrictStr
 
 from opreg.dtypes import Array, bfloat16
-from opreg.errors import FormatError, OpError, about
+from opreg.errors import FormatError, OpError, about, brief
 from opreg.files import write_atomically
 from opreg.graph.assembly import Assembly, check_size
 from opreg.graph.entries import Entry, Replay, entry_of
@@ -83,7 +83,7 @@ def _read_index(archive: zipfile.ZipFile, file_size: int) -> _Index:
         raise FormatError("its members are compressed or overlap; a saved graph's never are")
     fields = json.loads(archive.read(_INDEX))
     if fields["format"] != FORMAT:
-        raise FormatError(f"this opreg reads graph format {FORMAT}, not {fields['format']!r:.80}")
+        raise FormatError(f"this opreg reads graph format {FORMAT}, not {brief(fields['format'])}")
     check_size(len(fields["operations"]))
     return _Index(**fields)
 

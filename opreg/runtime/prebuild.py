@@ -1,11 +1,10 @@
 """Builds kernels ahead of time, for ops that are shipped to machines with no compiler."""
 
 import os
-from pathlib import Path
 
 from opreg.codegen.units import ISA_FLAGS, kernel_units
 from opreg.errors import SpecError
-from opreg.files import write_atomically
+from opreg.files import checked_path, write_atomically
 from opreg.spec.loader import read_spec, spec_files
 
 
@@ -18,7 +17,7 @@ def build_library(specs: str | os.PathLike[str], library: str | os.PathLike[str]
     from opreg.runtime.compiler import compile_library
 
     isas = list(ISA_FLAGS) if os.uname().machine == "x86_64" else ["baseline"]
-    units = kernel_units(map(read_spec, spec_files(Path(specs))), isas)
+    units = kernel_units(map(read_spec, spec_files(checked_path(specs))), isas)
     if not units:
         raise SpecError(f"{specs}: no spec here has a C kernel")
-    write_atomically({Path(library): compile_library(units)})
+    write_atomically({checked_path(library): compile_library(units)})

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeAlias
 
-from opreg.errors import ShapeError
+from opreg.errors import ShapeError, brief
 from opreg.shapes.symbolic import Symbolic, Undecided
 
 Dim: TypeAlias = int | Symbolic
@@ -141,4 +141,4 @@ def minimum(a: Dim, b: Dim) -> Dim:
 
 def show_shape(shape: Sequence[Any]) -> str:
     """Return a shape as messages write it: `[N, 3]`."""
-    return f"[{', '.join(map(str, shape))}]"
+    return f"[{', '.join(brief(dim) if type(dim) is int else str(dim) for dim in shape)}]"

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from opreg.dtypes import DType, as_dtype
-from opreg.errors import ShapeError
+from opreg.errors import ShapeError, brief
 from opreg.shapes.dims import Dim, show_shape
 from opreg.shapes.expression import Expression
 from opreg.shapes.symbolic import sympy
@@ -58,7 +58,7 @@ class TensorType:
 
     def __init__(self, shape: Iterable[Any], dtype: DTypeLike) -> None:
         if isinstance(shape, str) or not isinstance(shape, Iterable):
-            raise ShapeError(f"a shape must be a sequence of dims, but it is {shape!r}")
+            raise ShapeError(f"a shape must be a sequence of dims, but it is {brief(shape)}")
         object.__setattr__(self, "shape", tuple(map(_as_dim, shape)))
         object.__setattr__(self, "dtype", as_dtype(dtype))
 
@@ -102,4 +102,4 @@ def _as_dim(dim: Any) -> Any:
     is_integer = dim.is_Integer if is_expression else isinstance(dim, int | np.integer)
     if is_integer and not isinstance(dim, bool) and dim >= 0:
         return int(dim)
-    raise ShapeError(f"a dim must be a size of 0 or more, a name or None, but one is {dim!r}")
+    raise ShapeError(f"a dim must be a size of 0 or more, a name or None, but one is {brief(dim)}")

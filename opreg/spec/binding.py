@@ -4,7 +4,7 @@ from collections.abc import Container, Mapping, Sequence
 from typing import Any, TypeAlias
 
 from opreg.dtypes import BY_NAME, CODES
-from opreg.errors import ArgumentError, ArgumentTypeError, did_you_mean
+from opreg.errors import ArgumentError, ArgumentTypeError, brief, did_you_mean
 from opreg.spec.arguments import LISTS, NO_AXES, Argument
 from opreg.spec.model import OpSpec
 from opreg.spec.raw_call import RawCall
@@ -114,7 +114,9 @@ def _name_positions(
         position += max(width, len(taken))
     if len(values) > position:
         names = ", ".join(argument.name for argument in declared) or "none"
-        raise ArgumentTypeError(f"too many {label}s: it takes {names}, but got {list(values)}")
+        raise ArgumentTypeError(
+            f"too many {label}s: it takes {names}, but got {brief(list(values))}"
+        )
 
 
 def _from_iarg(argument: Argument, value: Any) -> Any:

@@ -10,7 +10,8 @@ from typing import Annotated, Any, TypeAlias
 
 from pydantic import AfterValidator, PlainValidator, StrictStr
 
-from opreg.errors import SpecError
+from opreg.errors import FormatError, SpecError, brief
+from opreg.files import checked_path
 from opreg.shapes.expression import Expression
 from opreg.shapes.interpreter import Functions, Scope
 from opreg.spec.python_file import PythonFile
@@ -60,7 +61,7 @@ def check_name(name: str) -> str:
     """Return the name if it is a plain identifier; nothing else is safe to write into code."""
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,62}", name):
         raise SpecError(
-            f"{name!r:.80} is not a name: use a letter, then up to 62 letters, digits or _"
+            f"{brief(name)} is not a name: use a letter, then up to 62 letters, digits or _"
         )
     if keyword.iskeyword(name):
         raise SpecError(f"{name!r} is a Python keyword; choose another name")
@@ -74,15 +75,18 @@ def as_rule(value: Any) -> Expression | PythonRule:
     if callable(value):
         return PythonRule(value)
     if not isinstance(value, str):
-        raise SpecError(f'expected an expression in quotes, such as "[N, C]", not {value!r:.80}')
+        raise SpecError(f'expected an expression in quotes, such as "[N, C]", not {brief(value)}')
     return Expression(value)
 
 
 def as_path(value: Any, folder: Path | None = None) -> Path:
     """Return the file that a spec names."""
-    if not isinstance(value, str | Path) or "\0" in str(value):
-        raise SpecError(f"expected a file name, not {value!r:.80}")
-    return ((folder or spec_folder.get()) / value).absolute()
+    if not isinstance(value, str | Path):
+        raise SpecError(f"expected a file name, not {brief(value)}")
+    try:
+        return checked_path((folder or spec_folder.get()) / value).absolute()
+    except FormatError as error:
+        raise SpecError(*error.args) from None
 
 
 def _as_python_file(value: Any) -> PythonFile:

@@ -4,7 +4,7 @@ from typing import Any, Self
 
 from pydantic import StrictBool, model_validator
 
-from opreg.errors import SpecError
+from opreg.errors import SpecError, brief
 from opreg.spec.fields import File, Python, Rule
 from opreg.spec.validation import Model
 
@@ -43,5 +43,5 @@ def as_kernel(value: Any) -> Any:
     field = {"c": "source", "py": "python", "so": "library", "dylib": "library"}
     suffix = str(value).rpartition(".")[2]
     if suffix not in field:
-        raise SpecError(f"expected a .c, .py, .so or .dylib file, not {value!r:.80}")
+        raise SpecError(f"expected a .c, .py, .so or .dylib file, not {brief(value)}")
     return Kernel(**{field[suffix]: value})

@@ -1,5 +1,6 @@
 """Reads spec files."""
 
+import os
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -30,12 +31,12 @@ _LENT = (
 
 def spec_files(path: Path) -> list[Path]:
     """Return the file itself, or the spec files in a folder and the folders below it."""
-    if not path.is_dir():
+    if not os.path.isdir(path):  # noqa: PTH112
         return [path]
     files = sorted(
         file
-        for file in path.rglob("*.toml")
-        if file.name != "pyproject.toml"
+        for file in path.rglob("*.[tT][oO][mM][lL]")
+        if file.name.lower() != "pyproject.toml"
         and not any(part.startswith(".") for part in file.relative_to(path).parts)
     )
     if not files:

@@ -13,7 +13,7 @@ from pydantic import (
     model_validator,
 )
 
-from opreg.errors import SpecError
+from opreg.errors import SpecError, brief
 from opreg.locking import cached_property
 from opreg.spec.arguments import Argument, Kind
 from opreg.spec.claims import Claims, OnnxClaims
@@ -60,7 +60,7 @@ def _of_kind(kind: Kind) -> BeforeValidator:
 
 def _as_independent(value: Any) -> Any:
     if not isinstance(value, dict) and value != "all":
-        raise SpecError(f'expected "all", or a list of axes for each tensor, not {value!r:.80}')
+        raise SpecError(f'expected "all", or a list of axes for each tensor, not {brief(value)}')
     return {name: as_rule(rule) for name, rule in value.items()} if value != "all" else value
 
 

@@ -68,7 +68,7 @@ def _present(inputs: Sequence[Tensor | None]) -> list[tuple[int, Tensor]]:
 def _check_shapes(scope: Scope, present: list[tuple[int, Tensor]]) -> None:
     spec = scope.spec
     for index, tensor in present:
-        _check_limits(input_name(spec, index), tensor)
+        check_limits(input_name(spec, index), tensor)
         _name_dims(scope, input_at(spec, index), tensor)
     for requirement in spec.require:
         _check_requirement(scope, requirement)
@@ -125,7 +125,7 @@ def _output(scope: Scope, declared: Output, dtype: DType) -> Tensor:
     problem = f"{declared.name} would have a negative size: {show_shape(shape)}"
     for dim in tensor.shape:
         require(dim >= 0, problem)
-    _check_limits(declared.name, tensor)
+    check_limits(declared.name, tensor)
     return tensor
 
 
@@ -136,7 +136,8 @@ def _as_dim(declared: Output, dim: Any) -> Dim:
         raise SpecError(f"the dims of {declared.name} must be integers, not {dim!r}") from None
 
 
-def _check_limits(name: str, tensor: Tensor) -> None:
+def check_limits(name: str, tensor: Tensor) -> None:
+    """Refuse a rank or a size that no kernel could take."""
     if tensor.rank > MAX_RANK:
         raise ShapeError(f"the highest rank is {MAX_RANK}, but {name} has rank {tensor.rank}")
     # Empty axes are passed over, because the strides of the others must fit all the same.

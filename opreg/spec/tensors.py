@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self, TypeAlias
 from pydantic import PlainValidator, StrictBool, StrictStr, model_validator
 
 from opreg.dtypes import BY_NAME, GROUPS, DType
-from opreg.errors import SpecError, about, did_you_mean
+from opreg.errors import SpecError, about, brief, did_you_mean
 from opreg.spec.fields import Name, Rule, as_rule
 from opreg.spec.validation import Model
 
@@ -14,7 +14,7 @@ def _as_type_rule(value: Any) -> str | tuple[str, ...]:
     if isinstance(value, str):
         return value
     if not isinstance(value, list | tuple) or not value or not all(type(v) is str for v in value):
-        raise SpecError(f'expected a name such as "floats", or a list of names, not {value!r:.80}')
+        raise SpecError(f'expected a name such as "floats", or a list of names, not {brief(value)}')
     return tuple(value)
 
 

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from opreg.errors import OpError, SpecError, did_you_mean
+from opreg.errors import OpError, SpecError, brief, did_you_mean
 from opreg.locking import cached_property
 
 
@@ -41,5 +41,5 @@ def _describe(problem: Mapping[str, Any]) -> str:
     elif problem["type"] == "missing":
         message = "this field is required"
     else:
-        message = f"{problem['msg'].replace('Input', 'it', 1)}, but it is {problem['input']!r:.80}"
+        message = f"{problem['msg'].replace('Input', 'it', 1)}, but it is {brief(problem['input'])}"
     return f"{field}: {message}" if field else message

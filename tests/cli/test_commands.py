@@ -53,6 +53,29 @@ def test_run_saves_the_result_of_a_users_op_even_over_its_input(cli, tmp_path):
     assert np.load(tmp_path / "y").tolist() == [[-3, -6], [-9, -12]]
 
 
+def save_model(folder):
+    graph = opreg.Graph()
+    graph.output("a=b", abs(graph.placeholder("x", None)))
+    graph.save(folder / "model.opreg")
+
+
+@pytest.mark.parametrize(
+    ("line", "written"),
+    [
+        ("run abs n=1.npy -o y=out.npy", "out.npy"),
+        ("run abs n=1.npy -o ./y=out.npy", "y=out.npy"),
+        ("run model.opreg n=1.npy -o a=b=out.npy", "out.npy"),
+        ("run model.opreg x=n=1.npy -o rate=2/out.npy", "rate=2/out.npy"),
+    ],
+)
+def test_an_equals_sign_names_a_tensor_unless_it_is_in_a_path(cli, tmp_path, line, written):
+    save_model(tmp_path)
+    np.save(tmp_path / "n=1.npy", [-1.0])
+    (tmp_path / "rate=2").mkdir()
+    cli(line)
+    assert np.load(tmp_path / written).tolist() == [1]
+
+
 class Trap:
     def __reduce__(self):
         return open, ("sprung", "w")
@@ -74,6 +97,12 @@ class Trap:
         ("run abs short.npy -o y.npy", 1, "as a .npy file"),
         ("run divide x.npy x.npy -o y.npy", 1, "division by zero"),
         ("run abs x.npy -o y.npy -o z.npy", 1, "has 1 output"),
+        ("run abs x.npy -o wrong=out.npy", 1, "its outputs are y, not wrong"),
+        ("run model.opreg x.npy -o wrong=out.npy", 1, "the model's outputs are a=b, not wrong"),
+        ("run model.opreg wrong=x.npy -o y.npy", 1, "the model's inputs are x, not wrong"),
+        ("infer model.opreg wrong=9", 1, "the model's inputs are x, not wrong"),
+        pytest.param(f"run abs x.npy -o {'y' * 300}", 1, "name too long", id="long output"),
+        pytest.param(f"show {'y' * 300}.toml", 1, "name too long", id="long spec"),
         ("run abs x.npy -o gone/y.npy", 1, "cannot write gone/y.npy"),
         ("run cast x.npy --dtype bfloat16 -o y.npy", 1, "has no bfloat16"),
         ("run abs x.npy -o .", 1, "not a regular file"),
@@ -89,6 +118,7 @@ def test_a_mistake_gets_a_message_and_changes_no_file(cli, tmp_path, line, statu
     (tmp_path / "pickle.npy").write_bytes(pickle.dumps(Trap()))
     (tmp_path / "short.npy").write_bytes((tmp_path / "x.npy").read_bytes()[:-8])
     (tmp_path / "y.npy").write_text("precious")
+    save_model(tmp_path)
     (tmp_path / "taken").write_text("")
     before = {file: file.read_bytes() for file in tmp_path.iterdir()}
     assert words in cli(line, status).stderr

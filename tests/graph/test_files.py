@@ -4,10 +4,11 @@ import zipfile
 import numpy as np
 import pydot
 import pytest
+import sympy
 
 import opreg
 from opreg import Graph
-from tests.support import write_scale
+from tests.support import OPS, assert_identical, example_call, write_scale
 
 
 @pytest.fixture
@@ -124,3 +125,22 @@ def test_an_unknown_dim_that_two_placeholders_share_is_still_shared_once_loaded(
     graph.save(tmp_path / "graph")
     with pytest.raises(opreg.OpError, match="while x has"):
         Graph.load(tmp_path / "graph").run({"x": [1], "y": [1, 2]})
+
+
+@pytest.mark.parametrize("name", ["batch size", "2", "", "N-1", "größe", "a\nb", "\udcff"])
+def test_a_dim_or_a_node_of_any_name_loads(tmp_path, name):
+    graph, dim = Graph(), sympy.Symbol(name)
+    x = graph.placeholder(f"{name}:0", (dim, 2))
+    graph.output(f"y{name}", x + graph.placeholder("z", (dim, 1)))
+    graph.save(tmp_path / "graph")
+    loaded = Graph.load(tmp_path / "graph")
+    assert loaded[f"y{name}"].shape == (dim, 2)
+    assert loaded.run({x.name: [[1, 2]], "z": [[3]]})[f"y{name}"].tolist() == [[4, 5]]
+
+
+@pytest.mark.parametrize("name", OPS)
+def test_every_op_loads_with_its_arguments(tmp_path, name):
+    call, graph = example_call(name), Graph()
+    graph._assembly.call(call.spec, call.inputs, call.arguments, None)
+    graph.save(tmp_path / "graph")
+    assert_identical(Graph.load(tmp_path / "graph").run().values(), call.run())
