@@ -12,6 +12,7 @@ import onnx.inliner
 
 from opreg.dtypes import is_among
 from opreg.errors import ArgumentTypeError, DTypeError, FormatError, OpError, about
+from opreg.files import checked_path
 from opreg.graph.assembly import Assembly, check_size
 from opreg.graph.graph import Graph
 from opreg.graph.node import Node
@@ -42,7 +43,7 @@ def load(
         raise ArgumentTypeError(f"expected an ONNX model or its path, not {model!r:.80}")
     graph, path = (
         Graph(registry=registry),
-        None if isinstance(model, onnx.ModelProto) else Path(model),
+        None if isinstance(model, onnx.ModelProto) else checked_path(model),
     )
     with about(str(path or "ONNX model")):
         importer = _Importer(graph._assembly, chosen(registry), path and path.parent)

@@ -4,13 +4,13 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from opreg.dtypes import is_among
 from opreg.errors import ArgumentError, DTypeError, FormatError, OpError, about, did_you_mean
+from opreg.files import checked_path
 from opreg.graph.assembly import Assembly, check_size
 from opreg.graph.graph import Graph
 from opreg.graph.node import Node
@@ -42,9 +42,9 @@ def load(
     Its outputs are the tensors that nothing consumes, unless `outputs` names them; then only what
     they need is imported. Whatever is not supported is listed in one OpError.
     """
-    graph = Graph(registry=registry)
+    graph, path = Graph(registry=registry), checked_path(path)
     with about(str(path)):
-        graph_def = read_graph_def(Path(path))
+        graph_def = read_graph_def(path)
         definitions = graph_def.node
         check_size(len(definitions))
         nodes = {node.name: node for node in definitions}

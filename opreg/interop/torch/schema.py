@@ -79,10 +79,10 @@ def decode(argument: Argument, value: Any) -> Any:
     return tuple(zip(value[::2], value[1::2], strict=False) if argument.kind == "pairs" else value)
 
 
-def has_symbols(value: Any) -> bool:
-    """Return whether there is a symbolic size in a list, at any depth."""
+def has_symbols(value: Any, depth: int = 2) -> bool:
+    """Return whether there is a symbolic size in a list, or in a list of pairs."""
     if isinstance(value, list | tuple):
-        return any(map(has_symbols, value))
+        return depth > 0 and any(has_symbols(item, depth - 1) for item in value)
     return isinstance(value, torch.SymInt)
 
 
