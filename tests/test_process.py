@@ -174,6 +174,26 @@ def test_the_interpreter_exits_cleanly_while_threads_are_in_kernels(program):
     assert program(code) == "leaving"
 
 
+@pytest.mark.parametrize(
+    "when",
+    [
+        "threading.Thread(target=lambda: threading.main_thread().join() or late()).start()",
+        "import atexit; atexit.register(late)",
+    ],
+)
+def test_kernels_compile_after_the_main_thread_has_ended(python, tmp_path, when):
+    write_scale(tmp_path)
+    code = f"""
+        import threading, opreg
+        def late():
+            opreg.load("scale.toml")
+            opreg.build_library("scale.toml", "scale.so")
+            print(opreg.ops.scale([1.0]))
+        {when}
+    """
+    assert python(code, OPREG_CACHE_DIR=str(tmp_path / "cache")) == "[2.]"
+
+
 def test_a_failed_allocation_is_a_memory_error_and_the_next_call_works(program):
     code = """
         import resource

@@ -5,7 +5,7 @@ Of a spec's text only names reach them, and a name is a checked identifier.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -44,6 +44,7 @@ class Unit(NamedTuple):
     variant: str
     isa: str
     text: str
+    ops: tuple[str, ...]
     entries: dict[str, str]
 
 
@@ -77,7 +78,7 @@ def kernel_unit(source: Path, ops: Sequence[tuple[OpSpec, Kernel]], dtype: DType
                 f'{{"{spec.name}", "{layout(spec, kernel)}", OPREG_{NAMES[dtype].upper()},'
                 f" OPREG_ISA_{isa.upper()}, {function}}}"
             )
-    return Unit(source, suffix, isa, "\n".join(parts), entries)
+    return Unit(source, suffix, isa, "\n".join(parts), tuple(s.name for s, _ in ops), entries)
 
 
 def helper_unit(source: Path, dtype: DType, isa: str) -> Unit:
@@ -85,20 +86,29 @@ def helper_unit(source: Path, dtype: DType, isa: str) -> Unit:
     return kernel_unit(source, (), dtype, isa)
 
 
-def table_source(units: Iterable[Unit]) -> str:
-    """Return the C for the one symbol that a library exports."""
+def table_source(units: Iterable[Unit], origins: Mapping[str, str] = {}) -> str:
+    """Return the C for the one symbol that a library exports.
+
+    `origins` says, by op, what it was built from. That goes in a row with no dtype and no kernel.
+    """
     entries = {function: row for unit in units for function, row in unit.entries.items()}
+    rows = [*entries.values()]
+    rows += [f'{{"{op}", {_c_string(text)}, 0, 0, NULL}}' for op, text in origins.items()]
     return "\n".join(
         [
             "#include <opreg.h>",
             *(f"opreg_kernel {function};" for function in entries),
             "static const opreg_entry opreg_entries[] = {",
-            *(f"    {row}," for row in entries.values()),
+            *(f"    {row}," for row in rows),
             "};",
             '__attribute__((visibility("default"))) const opreg_library opreg_kernels = {',
-            f"    OPREG_ABI_VERSION, {len(entries)}, opreg_entries}};\n",
+            f"    OPREG_ABI_VERSION, {len(rows)}, opreg_entries}};\n",
         ]
     )
+
+
+def _c_string(text: str) -> str:
+    return '"' + "".join(f"\\{byte:03o}" for byte in text.encode()) + '"'
 
 
 def _c_type(dtype: DType | str) -> str:

@@ -1,23 +1,32 @@
-"""Keeps compiled kernels in the user's cache folder, under a hash of all that went into them.
+"""Keeps compiled kernels in the user's cache folder, each with a record of all that went into it.
 
 There are no locks. An entry appears by one rename, and is named for its own hash, so processes
 that compile at once or are killed midway can at worst repeat each other's work.
 """
 
+import json
 import os
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from hashlib import sha256
 from pathlib import Path
+from typing import NamedTuple
 
 from opreg.codegen.units import FLAGS, ISA_FLAGS, Unit, table_source
-from opreg.errors import FormatError, KernelError
+from opreg.errors import FormatError
 from opreg.files import write_atomically
 from opreg.paths import get_include
+from opreg.runtime.ingredients import Record, changes, digest, source_files
 
-_INCLUDE = re.compile(rb'^(?:\xef\xbb\xbf)?[ \t]*#[ \t]*include[ \t]*"([^"\n\0]+)"', re.MULTILINE)
+# CC is left out, so that a kernel that is cached needs no compiler, whatever CC says.
+_VARIABLES = ("CFLAGS", "LDFLAGS", "CPATH", "C_INCLUDE_PATH", "LIBRARY_PATH", "LD_RUN_PATH")
+
+
+class Entry(NamedTuple):
+    """A library, whose file ends in a line of JSON with its ingredients."""
+
+    library: Path
+    ingredients: Record
 
 
 def cache_folder() -> Path:
@@ -27,11 +36,10 @@ def cache_folder() -> Path:
 
 
 @contextmanager
-def compiled(name: str, unit: Unit) -> Iterator[Path]:
+def compiled(name: str, unit: Unit) -> Iterator[Entry]:
     """Yield a library of this one unit, which is sure to be there until the block ends."""
-    key = _key(unit)
-    folder = cache_folder() / f"{name}-{key}"
-    if cached := _intact_entry(folder):
+    folder = cache_folder() / f"{name}-{_key(unit)}"
+    if cached := _current_entry(folder, unit.source):
         yield cached
         return
     # Imported late: a hit needs neither, and they take longer to import than a hit takes.
@@ -39,65 +47,37 @@ def compiled(name: str, unit: Unit) -> Iterator[Path]:
 
     from opreg.runtime.compiler import compile_library
 
-    content = compile_library([unit])
-    entry = f"{_digest(content)}.so"
-    # A source that was edited meanwhile would be filed under the wrong key.
-    if _key(unit) == key:
-        with suppress(OSError, FormatError):
-            folder.mkdir(parents=True, exist_ok=True)
-            write_atomically({folder / entry: content})
-    if cached := _intact_entry(folder):
+    built = compile_library([unit])
+    ingredients = built.ingredients[unit.source]
+    content = b"%b\n%b" % (built.content, json.dumps(ingredients).encode())
+    file = f"{digest(content)}.so"
+    with suppress(OSError, FormatError):
+        folder.mkdir(parents=True, exist_ok=True)
+        write_atomically({folder / file: content})
+    if cached := _current_entry(folder, unit.source):
         yield cached
         return
-    # The cache cannot be written to. A library stays loaded after its file is gone.
+    # The cache cannot be written to, or a file was edited meanwhile. A library stays loaded after
+    # its file is gone.
     with TemporaryDirectory(prefix="opreg-") as private:
-        Path(private, entry).write_bytes(content)
-        yield Path(private, entry)
+        Path(private, file).write_bytes(content)
+        yield Entry(Path(private, file), ingredients)
 
 
-def _digest(content: bytes) -> str:
-    return sha256(content).hexdigest()[:32]
-
-
-def _intact_entry(folder: Path) -> Path | None:
+def _current_entry(folder: Path, source: Path) -> Entry | None:
     with suppress(OSError):
-        for entry in folder.iterdir():
-            if entry.suffix == ".so" and _digest(entry.read_bytes()) == entry.stem:
-                return entry
+        # The newest is the likeliest.
+        for file in sorted(folder.glob("*.so"), key=os.path.getmtime, reverse=True):
+            if digest(content := file.read_bytes()) == file.stem:
+                ingredients = json.loads(content.rpartition(b"\n")[2])
+                if not changes(ingredients, source):
+                    return Entry(file, ingredients)
     return None
 
 
 def _key(unit: Unit) -> str:
-    # CC is left out, so that a kernel that is cached needs no compiler, whatever CC says.
-    settings = (
-        sys.platform,
-        os.uname().machine,
-        os.environ.get("CFLAGS"),
-        FLAGS,
-        ISA_FLAGS[unit.isa],
-    )
+    """Return a hash of what is known before the compiler has said what it reads."""
+    settings = (sys.platform, os.uname().machine, FLAGS, ISA_FLAGS[unit.isa])
     header = Path(get_include(), "opreg.h").read_bytes()
-    parts = (settings, header, unit.text, table_source([unit]), source_contents(unit.source))
-    return _digest(repr(parts).encode())
-
-
-def source_contents(source: Path) -> list[bytes]:
-    """Return what `source_files` hold, which does not depend on where they are."""
-    return list(source_files(source).values())
-
-
-def source_files(source: Path) -> dict[Path, bytes]:
-    """Return the source, and each file of the user's that it includes."""
-    try:
-        contents = {source: source.read_bytes()}
-    except OSError as error:
-        raise KernelError(f"cannot read the kernel {source}: {error.strerror}") from None
-    unsearched = [source]
-    while unsearched:
-        file = unsearched.pop()
-        for name in map(os.fsdecode, _INCLUDE.findall(contents[file])):
-            for path in ((file.parent / name).resolve(), (source.parent / name).resolve()):
-                if path not in contents and path.is_file():
-                    contents[path] = path.read_bytes()
-                    unsearched.append(path)
-    return contents
+    code = (header, unit.text, table_source([unit]), *source_files(unit.source).values())
+    return digest(repr((settings, [*map(os.environ.get, _VARIABLES)], code)).encode())

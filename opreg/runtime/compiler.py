@@ -1,18 +1,21 @@
 """Builds kernel libraries with the system's C compiler."""
 
-import os
+import json
 import re
-import shlex
-import subprocess
 import sys
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+import time
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from opreg.codegen.units import FLAGS, ISA_FLAGS, Unit, table_source
 from opreg.errors import KernelError
 from opreg.paths import get_include
+from opreg.runtime.dependencies import as_read, compiled_files, linked_files, quoted_folder, rivals
+from opreg.runtime.ingredients import BESIDE, SYSTEM, Record, beside, record
+from opreg.runtime.toolchain import compiler, run, run_all, words
 
 # These mistakes compile by default, and then give garbage.
 _ERRORS = (
@@ -22,44 +25,86 @@ _ERRORS = (
     "return-type",
 )
 _COMMON = ("-std=gnu11", "-fPIC", "-fvisibility=hidden", *(f"-Werror={name}" for name in _ERRORS))
-_LINK = ("-shared", "-lm", *(["-Wl,-z,defs"] if sys.platform == "linux" else []))
+# Each unit's symbols must be its own, and in plain sight of `_keep_apart`.
+_APART = ("-fno-common", "-fno-lto")
+_LINK = ("-shared", "-lm", "-Wl,-t", *(["-Wl,-z,defs"] if sys.platform == "linux" else []))
+# A generated file would hide a source of the same name, but no source's name has a ~.
+_GENERATED = "opreg~"
 
 
-def compile_library(units: Sequence[Unit]) -> bytes:
+class Built(NamedTuple):
+    """A shared library, and for each of its sources all the files that decided its content."""
+
+    content: bytes
+    ingredients: dict[Path, Record]
+
+
+def compile_library(units: Sequence[Unit]) -> Built:
     """Return a shared library with these units and their table."""
-    with TemporaryDirectory(prefix="opreg-") as name:
-        folder = Path(name)
-        table = folder / "table.c"
-        table.write_text(table_source(units))
+    started, sources = time.time_ns(), ", ".join(dict.fromkeys(str(u.source) for u in units))
+    with TemporaryDirectory(prefix="opreg-") as folder:
+        stems = {f"{folder}/{_GENERATED}{index}": unit for index, unit in enumerate(units)}
+        read = {s: as_read(names, s, started) for s, names in _compile(stems).items()}
+        objects = [f"{stem}.o" for stem in stems]
+        if len(objects) > 1:
+            _keep_apart(objects, sources)
+        table, library = Path(folder, "table.c"), Path(folder, "library")
+        origins = {op: _origin(u.source, read[u.source]) for u in units for op in u.ops}
+        table.write_text(table_source(units, origins))
+        # A linker looks in a library only for what the files before it lack.
+        command = [*compiler(), str(table), *objects, *words("CFLAGS"), *words("LDFLAGS")]
+        trace = run([*command, *_COMMON, "-I", get_include(), *_LINK, "-o", str(library)], sources)
+        linked = [path for path in linked_files(trace) if _GENERATED not in path]
+        ingredients = {
+            source: record(rivals(files, source), source) | files | as_read(linked, source, started)
+            for source, files in read.items()
+        }
+        return Built(library.read_bytes(), ingredients)
 
-        def compile_unit(index: int) -> str:
-            unit, generated = units[index], folder / f"opreg-generated-{index}.c"
-            generated.write_text(unit.text, encoding="utf-8")
-            flags = [*FLAGS, *ISA_FLAGS[unit.isa], "-iquote", str(unit.source.parent)]
-            _run([*flags, "-c", str(generated), "-o", f"{generated}.o"], str(unit.source))
-            return f"{generated}.o"
 
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            objects = list(pool.map(compile_unit, range(len(units))))
-        sources = ", ".join(dict.fromkeys(str(unit.source) for unit in units))
-        _run([str(table), *objects, "-o", str(folder / "library"), *_LINK], sources)
-        return (folder / "library").read_bytes()
-
-
-def _run(arguments: Sequence[str], sources: str) -> None:
-    compiler = os.environ.get("CC", "").strip() or "cc"
+def _compile(units: Mapping[str, Unit]) -> dict[Path, list[str]]:
+    """Make an object file at each stem, and return the names of what was read for each source."""
+    # These would change the form of the rule that -MD writes.
+    flags = [flag for flag in words("CFLAGS") if flag not in ("-MMD", "-MP")]
+    jobs = []
+    for stem, unit in units.items():
+        Path(f"{stem}.c").write_text(unit.text, encoding="utf-8")
+        command = [*compiler(), *flags, *_COMMON, *_APART, *FLAGS, *ISA_FLAGS[unit.isa]]
+        command += ["-I", get_include(), "-iquote", quoted_folder(unit.source)]
+        command += ["-MD", "-MF", f"{stem}.d", "-c", f"{stem}.c", "-o", f"{stem}.o"]
+        jobs.append((command, str(unit.source)))
     try:
-        command = shlex.split(f"{compiler} {os.environ.get('CFLAGS', '')}")
-        command += [*_COMMON, "-I", get_include(), *arguments]
-        done = subprocess.run(
-            command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace"
-        )
-    except (OSError, ValueError) as error:
-        raise KernelError(
-            f"a C compiler is needed to build {sources}, but {compiler!r} cannot be run"
-            f" ({getattr(error, 'strerror', error)}); install gcc or clang, or set CC to one"
-        ) from None
-    if done.returncode:
+        run_all(jobs)
+    except KernelError as error:
         # The generated wrapper is gone by the time that anyone reads this.
-        report = re.sub(r"(?m)^In file included from .*opreg-generated.*\n", "", done.stderr)
-        raise KernelError(f"cannot compile {sources}:\n{report.rstrip()}")
+        report = re.sub(rf"(?m)^In file included from .*{_GENERATED}.*\n", "", str(error))
+        raise KernelError(report.replace("/./", "/")) from None
+    read: dict[Path, list[str]] = defaultdict(list)
+    for stem, unit in units.items():
+        names = compiled_files(Path(f"{stem}.d"), unit.source)
+        ours = (f"{stem}.c", f"{get_include()}/opreg.h")
+        read[unit.source] += [name for name in names if name not in ours]
+    return read
+
+
+def _keep_apart(objects: Sequence[str], sources: str) -> None:
+    """Make static what several objects define, such as a helper that each variant has compiled."""
+    listing = run(["nm", "-APg", *objects], sources)
+    # A name that starts with __ is the compiler's, and meant to be merged.
+    symbols = re.findall(r"(?m)^(.+): (?!__)([\w$]+) [^Uvw] ", listing)
+    counts = Counter(name for _, name in symbols)
+    options = defaultdict(list)
+    for file, name in symbols:
+        if counts[name] > 1:
+            options[file].append(f"--localize-symbol={name}")
+    run_all((["objcopy", *options[file], file], sources) for file in options)
+
+
+def _origin(source: Path, read: Record) -> str:
+    """Return what a library keeps: its source's digest, and a record of the user's headers."""
+    headers = {
+        name if name.startswith(BESIDE) else beside(name, source): held
+        for name, held in read.items()
+        if not name.startswith(SYSTEM)
+    }
+    return json.dumps([headers.pop(BESIDE + source.name, None), headers])

@@ -20,4 +20,4 @@ def build_library(specs: str | os.PathLike[str], library: str | os.PathLike[str]
     units = kernel_units(map(read_spec, spec_files(checked_path(specs))), isas)
     if not units:
         raise SpecError(f"{specs}: no spec here has a C kernel")
-    write_atomically({checked_path(library): compile_library(units)})
+    write_atomically({checked_path(library): compile_library(units).content})

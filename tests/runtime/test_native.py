@@ -60,8 +60,9 @@ static int descend(volatile char *above) {
 }
 static void crash(const void *context, int64_t begin, int64_t end) {
     if (pthread_equal(pthread_self(), caller))
-        sleep(60);
-    FAULT;
+        sleep(20);
+    else
+        FAULT;
 }
 static int scale_kernel(const opreg_call *call, const scale_args *args) {
     caller = pthread_self();

@@ -14,7 +14,7 @@ import cloudpickle
 from opreg.errors import KernelError
 from opreg.locking import cached_property
 from opreg.registry import built_in, is_built_in
-from opreg.runtime.cache import source_files
+from opreg.runtime.ingredients import source_files
 from opreg.runtime.library import refuse_edited
 from opreg.spec.model import OpSpec
 
@@ -50,7 +50,7 @@ def _pack(spec: OpSpec) -> bytes:
                 return None
             path = value.resolve()
             found = source_files(path) if path.suffix == ".c" else {path: path.read_bytes()}
-            refuse_edited(spec, value, list(found.values()))
+            refuse_edited(spec, value)
             files.update({os.fspath(file): content for file, content in found.items()})
             return os.fspath(path)
 
