@@ -121,7 +121,7 @@ __attribute__((format(printf, 2, 3))) static inline int opreg_fail(const opreg_c
 
 typedef int opreg_kernel(const opreg_call *call);
 
-/* One op's kernel, for one element type and one instruction set. */
+/* One op's kernel, for one element type and instruction set. With dtype 0, a note of opreg's. */
 typedef struct opreg_entry {
     const char *op;
     const char *layout; /* the arguments that it was built for; must match the spec's */

@@ -5,13 +5,14 @@ Of a spec's text only names reach them, and a name is a checked identifier.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from opreg.codegen.fields import SLOTS, fields, layout, tensor_elements, variants
 from opreg.dtypes import NAMES, DType
 from opreg.errors import SpecError
+from opreg.spec.c_names import enum_constants
 from opreg.spec.kernel import Kernel
 from opreg.spec.model import OpSpec
 
@@ -73,7 +74,7 @@ def kernel_unit(source: Path, ops: Sequence[tuple[OpSpec, Kernel]], dtype: DType
     for spec, kernel in ops:
         if dtype in variants(spec, kernel):
             function = f"opreg_{spec.name}_{suffix}"
-            parts.append(_entry_point(function, spec, kernel))
+            parts += [*_guards(spec), _entry_point(function, spec, kernel)]
             entries[function] = (
                 f'{{"{spec.name}", "{layout(spec, kernel)}", OPREG_{NAMES[dtype].upper()},'
                 f" OPREG_ISA_{isa.upper()}, {function}}}"
@@ -137,11 +138,10 @@ def _include(source: Path) -> str:
 
 
 def _declarations(spec: OpSpec, kernel: Kernel) -> str:
-    lines = [
-        f"enum {{ {', '.join(f'{spec.name}_{name}_{choice}'.upper() for choice in a.enum)} }};"
-        for name, a in spec.arguments.items()
-        if a.enum
-    ]
+    enums = filter(None, (enum_constants(spec, name) for name in spec.arguments))
+    lines = [f"enum {{ {', '.join(constants)} }};" for constants in enums]
+    if spec.name == "opreg":
+        lines.append("#define opreg_kernel opreg_kernel_ /* as opreg.h has a type of that name */")
     lines.append("typedef struct {")
     for index, (name, pointee) in enumerate(tensor_elements(spec, kernel)):
         if _is_variadic(spec, index):
@@ -156,6 +156,14 @@ def _declarations(spec: OpSpec, kernel: Kernel) -> str:
     lines.append(f"}} {spec.name}_args;")
     signature = f"{spec.name}_kernel(const opreg_call *call, const {spec.name}_args *args)"
     return "\n".join([*lines, f"static int {signature};\n"])
+
+
+def _guards(spec: OpSpec) -> Iterator[str]:
+    """Yield checks that no header of the user's has quietly given a constant another value."""
+    for name in spec.arguments:
+        for value, constant in enumerate(enum_constants(spec, name)):
+            message = f"a macro hides {constant}; #undef it, or rename the argument {name}"
+            yield f'_Static_assert({constant} == {value}, "{message}");'
 
 
 def _is_variadic(spec: OpSpec, index: int) -> bool:

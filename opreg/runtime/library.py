@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,7 @@ from opreg.runtime.ingredients import (
     source_files,
 )
 from opreg.runtime.native import native
+from opreg.spec.c_names import members
 from opreg.spec.kernel import Kernel
 from opreg.spec.model import OpSpec
 
@@ -65,7 +67,7 @@ def _compile(spec: OpSpec, kernel: Kernel, source: Path, elem: DType) -> Any:
         with compiled(spec.name, unit) as (path, ingredients):
             function = _find(_open(path), path, spec, kernel, elem)
     except KernelError as error:
-        hints = _hints(spec, b"".join(files.values()))
+        hints = _hints(spec, b"".join(files.values()), str(error))
         raise KernelError("\n".join([str(error), *hints])) from None
     # These include the headers that only another dtype reads.
     plain = {beside(file, source): digest(content) for file, content in files.items()}
@@ -98,10 +100,15 @@ def _refuse_stale(library: Any, path: Path, op: str, source: Path) -> None:
             )
 
 
-def _hints(spec: OpSpec, code: bytes) -> Iterator[str]:
+def _hints(spec: OpSpec, code: bytes, report: str) -> Iterator[str]:
     """Yield the causes that a compiler's own message would not lead a user to."""
     if f"{spec.name}_kernel".encode() not in code:
         yield f"The source must define the function {spec.name}_kernel."
+    # The compiler quotes the line, and points to where the macro's text would have been.
+    quoted = " ".join(re.findall(r"error: expected identifier.*\n(?:.*\n)??.*->.*", report))
+    for name in members(spec):
+        if re.search(rf"->\s*{name}\b", quoted):
+            yield f"If a header defines {name} as a macro, #undef it or choose another name."
     for name in spec.let:
         if spec.names.holds[name] == "other" and f"->{name}".encode() in code:
             yield f"{name} reaches C only if its function is annotated as Dim, int, float or Shape."

@@ -13,6 +13,7 @@ from opreg.shapes.dims import Condition, Dim, Pairs, Shape
 from opreg.shapes.expression import Expression
 from opreg.shapes.functions import FUNCTIONS
 from opreg.shapes.pattern import Pattern, read_pattern
+from opreg.spec.c_names import check_c_names
 from opreg.spec.fields import Rule
 from opreg.spec.tensors import Input, Output
 
@@ -97,6 +98,8 @@ class Names:
             with about(f"gradient.{name}"):
                 # What it calls are ops, which may be registered later.
                 self._check_names(rule, [*self.holds, "grad", "ops"])
+        if any(kernel and kernel.source for kernel in (spec.kernel, *spec.platform_kernels)):
+            check_c_names(spec)
 
     def _define(self, name: str, holds: Holds) -> None:
         if name in _RESERVED:
