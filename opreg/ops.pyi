@@ -674,6 +674,8 @@ def equals(
 
     Also:
         equal: an alias
+        Equal: imported from TensorFlow
+        Equal: imported from ONNX
     """
 
 equal = equals
@@ -906,7 +908,6 @@ def lrelu(
 
     Also:
         call_inplace: allowed
-        LeakyRelu: imported from TensorFlow
         LeakyRelu: imported from ONNX
     """
 
@@ -1012,6 +1013,9 @@ def not_equals(
 
     Independent axes:
         every tensor: all
+
+    Also:
+        NotEqual: imported from TensorFlow
     """
 
 def relu(

@@ -7,9 +7,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+import numpy as np
+
+from opreg.dtypes import arithmetic
 from opreg.errors import ArgumentError, FormatError, OpError
 from opreg.graph.assembly import Assembly
-from opreg.graph.node import Node
+from opreg.graph.node import Node, Operation
 from opreg.registry import built_in, is_built_in
 from opreg.signature import bind_parameters
 from opreg.spec.claims import Claim
@@ -36,6 +39,11 @@ class Ops:
         """Add a tensor's shape."""
         return self._assembly.shape_of(node, None)
 
+    def shaped_like(self, node: Node, other: Node) -> Node:
+        """Add a tensor again, with what is known of another's shape, which must be its own too."""
+        operation = Operation("identity", (node,))
+        return self._assembly.append(operation, [(other.shape, node.dtype)], None).outputs[0]
+
     def known(self, node: Node) -> Any:
         """Return a tensor's value as a list, or None if it waits for a run."""
         value = self._assembly.known_value(node)
@@ -44,6 +52,15 @@ class Ops:
     def to(self, node: Node, dtype: Any) -> Node:
         """Return the tensor in this dtype, with a cast only if it needs one."""
         return node if node.dtype == dtype else self._apply(built_in("cast"), node, dtype)
+
+    def widened(self, *nodes: Node | None) -> list[Any]:
+        """Return the tensors in the dtype that kernels would compute the widest of them in.
+
+        A mapping that takes several steps works on these, and so rounds only once, at its end.
+        """
+        dtypes = (arithmetic(node.dtype) for node in nodes if node is not None)
+        widest = max(dtypes, key=lambda dtype: dtype.itemsize)
+        return [None if node is None else self.to(node, widest) for node in nodes]
 
 
 @dataclass(frozen=True)
@@ -76,10 +93,11 @@ class Claimed:
         return assembly.call(spec, operands, named, name).outputs
 
     def check_attribute(self, name: str, value: Any) -> None:
-        """Refuse an attribute that is neither mapped to an argument nor at its default."""
-        if name in self.claim.attributes:
-            self.spec.arguments[self.claim.attributes[name]].accept(value)
-        elif name not in self.claim.defaults or self.claim.defaults[name] != value:
+        """Refuse an attribute that is not mapped to an argument, ignored or at its default."""
+        claim = self.claim
+        if name in claim.attributes:
+            self.spec.arguments[claim.attributes[name]].accept(value)
+        elif name not in claim.ignored and not np.array_equal(claim.defaults.get(name), value):
             raise FormatError(f"{value!r:.80} is not supported")
 
 

@@ -24,6 +24,7 @@ class Claim(Model):
     inputs: tuple[Name, ...] = ()
     attributes: dict[StrictStr, Name] = {}
     defaults: dict[StrictStr, _Value] = {}
+    ignored: tuple[StrictStr, ...] = ()
     arguments: dict[Name, _Value] = {}
     types: TypeRule = "any"
 

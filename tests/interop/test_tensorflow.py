@@ -1,5 +1,7 @@
 """Imports graphs that real TensorFlow froze, and compares with its own results."""
 
+import operator
+
 import numpy as np
 import pytest
 import tensorflow as tf
@@ -106,6 +108,17 @@ CASES = {
     "arithmetic": lambda x, y: [raw.Add(x=x, y=y), x - y, x / y, raw.Div(x=x, y=y), abs(x) ** y],
     "unary": lambda x, y: [tf.sign(x), tf.math.log(abs(y)), tf.maximum(x, y), tf.minimum(x, 0.5)],
     "select": lambda x, y: [tf.where(c, x, 2.0) for c in (x > y, x >= 0.0, x < y, x <= 0.0)],
+    "equality": lambda x, y: [
+        compare(tf.sign(x), tf.sign(y))
+        for compare in (tf.equal, tf.not_equal, operator.eq, operator.ne)
+    ],
+    "hints": lambda x, y: [
+        raw.MatMul(a=tf.reshape(x, (-1, 2)), b=KERNEL[0, 0], grad_a=True, grad_b=True),
+        *(
+            product(x=x, y=y, adj_y=True, grad_x=True, grad_y=True)
+            for product in (raw.BatchMatMul, raw.BatchMatMulV2)
+        ),
+    ],
     "integers": lambda x, y: [
         f(x=tf.cast(x * 9, "int32"), y=-2) for f in (raw.Div, raw.TruncateDiv)
     ],
@@ -190,6 +203,113 @@ def test_gradients_through_depth_to_space_are_tensorflows(layout, tmp_path):
     graph = load(freeze(function, tmp_path / "model", batch_spec(x)))
     found = graph.run({"x:0": x}, graph.gradients("Identity", "x")["x"])
     np.testing.assert_allclose(found["x-grad"], expected, 1e-12)
+
+
+def gradient_in(graph, feeds, name):
+    return graph.run(feeds, graph.gradients("Identity", name)[name])[f"{name}-grad"]
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        tf.nn.leaky_relu,
+        lambda x: tf.nn.leaky_relu(x, 3.0),
+        lambda x: tf.nn.leaky_relu(x, -0.5),
+        lambda x: tf.nn.relu(x),
+        tf.nn.relu6,
+        lambda x: abs(x),
+        lambda x: tf.maximum(x, 0) + tf.maximum(tf.constant(6, x.dtype), x),
+        lambda x: tf.minimum(x, 0) + tf.minimum(tf.constant(6, x.dtype), x),
+    ],
+)
+def test_at_a_kink_the_gradient_is_tensorflows(function, tmp_path):
+    def named(x):
+        return function(x)
+
+    x = tf.constant([-1, -0.0, 0, 1, 6, 7], "float64")
+    with tf.GradientTape() as tape:
+        tape.watch(x)
+        y = function(x)
+    graph, feeds = load(freeze(named, tmp_path / "model", batch_spec(x))), {"x": x.numpy()}
+    assert graph.run(feeds)["Identity"].tolist() == y.numpy().tolist()
+    assert gradient_in(graph, feeds, "x").tolist() == tape.gradient(y, x).numpy().tolist()
+
+
+@pytest.mark.parametrize("dtype", ["float16", "bfloat16"])
+@pytest.mark.parametrize(
+    ("function", "exact"),
+    [
+        (lambda x, y: tf.math.rsqrt(x), lambda x, y: x**-0.5),
+        (lambda x, y: tf.math.squared_difference(x, y), lambda x, y: (x - y) ** 2),
+        (lambda x, y: tf.nn.leaky_relu(y, 0.3), lambda x, y: y * float(np.float32(0.3))),
+    ],
+)
+def test_an_op_of_several_steps_rounds_once(function, exact, dtype, tmp_path):
+    x, y = (np.linspace(0.1, end, 200).astype(dtype) for end in (100, 3))
+    graph = load(freeze(function, tmp_path / "model", batch_spec(x), batch_spec(y)))
+    expected = exact(x.astype(float), -y.astype(float)).astype(dtype)
+    np.testing.assert_array_equal(graph.run({"x": x, "y": -y})["Identity"], expected, strict=True)
+
+
+def in_layout(layout, array):
+    return np.moveaxis(array, -1, 1) if layout == "NCHW" else array
+
+
+@pytest.mark.parametrize("layout", ["NHWC", "NCHW"])
+@pytest.mark.parametrize("known", ["all", "rank", "nothing"])
+def test_a_convolution_and_its_adjoint_find_their_groups(known, layout, tmp_path):
+    def spec(array):
+        shapes = {"all": array.shape, "rank": [None] * array.ndim, "nothing": None}
+        return tf.TensorSpec(shapes[known], array.dtype)
+
+    def conv(x, w):
+        return tf.nn.conv2d(x, w, 2, "SAME", layout)
+
+    def adjoint(x, w, g):
+        return tf.compat.v1.nn.conv2d_backprop_input(
+            tf.shape(x), w, g, strides, "SAME", data_format=layout
+        )
+
+    strides = [2 if axis in "HW" else 1 for axis in layout]
+    for groups in (1, 2, 6):
+        x, g = rng.normal(size=(2, 5, 4, 6)), rng.normal(size=(2, 3, 2, 12))
+        w, watched = rng.normal(size=(3, 2, 6 // groups, 12)), tf.constant(x)
+        with tf.GradientTape() as tape:
+            tape.watch(watched)
+            pairs = zip(tf.split(watched, groups, 3), np.split(w, groups, 3), strict=True)
+            y = tf.concat([tf.nn.conv2d(*pair, 2, "SAME") for pair in pairs], 3)
+        dx = tape.gradient(y, watched, tf.constant(g))
+        x, y, g, dx = (in_layout(layout, np.array(array)) for array in (x, y, g, dx))
+
+        graph = load(freeze(conv, tmp_path / "model", spec(x), spec(w)))
+        assert (graph["Identity"].shape is None) == (known == "nothing")
+        np.testing.assert_allclose(graph.run({"x": x, "w": w})["Identity"], y, 1e-10)
+        graph.output("loss", graph["Identity"] * g)
+        gradient = graph.gradients("loss", "x")["x"]
+        np.testing.assert_allclose(graph.run({"x": x, "w": w}, gradient)["x-grad"], dx, 1e-10)
+
+        load(freeze(adjoint, tmp_path / "model", spec(x), spec(w), spec(g))).save(tmp_path / "g")
+        found = opreg.Graph.load(tmp_path / "g").run({"x": x, "w": w, "g": g})["Identity"]
+        np.testing.assert_allclose(found, dx, 1e-10)
+
+
+def test_the_adjoint_of_a_convolution_has_the_channels_that_it_is_asked_for(tmp_path):
+    def adjoint(sizes):
+        w, g = (np.float32(pair).reshape(1, 1, 1, 2) for pair in ([1, 10], [2, 3]))
+        return raw.Conv2DBackpropInput(
+            input_sizes=sizes, filter=w, out_backprop=g, strides=[1] * 4, padding="VALID"
+        )
+
+    def run(*sizes):
+        graph = load(freeze(adjoint, tmp_path / "model", tf.TensorSpec([len(sizes)], "int32")))
+        return graph.run({"sizes": sizes})["Identity"].ravel().tolist()
+
+    assert run(1, 1, 1, 2) == [2, 30]
+    assert run(1, 1, 1, 1) == run(1, 1) == [32]
+    with pytest.raises(opreg.OpError, match="groups must divide"):
+        run(1, 1, 1, 3)
+    with pytest.raises(opreg.OpError, match="cannot hold"):
+        run(2, 1, 1, 2)
 
 
 def test_one_error_lists_all_that_is_unsupported_and_outputs_can_avoid_it(tmp_path):

@@ -4,12 +4,15 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from opreg.dtypes import arithmetic
+import numpy as np
+
 from opreg.errors import FormatError
 from opreg.graph.node import Node
 from opreg.interop.importing import Ops, require_support, unit_axes
 
 _ONES = (1, 1, 1, 1)
+# Real attributes are float32, and so are their defaults.
+_LEAK = float(np.float32(0.2))
 
 
 def _spatial(name: str, values: Sequence[Any], data_format: str, elsewhere: Any = 1) -> list[Any]:
@@ -42,14 +45,17 @@ def _geometry(
     }
 
 
+def _groups(ops: Ops, image_shape: Node, w: Node, data_format: str) -> Any:
+    """There are groups if the weights have fewer channels than the image. A run may decide it."""
+    channels = ops.gather(ops.to(image_shape, "int64"), np.array(data_format.index("C")))
+    return ops.maximum(channels / ops.gather(ops.shape_of(w), np.array(2)), 1)
+
+
 def _conv(ops: Ops, x: Node, w: Node, **attributes: Any) -> Any:
-    """The groups follow from the weights having fewer channels than x."""
     geometry = _geometry(**attributes)
-    channels = x.shape and x.shape[1 if geometry["data_format"] == "NCHW" else -1]
-    per_group = w.shape[-2] if w.shape and len(w.shape) > 1 else None
-    known = isinstance(channels, int) and isinstance(per_group, int) and 0 < per_group < channels
-    groups = channels // per_group if known else 1  # type: ignore[operator]
-    return ops.conv(x, w, groups=groups, weights_format="YXIO", **geometry)
+    convolve = partial(ops.conv, x, w, weights_format="YXIO", **geometry)
+    y = convolve(groups=_groups(ops, ops.shape_of(x), w, geometry["data_format"]))
+    return y if y.shape else ops.shaped_like(y, convolve(groups=1))
 
 
 def _depthwise(ops: Ops, x: Node, w: Node, **attributes: Any) -> Any:
@@ -60,10 +66,19 @@ def _depthwise(ops: Ops, x: Node, w: Node, **attributes: Any) -> Any:
 
 
 def _conv_transpose(ops: Ops, shape: Node, w: Node, g: Node, **attributes: Any) -> Any:
+    """The shape is the result's, or only its height and width."""
     geometry = _geometry(**attributes)
-    first = 0 if shape.shape == (2,) else geometry["data_format"].index("H")
-    size = ops.slice(shape, [first], [first + 2])
-    return ops.conv_transpose(g, w, weights_format="YXIO", output_size=size, **geometry)
+    spread = partial(ops.conv_transpose, g, w, weights_format="YXIO", **geometry)
+    if shape.shape == (2,):
+        return spread(output_size=shape)
+    first = geometry["data_format"].index("H")
+    y = spread(
+        groups=_groups(ops, shape, w, geometry["data_format"]),
+        output_size=ops.slice(shape, [first], [first + 2]),
+    )
+    # This refuses a batch, or channels, that the other inputs cannot make.
+    y = ops.reshape(y, shape)
+    return y if y.shape else ops.shaped_like(y, ops.broadcast_to(True, shape))
 
 
 def _pool(kind: str, ops: Ops, x: Node, *, ksize: Sequence[int], **attributes: Any) -> Any:
@@ -91,10 +106,18 @@ def _batch_norm(
 ) -> Any:
     require_support(is_training=(is_training, False))
     axis = 1 if data_format.startswith("NC") else -1
-    y = ops.batchnorm(
-        ops.to(x, arithmetic(x.dtype)), mean, variance, epsilon, gamma, beta, axes=axis
-    )
-    return ops.to(y, x.dtype)
+    wide, mean, variance, gamma, beta = ops.widened(x, mean, variance, gamma, beta)
+    return ops.to(ops.batchnorm(wide, mean, variance, epsilon, gamma, beta, axes=axis), x.dtype)
+
+
+def _rounded_once(formula: Callable[..., Node], ops: Ops, x: Node, *others: Node) -> Any:
+    return ops.to(formula(ops, *ops.widened(x, *others)), x.dtype)
+
+
+def _leaky_relu(ops: Ops, x: Node, *, alpha: float = _LEAK) -> Any:
+    """Unlike that of `lrelu`, its gradient at 0 is the slope."""
+    (wide,) = ops.widened(x)
+    return ops.to(ops.where(wide > 0, wide, wide * alpha), x.dtype)
 
 
 def _concat(ops: Ops, *operands: Node, N: int = 0) -> Any:
@@ -142,13 +165,14 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "Conv2DBackpropInput": _conv_transpose,
     "DepthwiseConv2dNative": _depthwise,
     **dict.fromkeys(("FusedBatchNorm", "FusedBatchNormV2", "FusedBatchNormV3"), _batch_norm),
+    "LeakyRelu": _leaky_relu,
     "MaxPool": partial(_pool, "max"),
     "MirrorPad": _mirror_pad,
     "Neg": lambda ops, x: -x,
     "ResizeNearestNeighbor": _nearest,
-    "Rsqrt": lambda ops, x: 1 / ops.sqrt(x),
+    "Rsqrt": partial(_rounded_once, lambda ops, x: 1 / ops.sqrt(x)),
     "SpaceToBatchND": partial(_blocks, "space_to_batch"),
     "Square": lambda ops, x: x * x,
-    "SquaredDifference": lambda ops, x, y: (x - y) ** 2,
+    "SquaredDifference": partial(_rounded_once, lambda ops, x, y: (x - y) ** 2),
     "Squeeze": _squeeze,
 }
