@@ -2,22 +2,16 @@
 
 import numpy as np
 import onnx
-import onnx.parser
 import onnxruntime
 import pytest
 
 import opreg
 from opreg.cli.main import main
 from opreg.interop.onnx import Backend, load
+from tests.interop.onnx_models import model_of
 from tests.support import SCALE_SPEC, write_scale
 
 rng = np.random.default_rng(0)
-
-
-def model_of(text, opset=18, more="", **weights):
-    model = onnx.parser.parse_model(f'<ir_version: 9, opset_import: ["": {opset}{more}]> g {text}')
-    model.graph.initializer.extend(onnx.numpy_helper.from_array(a, n) for n, a in weights.items())
-    return model
 
 
 def normal(*shape):

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import onnx
-import onnx.inliner
 
 from opreg.dtypes import is_among
 from opreg.errors import ArgumentTypeError, DTypeError, FormatError, OpError, about
@@ -17,17 +16,16 @@ from opreg.graph.assembly import Assembly, check_size
 from opreg.graph.graph import Graph
 from opreg.graph.node import Node
 from opreg.interop.importing import Claimed, Problems, call_function, choose_mapping
+from opreg.interop.onnx.inlining import Step, count_nodes, in_order, inlined
 from opreg.interop.onnx.mappings import FUNCTIONS
 from opreg.interop.onnx.protos import (
     array_of,
-    blaming_the_model,
     check_text,
-    count_nodes,
     read_model,
     type_of,
     value_of,
 )
-from opreg.interop.onnx.schemas import check_node, check_types, domain_of, schema_of
+from opreg.interop.onnx.schemas import check_node, check_types, domain_of, float_defaults, schema_of
 from opreg.registry import Registry, chosen
 from opreg.spec.tensors import allowed_dtypes
 
@@ -59,7 +57,6 @@ class _Importer:
         self._assembly, self._folder, self._problems = assembly, folder, Problems()
         self._tensors: dict[str, Node] = {}
         self._doubtful: set[str] = set()
-        self._opsets: dict[str, int] = {}
         self._claims: defaultdict[tuple[str, str], list[tuple[int, Claimed]]] = defaultdict(list)
         self._registry = registry
 
@@ -91,15 +88,10 @@ class _Importer:
             for claim in spec.onnx:
                 for op in claim.op:
                     self._claims[domain_of(claim), op].append((claim.since, Claimed(spec, claim)))
-        if model.functions:
-            claimed = [
-                (f.domain, f.name) for f in model.functions if self._claims[f.domain, f.name]
-            ]
-            with blaming_the_model():
-                model = onnx.inliner.inline_selected_functions(model, claimed, exclude=True)
         graph, weights = model.graph, set(self._tensors)
-        self._opsets = {domain_of(opset): opset.version for opset in model.opset_import}
-        self._assembly.reserved = {name for node in graph.node for name in node.output}
+        sources = [*weights, *(given.name for given in graph.input)]
+        steps = list(inlined(model, sources, self._claims_on))
+        self._assembly.reserved = {name for step in steps for name in step.node.output}
         for given in (given for given in graph.input if given.name not in weights):
             try:
                 self._define(
@@ -107,8 +99,8 @@ class _Importer:
                 )
             except OpError as error:
                 self._fail("input", given.name, [error], [given.name])
-        for node in graph.node:
-            self._add_node(node)
+        for step in in_order(steps):
+            self._add_step(step)
         for output in graph.output:
             try:
                 self._check_output(output)
@@ -144,12 +136,13 @@ class _Importer:
             )
             self._tensors.setdefault(name, stand_in)
 
-    def _add_node(self, node: onnx.NodeProto) -> None:
+    def _add_step(self, step: Step) -> None:
+        node = step.node
         outputs = [name for name in node.output if name]
         doubtful = not self._doubtful.isdisjoint(node.input)
         problems: list[Any] = []
         try:
-            self._build(node, doubtful, problems)
+            self._build(step, doubtful, problems)
         except OpError as error:
             # On a stand-in, only what is wrong with the node itself can be trusted.
             problems += [error] if isinstance(error, FormatError) or not doubtful else []
@@ -157,21 +150,22 @@ class _Importer:
             subject = ".".join(filter(None, (domain_of(node), node.op_type)))
             self._fail(subject, node.name or ", ".join(outputs), problems, outputs)
 
-    def _mapping(self, node: onnx.NodeProto) -> Any:
-        domain = domain_of(node)
-        if domain not in self._opsets:
-            raise FormatError("the model names no version of its domain")
-        usable = [
-            pair for pair in self._claims[domain, node.op_type] if pair[0] <= self._opsets[domain]
-        ]
+    def _claims_on(self, step: Step) -> list[Claimed]:
+        domain = domain_of(step.node)
+        version = step.opsets.get(domain)
+        claims = sorted(self._claims[domain, step.node.op_type], key=lambda pair: pair[0])
+        usable = (claimed for since, claimed in claims if version is not None and since <= version)
         # Of each spec's claims, the latest holds.
-        claims = {claimed.spec: claimed for _, claimed in sorted(usable, key=lambda pair: pair[0])}
-        return choose_mapping([*claims.values()], None if domain else FUNCTIONS.get(node.op_type))
+        return [*{claimed.spec: claimed for claimed in usable}.values()]
 
-    def _build(self, node: onnx.NodeProto, doubtful: bool, problems: list[Any]) -> None:
-        mapping, schema = self._mapping(node), schema_of(node, self._opsets)
+    def _build(self, step: Step, doubtful: bool, problems: list[Any]) -> None:
+        (node, opsets), domain = step, domain_of(step.node)
+        if domain not in opsets:
+            raise FormatError("the model names no version of its domain")
+        function = None if domain else FUNCTIONS.get(node.op_type)
+        mapping, schema = choose_mapping(self._claims_on(step), function), schema_of(node, opsets)
         operands = [self._tensor(name) if name else None for name in node.input]
-        attributes = {}
+        attributes: dict[str, Any] = float_defaults(schema) if schema else {}
         for attribute in node.attribute:
             try:
                 attributes[attribute.name] = value = value_of(attribute, self._folder)
@@ -182,7 +176,7 @@ class _Importer:
         if problems:
             return
         if schema:
-            check_node(node, self._opsets)
+            check_node(node, opsets)
         if schema and not doubtful:
             check_types(schema, operands)
         while operands and operands[-1] is None:

@@ -1,11 +1,9 @@
 """Turns ONNX's protocol buffers into Python and NumPy values."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import onnx
 from google.protobuf.message import DecodeError
@@ -13,9 +11,6 @@ from onnx import AttributeProto, ModelProto, TensorProto
 
 from opreg.dtypes import CODES, Array, DType, bfloat16
 from opreg.errors import FormatError, OpError
-
-# A domain, a name and an overload.
-_Op: TypeAlias = tuple[str, str, str]
 
 _DTYPES: dict[int, DType] = {
     onnx.helper.np_dtype_to_tensor_dtype(dtype): dtype for dtype in (bfloat16(), *CODES)
@@ -43,28 +38,6 @@ def read_model(path: Path) -> ModelProto:
         raise FormatError(f"cannot read the file: {error}") from None
     except DecodeError:
         raise FormatError("not a whole ONNX model: it is cut short, or is something else") from None
-
-
-def count_nodes(model: ModelProto) -> int:
-    """Return how many nodes the model will have once its functions are inlined."""
-    bodies = {(f.domain, f.name, f.overload): _calls(f.node) for f in model.functions}
-    sizes: dict[_Op, int] = {}
-    try:
-        for op in TopologicalSorter(bodies).static_order():
-            sizes[op] = 1 + sum(n * sizes[called] for called, n in bodies.get(op, {}).items())
-    except CycleError as error:
-        raise FormatError(f"the function {error.args[1][0][1]} calls itself") from None
-    return sum(n * sizes.get(op, 1) for op, n in _calls(model.graph.node).items())
-
-
-def _calls(nodes: Iterable[onnx.NodeProto]) -> Counter[_Op]:
-    calls: Counter[_Op] = Counter()
-    for node in nodes:
-        calls[node.domain, node.op_type, node.overload] += 1
-        for attribute in node.attribute:
-            for graph in (attribute.g, *attribute.graphs):
-                calls.update(_calls(graph.node))
-    return calls
 
 
 def check_text(message: Any) -> None:

@@ -1,4 +1,4 @@
-"""Holds a node to ONNX's own description of its op, in the model's version."""
+"""Holds a node to ONNX's own description of its op, in the version that binds it."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -19,6 +19,12 @@ def domain_of(holder: Any) -> str:
     return "" if holder.domain == "ai.onnx" else str(holder.domain)
 
 
+def versions_of(holder: onnx.ModelProto | onnx.FunctionProto) -> dict[str, int]:
+    """Return the version of each domain that it imports. Of several, the highest binds."""
+    rising = sorted(holder.opset_import, key=lambda opset: opset.version)
+    return {domain_of(opset): opset.version for opset in rising}
+
+
 def schema_of(node: onnx.NodeProto, opsets: Mapping[str, int]) -> OpSchema | None:
     """Return a standard op's description. An older opset will do if the op is the same."""
     if domain_of(node) or not onnx.defs.has(node.op_type):
@@ -34,6 +40,12 @@ def schema_of(node: onnx.NodeProto, opsets: Mapping[str, int]) -> OpSchema | Non
             f"its meaning in opset {version} is not supported; use {OLDEST} to {NEWEST}"
         )
     return schema
+
+
+def float_defaults(schema: OpSchema) -> dict[str, float]:
+    """Return the real attributes' defaults. They are float32, as a float64 tensor would show."""
+    defaults = {name: attribute.default_value for name, attribute in schema.attributes.items()}
+    return {name: value.f for name, value in defaults.items() if value.type == value.FLOAT}
 
 
 def check_node(node: onnx.NodeProto, opsets: Mapping[str, int]) -> None:

@@ -134,9 +134,9 @@ def col2im(ops: Ops, x: Node, image: Node, block: Node, **attributes: Any) -> An
     elif rank == 2:
         y = ops.col2im(col, stride, 0, padded, dilation)
     else:
-        col = ops.permute(col, [0, 1, 2, 5, 3, 4, 6, 7])
+        col = ops.permute(*ops.widened(col), [0, 1, 2, 5, 3, 4, 6, 7])
         col = shaped(col, [-1], part(block, 1, 3), part(counts, 1, 3))
         planes = ops.col2im(col, stride[1:], 0, part(padded, 1, 3), dilation[1:])
-        y = along_first(planes, part(padded, 1, 2) * part(padded, 2, 3))
+        y = ops.to(along_first(planes, part(padded, 1, 2) * part(padded, 2, 3)), x.dtype)
     y = y if rank == 2 else shaped(y, channels, padded)
     return ops.slice(y, before, image + before, range(2, 2 + rank)) if any(before + after) else y
