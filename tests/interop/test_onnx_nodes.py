@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -35,12 +36,14 @@ def test_each_case_gives_onnxs_result_or_is_refused_and_the_docs_list_the_ops():
     with warnings.catch_warnings(action="ignore"):
         cases = load_model_tests(kind="node")
     passed = [case for case in cases if passes(case)]
-    assert len(passed) >= 520
+    pinned = Path(__file__).with_name("onnx_nodes_passing.txt").read_text().split()
+    assert {case.name for case in passed} == set(pinned)
     claims = (claim for spec in opreg.default_registry.values() for claim in spec.onnx)
     mapped = {*FUNCTIONS, *(op for claim in claims for op in claim.op)}
     used = {node.op_type for case in passed for node in case.model.graph.node}
     assert mapped - used <= {"GlobalLpPool"}  # which has no case there
-    listed = (
-        (ROOT / "docs/onnx.md").read_text().partition("## Coverage\n\n")[2].partition("\n\n")[0]
+    listed, _, rest = (
+        (ROOT / "docs/onnx.md").read_text().partition("## Coverage\n\n")[2].partition("\n\n")
     )
+    assert re.search(rf"Of the {len(cases):,} node tests in onnx [\d.]+, {len(passed)} pass", rest)
     assert set(re.findall(r"\w+", listed)) == mapped
