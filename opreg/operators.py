@@ -17,6 +17,7 @@ def _is_operand(value: object) -> bool:
     """Return whether it was meant as numbers. None, a name and the like are just unequal."""
     if isinstance(value, Operators | Number | Sequence):
         return not isinstance(value, str)
+    # Other libraries' arrays, and symbolic dims, which an op will refuse with the reason.
     marks = ("__array__", "__array_interface__", "__dlpack__", "free_symbols", "expression")
     return any(hasattr(value, mark) for mark in marks)
 

@@ -69,9 +69,9 @@ class Workspace:
         self._forget()
 
     def _forget(self) -> None:
-        # The last loan of each buffer, by address; and those that have ended, by size.
-        self._loans: dict[int, _Loan] = {}
+        # The loans that have ended, by size; and the last one of each buffer, by address.
         self._idle: dict[int, list[_Loan]] = {}
+        self._loans: dict[int, _Loan] = {}
         self._most_used = 0
 
     @property
@@ -125,8 +125,8 @@ class Workspace:
                 self._make_room(size)
                 memory = aligned((size,), np.dtype(np.uint8))
                 buffer, idle = (memory, memory.ctypes.data), self._idle.setdefault(size, [])
-            loan = _Loan(lease, idle.append)
-            loan.buffer = lease.buffer = buffer
+            # In one step, so that a Ctrl-C cannot leave a loan of nothing.
+            (loan := _Loan(lease, idle.append)).buffer = lease.buffer = buffer
             self._loans[buffer[1]] = loan
         interface = {"version": 3, "shape": shape, "typestr": dtype.str, "data": (buffer[1], False)}
         lease.__array_interface__ = interface
@@ -146,15 +146,18 @@ class Workspace:
         Only a size that is new has more freed, so a loop soon has every buffer that it needs.
         """
         if outgrown := self._idle_between(size // 2, size):
-            del self._loans[outgrown.pop().buffer[1]]
+            self._free(outgrown.pop())
         if size not in self._idle:
             held = self.bytes_held + size
             in_use = held - sum(each * len(idle) for each, idle in self._idle.items())
             self._most_used = max(self._most_used, in_use)
             for each, idle in sorted(self._idle.items()):
                 while idle and held > _SLACK * self._most_used:
-                    del self._loans[idle.pop().buffer[1]]
+                    self._free(idle.pop())
                     held -= each
+
+    def _free(self, loan: _Loan) -> None:
+        self._loans.pop(loan.buffer[1], None)
 
 
 def aligned(shape: tuple[int, ...], dtype: DType) -> Array:
