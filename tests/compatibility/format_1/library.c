@@ -9,10 +9,6 @@ static int echo(const opreg_call *call) {
     return OPREG_OK;
 }
 
-static const opreg_entry entries[] = {
-    {"blend",
-     "x:elem bias?:elem; y:elem; count:int data_format:ROWS|COLUMNS share:real negate:int M:int "
-     "N:int L:int; ",
-     OPREG_FLOAT64, OPREG_ISA_BASELINE, echo}};
+static const opreg_entry entries[] = {{"blend", "x:elem bias?:elem; y:elem; count:int data_format:ROWS|COLUMNS share:real negate:int M:int N:int L:int; ", OPREG_FLOAT64, OPREG_ISA_BASELINE, echo}};
 
 const opreg_library opreg_kernels = {1, 1, entries};
