@@ -13,7 +13,8 @@ from opreg.dtypes import Array, DType, as_dtype
 from opreg.errors import ArgumentError, ArgumentTypeError, OpError, about, brief, reword
 from opreg.inference import Inferred, infer_call, resolve_call
 from opreg.operands import as_operands
-from opreg.registry import Registry, default_registry, is_built_in
+from opreg.parcels import deliver, pack
+from opreg.registry import Registry, default_registry, has_built_in_kernel, is_built_in
 from opreg.shapes.tensor_type import TensorType
 from opreg.spec.binding import Arguments, accept_arguments, as_integers, bind, check_input_count
 from opreg.spec.dtype_rules import resolve_dtypes
@@ -146,9 +147,13 @@ class DynamicCustomOp:
         return tuple(dtype for dtype in results if dtype is not None)
 
     def __reduce__(self) -> tuple[Any, ...]:
+        call = (self.inputs, self._arguments, self._outputs, self._in_place)
+        if default_registry.get(self.name) is not self._spec:
+            return _restore, (self._spec, *call)
         # A registered op travels by name, so that it takes the receiver's own kernel.
-        spec = self.name if default_registry.get(self.name) is self._spec else self._spec
-        return _restore, (spec, self.inputs, self._arguments, self._outputs, self._in_place)
+        if has_built_in_kernel(self._spec):
+            return _restore, (self.name, *call)
+        return deliver, (pack(self._spec), _restore, *call)
 
     def __repr__(self) -> str:
         inputs = [f"{x.dtype}{list(x.shape)}" for x in self.inputs if x is not None]

@@ -170,6 +170,11 @@ def is_built_in(spec: OpSpec) -> bool:
     return _built_in.get(spec.name) is spec
 
 
+def has_built_in_kernel(spec: OpSpec) -> bool:
+    """Return whether the spec is opreg's own, or was made from it as `register_kernel` does."""
+    return spec.name in _built_in and _built_in[spec.name].kernel is spec.kernel
+
+
 # A built-in op is pickled by name, and so is still the built-in op wherever it arrives.
 copyreg.pickle(
     OpSpec, lambda spec: (built_in, (spec.name,)) if is_built_in(spec) else spec.__reduce__()

@@ -45,3 +45,13 @@ def test_a_graph_of_format_1_loads_with_every_kind_of_operation():
     assert results["sums"].tolist() == weighted.sum(1).tolist()
     assert results["spread"].tolist() == np.broadcast_to(7, x.shape).tolist()
     assert results["slope"].ravel().tolist() == (scale @ x.reshape(2, 4)).tolist()
+
+
+def test_ops_that_were_pickled_by_name_run(python):
+    code = f"""
+        import pickle, opreg
+        opreg.load({str(FORMAT_1)!r})
+        with open({str(FORMAT_1 / "ops.pickle")!r}, "rb") as file:
+            print([opreg.execute(op)[0].tolist() for op in pickle.load(file)])
+    """
+    assert python(code) == "[[[-2.0, -4.0], [-4.0, -6.0]], [3, 7]]"
