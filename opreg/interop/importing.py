@@ -97,8 +97,15 @@ class Claimed:
         claim = self.claim
         if name in claim.attributes:
             self.spec.arguments[claim.attributes[name]].accept(value)
-        elif name not in claim.ignored and not np.array_equal(claim.defaults.get(name), value):
+        elif name not in claim.ignored and not _is_stored_as(claim.defaults.get(name), value):
             raise FormatError(f"{value!r:.80} is not supported")
+
+
+def _is_stored_as(wanted: Any, value: Any) -> bool:
+    """Return whether an attribute has this value. Both formats keep a real one as a float32."""
+    with np.errstate(over="ignore"):
+        stored = float(np.float32(wanted)) if isinstance(wanted, float) else wanted
+    return np.array_equal(stored, value)
 
 
 def choose_mapping(claims: Sequence[Claimed], function: Any) -> Claimed | Callable[..., Any]:

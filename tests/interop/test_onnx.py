@@ -200,3 +200,17 @@ def test_a_users_op_can_claim_a_custom_node_and_other_functions_are_inlined(tmp_
         <domain: "my", opset_import: ["": 18]> Twice(a) => (b) { b = Add(a, a) }"""
     model = model_of(text, more=', "my": 1')
     assert Backend.run_model(model, [np.float32([3])], registry=registry)["y"] == 24
+
+
+def test_a_claims_fixed_real_attribute_is_matched_as_the_float32_that_a_file_holds(tmp_path):
+    registry = opreg.Registry()
+    claim = 'onnx = { op = "Scale", domain = "my", defaults.slack = 0.1 }'
+    opreg.load(write_scale(tmp_path, SCALE_SPEC + claim), registry=registry)
+
+    def with_slack(slack):
+        text = f"(float[1] x) => (float[1] y) {{ y = my.Scale<slack = {slack}>(x) }}"
+        return load(model_of(text, more=', "my": 1'), registry=registry)
+
+    assert with_slack(0.1).run({"x": [3]})["y"] == 6
+    with pytest.raises(opreg.OpError, match=r"attribute slack: 0\.10000009\d* is not supported"):
+        with_slack(0.1000001)
