@@ -4,8 +4,8 @@ from typing import Any
 
 from opreg.call_key import arguments_key, plan_key, with_none
 from opreg.errors import ArgumentTypeError, KernelError, about
+from opreg.float_mode import standard_float_mode
 from opreg.inference import resolve_call
-from opreg.runtime.native import standard_float_mode
 from opreg.runtime.native_plan import native_plan
 from opreg.runtime.plan import Arrays, Plan
 from opreg.runtime.python_plan import PythonPlan

@@ -9,6 +9,7 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 
 from opreg.dtypes import Array, DType
+from opreg.float_mode import standard_float_mode
 from opreg.locking import brief_lock
 
 ALIGNMENT = 64
@@ -175,7 +176,7 @@ def allocate(shape: tuple[int, ...], dtype: DType) -> Array:
 def copied(array: Array, dtype: DType) -> Array:
     """Return a row-major copy in this dtype. Overflow gives infinity quietly, as in a kernel."""
     copy = allocate(array.shape, dtype)
-    with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"), standard_float_mode():
         np.copyto(copy, array, "unsafe")
     return copy
 

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from opreg.dtypes import Array
 from opreg.errors import ArgumentError, ArgumentTypeError, NoSuchOpError, UnknownOpError, brief
 from opreg.files import checked_path
+from opreg.float_mode import standard_float_mode
 from opreg.graph import display, entries  # noqa: F401 (it makes an assembly copyable)
 from opreg.graph.assembly import Assembly
 from opreg.graph.differentiation import differentiate
@@ -135,9 +136,9 @@ class Graph:
             raise ArgumentError(
                 "there is nothing to differentiate by: name the inputs, or add variables"
             )
-        return differentiate(
-            self._assembly, [*self._nodes(loss).values()], [*dict.fromkeys(wanted.values())]
-        )
+        losses = [*self._nodes(loss).values()]
+        with standard_float_mode():  # a rule may compute constants
+            return differentiate(self._assembly, losses, [*dict.fromkeys(wanted.values())])
 
     def run(
         self,

@@ -88,21 +88,6 @@ def on_one_thread() -> Iterator[None]:
         native().lib.opreg_pool_stay_alone(False)
 
 
-class standard_float_mode:
-    """Has a `with` block round to nearest and keep subnormals, as a kernel does.
-
-    It is a class because a generator would cost more than a whole call of a small op.
-    """
-
-    __slots__ = ("_callers",)
-
-    def __enter__(self) -> None:
-        self._callers = native().lib.opreg_enter_standard_float_mode()
-
-    def __exit__(self, *error: object) -> None:
-        native().lib.opreg_restore_float_mode(self._callers)
-
-
 def get_isa() -> str:
     """Return the instruction set in use: the CPU's best, unless `OPREG_ISA` names another.
 

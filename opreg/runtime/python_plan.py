@@ -8,6 +8,7 @@ import numpy as np
 from opreg.call_key import ABSENT
 from opreg.dtypes import Array
 from opreg.errors import DataError, KernelError, OpError, SpecError, did_you_mean
+from opreg.float_mode import standard_float_mode
 from opreg.runtime.native_plan import converted_dtype
 from opreg.runtime.plan import Arrays, Plan
 from opreg.shapes.tensor_type import Tensor
@@ -58,7 +59,8 @@ class PythonPlan(Plan):
         name, types = self.resolved.spec.name, self.output_types()
         operands = python_operands(self.resolved, inputs)
         try:
-            results = call_by_name(self._function, self.resolved, operands)
+            with standard_float_mode():
+                results = call_by_name(self._function, self.resolved, operands)
             outputs = tuple(np.asarray(result) for result in results)
         except (OpError, MemoryError):
             raise

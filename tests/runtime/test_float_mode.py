@@ -8,7 +8,7 @@ import textwrap
 import pytest
 
 import opreg
-from tests.support import SCALE_KERNEL, write_scale
+from tests.support import ROOT, SCALE_KERNEL, write_scale
 
 CONTROL = """
 #include <fenv.h>
@@ -167,3 +167,76 @@ def test_loading_a_kernel_leaves_the_arithmetic_of_the_process_alone(
         print(ops.scale([tiny], 1).item(), tiny * 1.0, mode() == before)
     """
     assert program(code) == "1e-310 1e-310 True"
+
+
+@pytest.mark.parametrize("name", MODES)
+def test_what_python_rounds_for_a_call_is_rounded_as_in_a_kernel(program, name):
+    code = f"""
+        given = [1e-40, 0.1, 0.7]
+        wide, narrow, zeros = np.array(given), np.float32(given), np.zeros(3, "float32")
+        opreg.register(opreg.OpSpec(
+            name="narrowed",
+            inputs=[{{"name": "x", "type": "float64"}}],
+            outputs=[{{"name": "y", "type": "float32", "shape": "x.shape"}}],
+            kernel=lambda x: x.astype("float32"),
+        ))
+        graph = opreg.Graph()
+        modes.{name}()
+        before = mode()
+        found = {{
+            "an operand": ops.add(zeros, wide),
+            "a number": np.array([ops.add(zeros[0], number) for number in given]),
+            "a Python kernel": ops.narrowed(wide),
+            "a feed": graph.run({{graph.placeholder("x", None): wide}}, "x")["x"],
+            "a seed": opreg.vjp(
+                opreg.DynamicCustomOp.builder("add").add_inputs(zeros, zeros).build(), wide
+            )[0],
+        }}
+        print([what for what, y in found.items() if not same(y, narrow)], mode() == before)
+    """
+    assert program(code) == "[] True"
+
+
+def test_no_mode_changes_a_bit_of_any_op_its_gradient_or_its_graph(program):
+    code = """
+        from tests.support import OPS, builder_of, example_call
+        def results(call):
+            graph, op = opreg.Graph(), builder_of(call).build()
+            outputs = opreg.execute(op)
+            sources = [graph.variable(f"x{i}", x) if x is not None and x.dtype.kind == "f" else x
+                       for i, x in enumerate(call.inputs)]
+            graph._assembly.call(call.spec, sources, call.arguments, None)
+            found = [*outputs, *graph.run().values()]
+            if graph.variables and call.spec.gradient and all(y.dtype.kind == "f" for y in outputs):
+                found += opreg.vjp(op, *outputs)
+                slopes = graph.gradients(graph.outputs).values()
+                found += graph.run({}, slopes).values() if slopes else ()
+            return [y.tobytes() for y in found if y is not None]
+        for name in OPS:
+            call = example_call(name)
+            modes.round_up()
+            upward = results(call)
+            modes.standard()
+            opreg.planner.plans.clear()
+            if upward != results(call):
+                print(name)
+        print("done")
+    """
+    assert program(code, PYTHONPATH=str(ROOT)) == "done"
+
+
+def test_a_graph_does_not_keep_the_mode_that_it_folded_a_batch_norm_in(program):
+    code = """
+        def network():
+            graph, rng = opreg.Graph(), np.random.default_rng(0)
+            w, mean, variance = (rng.uniform(1, 2, size) for size in [(16, 1, 1, 1), 16, 16])
+            y = graph.ops.conv(graph.placeholder("x", None, "float64"), w)
+            graph.output("y", graph.ops.batchnorm(y, mean, variance, epsilon=1e-3, axes=[1]))
+            return graph
+        one, other, feeds = network(), network(), {"x": np.ones((1, 1, 2, 2))}
+        modes.round_up()
+        one.run(feeds)
+        modes.standard()
+        print(same(one.run(feeds)["y"], other.run(feeds)["y"]))
+    """
+    assert program(code) == "True"
