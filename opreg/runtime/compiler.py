@@ -7,6 +7,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from shutil import which
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
@@ -46,7 +47,8 @@ def compile_library(units: Sequence[Unit]) -> Built:
         stems = {f"{folder}/{_GENERATED}{index}": unit for index, unit in enumerate(units)}
         read = {s: as_read(names, s, started) for s, names in _compile(stems).items()}
         objects = [f"{stem}.o" for stem in stems]
-        if len(objects) > 1:
+        # Without binutils the linker still refuses a clash, and most sources have none.
+        if len(objects) > 1 and which("nm"):
             _keep_apart(objects, sources)
         table, library = Path(folder, "table.c"), Path(folder, "library")
         origins = {op: _origin(u.source, read[u.source]) for u in units for op in u.ops}

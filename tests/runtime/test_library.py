@@ -176,3 +176,13 @@ def test_a_foreign_library_is_refused(tmp_path, scale, source, words):
 def test_a_missing_library_is_named(scale):
     with pytest.raises(KernelError, match=r"cannot load .*scale\.so: No such file"):
         scale()
+
+
+def test_a_library_with_only_static_helpers_builds_without_nm(tmp_path, scale, monkeypatch):
+    (tools := tmp_path / "tools").mkdir()
+    for tool in ("as", "ld"):
+        (tools / tool).symlink_to(shutil.which(tool))
+    monkeypatch.setenv("CC", shutil.which("cc"))
+    monkeypatch.setenv("PATH", str(tools))
+    opreg.build_library(write_scale(tmp_path), tmp_path / "scale.so")
+    assert scale() == 2
