@@ -69,7 +69,8 @@ def is_bfloat16(dtype: DType) -> bool:
 
 def kind_of(dtype: DType) -> str:
     """Return NumPy's letter for the kind of dtype, which is "f" for bfloat16 too."""
-    return "f" if is_bfloat16(dtype) else dtype.kind
+    kind = dtype.kind
+    return kind if kind in "biuf" or not is_bfloat16(dtype) else "f"
 
 
 def is_float(dtype: DType) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from opreg.builder import DynamicCustomOp
 from opreg.dtypes import Array, as_dtype, is_float
 from opreg.errors import ArgumentTypeError, ShapeError, about, brief
-from opreg.float_mode import standard_float_mode
+from opreg.float_mode import in_standard_mode
 from opreg.functions import make_function
 from opreg.gradient import input_gradients
 from opreg.operands import as_array
@@ -55,8 +55,9 @@ def vjp(
     outputs = plan.run(op._operands)
     backend = EagerBackend(op.spec, registry)
     wanted = [x is not None and is_float(x.dtype) for x in op.inputs]
-    with standard_float_mode():
-        found = input_gradients(backend, plan.resolved, op.inputs, outputs, seeds, wanted)
+    found = in_standard_mode(
+        input_gradients, backend, plan.resolved, op.inputs, outputs, seeds, wanted
+    )
     gradients: list[Array | None] = []
     for array, result, has_one in zip(op.inputs, found, wanted, strict=True):
         borrowed = [*op.inputs, *seeds, *gradients]

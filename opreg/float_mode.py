@@ -1,30 +1,31 @@
 """Gives arithmetic in Python and NumPy the floating-point mode that kernels run in."""
 
+from collections.abc import Callable
 from functools import cache
 from importlib import import_module
-from typing import Any
+from typing import Any, TypeVar, TypeVarTuple
+
+Result = TypeVar("Result")
+Values = TypeVarTuple("Values")
 
 
 @cache
-def _runtime() -> Any:
+def _switches() -> tuple[Any, Any]:
     try:
-        return import_module("opreg._native").lib
+        runtime = import_module("opreg._native").lib
     except ImportError:
-        return None  # inference works without it
+        return lambda: None, lambda _: None  # inference works without it
+    return runtime.opreg_enter_standard_float_mode, runtime.opreg_restore_float_mode
 
 
-class standard_float_mode:
-    """Has a `with` block round to nearest and keep subnormals, whatever its caller does.
+def in_standard_mode(function: Callable[[*Values], Result], *values: *Values) -> Result:
+    """Call a function with rounding to nearest and subnormals kept, whatever its caller has.
 
-    It is a class because a generator would cost more than a whole call of a small op.
+    It is not a context manager, which would cost half as much as a whole call of a small op.
     """
-
-    __slots__ = ("_callers",)
-
-    def __enter__(self) -> None:
-        if runtime := _runtime():
-            self._callers = runtime.opreg_enter_standard_float_mode()
-
-    def __exit__(self, *error: object) -> None:
-        if runtime := _runtime():
-            runtime.opreg_restore_float_mode(self._callers)
+    enter, restore = _switches()
+    callers = enter()
+    try:
+        return function(*values)
+    finally:
+        restore(callers)

@@ -10,7 +10,7 @@ import numpy as np
 
 from opreg.dtypes import Array, as_dtype, fit, kind_of
 from opreg.errors import ArgumentError, ArgumentTypeError, DTypeError, OpError, brief, reword
-from opreg.float_mode import standard_float_mode
+from opreg.float_mode import in_standard_mode
 from opreg.shapes.tensor_type import TensorType
 from opreg.spec.binding import input_at, input_name
 from opreg.spec.model import OpSpec
@@ -145,8 +145,7 @@ def _as_scalar(spec: OpSpec, operands: Sequence[Any], index: int) -> Array:
                 raise DTypeError(
                     f"the {type(value).__name__} {brief(value)} does not fit in {dtype}"
                 )
-            with standard_float_mode():
-                return fit(value, dtype)
+            return in_standard_mode(fit, value, dtype)
     return as_array(value)
 
 

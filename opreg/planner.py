@@ -4,7 +4,7 @@ from typing import Any
 
 from opreg.call_key import arguments_key, plan_key, with_none
 from opreg.errors import ArgumentTypeError, KernelError, about
-from opreg.float_mode import standard_float_mode
+from opreg.float_mode import in_standard_mode
 from opreg.inference import resolve_call
 from opreg.runtime.native_plan import native_plan
 from opreg.runtime.plan import Arrays, Plan
@@ -29,8 +29,7 @@ def plan_for(
         raise ArgumentTypeError(f"{spec.name}: a TensorType has no data; opreg.infer takes those")
     keys = [plan_key(spec, key, inputs) for key in (arguments_key(arguments), alias) if key]
     # A plan outlives this call, and holds numbers that are computed and rounded as it is made.
-    with standard_float_mode():
-        plan = plans.get(keys[0]) or make_plan(spec, inputs, arguments)
+    plan = plans.get(keys[0]) or in_standard_mode(make_plan, spec, inputs, arguments)
     if len(plans) + len(keys) > MAX_PLANS:
         plans.clear()
     plans.update(dict.fromkeys(keys, plan))

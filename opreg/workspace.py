@@ -9,7 +9,7 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 
 from opreg.dtypes import Array, DType
-from opreg.float_mode import standard_float_mode
+from opreg.float_mode import in_standard_mode
 from opreg.locking import brief_lock
 
 ALIGNMENT = 64
@@ -176,8 +176,8 @@ def allocate(shape: tuple[int, ...], dtype: DType) -> Array:
 def copied(array: Array, dtype: DType) -> Array:
     """Return a row-major copy in this dtype. Overflow gives infinity quietly, as in a kernel."""
     copy = allocate(array.shape, dtype)
-    with np.errstate(all="ignore"), standard_float_mode():
-        np.copyto(copy, array, "unsafe")
+    with np.errstate(all="ignore"):
+        in_standard_mode(np.copyto, copy, array, "unsafe")
     return copy
 
 

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from opreg.dtypes import Array
 from opreg.errors import ArgumentError, ArgumentTypeError, NoSuchOpError, UnknownOpError, brief
 from opreg.files import checked_path
-from opreg.float_mode import standard_float_mode
+from opreg.float_mode import in_standard_mode
 from opreg.graph import display, entries  # noqa: F401 (it makes an assembly copyable)
 from opreg.graph.assembly import Assembly
 from opreg.graph.differentiation import differentiate
@@ -136,9 +136,8 @@ class Graph:
             raise ArgumentError(
                 "there is nothing to differentiate by: name the inputs, or add variables"
             )
-        losses = [*self._nodes(loss).values()]
-        with standard_float_mode():  # a rule may compute constants
-            return differentiate(self._assembly, losses, [*dict.fromkeys(wanted.values())])
+        losses, sources = [*self._nodes(loss).values()], [*dict.fromkeys(wanted.values())]
+        return in_standard_mode(differentiate, self._assembly, losses, sources)
 
     def run(
         self,

@@ -8,7 +8,7 @@ from typing import Any
 from opreg.call_key import layout
 from opreg.dtypes import Array
 from opreg.errors import ArgumentError, ShapeError, about
-from opreg.float_mode import standard_float_mode
+from opreg.float_mode import in_standard_mode
 from opreg.graph.node import Node, Operation, ancestors, as_value, type_text
 from opreg.graph.passes import prepare
 from opreg.graph.passes.constants import Folded
@@ -65,13 +65,13 @@ class Schedule:
         )
         program = self._programs.get(key)
         if program is None:
-            program = self._plan(values)
+            program = in_standard_mode(self._plan, values)
             remember(self._programs, key, program)
         return program.run(values)
 
     def _plan(self, values: Mapping[Node, Array]) -> Program:
         check_shapes({node: values[node].shape for node in self._placeholders})
-        with closing(Trace()) as trace, standard_float_mode():
+        with closing(Trace()) as trace:
             tracer = Tracer(trace, self._registry, self._deciding_operations)
             tracer.trace(self._operations, values, self._results)
             if self._folded is not None:

@@ -8,7 +8,7 @@ import numpy as np
 from opreg.call_key import ABSENT
 from opreg.dtypes import Array
 from opreg.errors import DataError, KernelError, OpError, SpecError, did_you_mean
-from opreg.float_mode import standard_float_mode
+from opreg.float_mode import in_standard_mode
 from opreg.runtime.native_plan import converted_dtype
 from opreg.runtime.plan import Arrays, Plan
 from opreg.shapes.tensor_type import Tensor
@@ -59,8 +59,7 @@ class PythonPlan(Plan):
         name, types = self.resolved.spec.name, self.output_types()
         operands = python_operands(self.resolved, inputs)
         try:
-            with standard_float_mode():
-                results = call_by_name(self._function, self.resolved, operands)
+            results = in_standard_mode(call_by_name, self._function, self.resolved, operands)
             outputs = tuple(np.asarray(result) for result in results)
         except (OpError, MemoryError):
             raise
