@@ -1,7 +1,6 @@
 """The table of what holds for every op, in docs/running.md, row by row over the registry."""
 
 import math
-import tracemalloc
 from contextlib import suppress
 from dataclasses import replace
 
@@ -240,20 +239,26 @@ def test_a_bad_integer_is_refused_even_once_the_good_call_is_cached(name, spoil)
             run((*iargs[:position], spoil(value), *iargs[position + 1 :]))
 
 
-@ops_where(lambda spec: spec.arguments)
+@ops_where(lambda spec: {a.kind for a in spec.arguments.values()} - {"real", "enum", "dtype"})
 def test_a_cached_function_call_does_not_let_through_a_value_that_only_hashes_alike(name):
     call = example_call(name)
     arguments = {n: builder_of(call).build()._value(n) for n in call.arguments}
     replace(call, arguments=arguments).run()
-    for key, value in arguments.items():
-        alike = {
-            int: [float, np.float64],
-            bool: [int, float],
-            tuple: [lambda v: np.array(v, float).tolist()],
-        }
-        for spoil in alike.get(type(value), []) if call.spec.arguments[key].kind != "real" else []:
-            with pytest.raises(opreg.OpError, match=key):
-                replace(call, arguments=arguments | {key: spoil(value)}).run()
+    alike = {
+        int: [float, np.float64],
+        bool: [int, float],
+        tuple: [lambda v: np.array(v, float).tolist()],
+    }
+    spoilt = [
+        (key, spoil(value))
+        for key, value in arguments.items()
+        if call.spec.arguments[key].kind != "real"
+        for spoil in alike.get(type(value), [])
+    ]
+    assert spoilt
+    for key, value in spoilt:
+        with pytest.raises(opreg.OpError, match=key):
+            replace(call, arguments=arguments | {key: value}).run()
 
 
 @every_op
@@ -409,17 +414,26 @@ def test_masked_cells_are_left_out_and_a_fully_masked_slice_gives_0(name, poolin
     np.testing.assert_allclose(getattr(opreg.ops, name)(*inputs, pooling_type, mask), expected)
 
 
-@pytest.mark.parametrize("pooling_type", ["max", "avg", "sum", "pnorm"])
 @pytest.mark.parametrize("dtype", ["float16", "float32"])
-def test_global_pool_allocates_nothing_the_size_of_its_input(pooling_type, dtype):
-    x = np.ones((4, 256, 256, 4), dtype).transpose(0, 3, 1, 2)
-    mask = np.ones(x.shape, "float64")
-    opreg.ops.global_pool(x, pooling_type, mask)
-    tracemalloc.start()
-    opreg.ops.global_pool(x, pooling_type, mask)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < x.size / 100
+def test_global_pool_allocates_nothing_the_size_of_its_input(python, dtype):
+    # A cap on the address space holds a kernel's scratch too, which tracemalloc does not see.
+    code = f"""
+        import resource, numpy as np, opreg
+        x = np.ones((4, 1024, 512, 4), "{dtype}").transpose(0, 3, 1, 2)
+        mask = np.ones(x.shape, "float64")
+        opreg.ops.global_pool(x[..., :2, :2], "max")
+        used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_AS, (used + x.size // 2, -1))
+        for pooling_type in ("max", "avg", "sum", "pnorm"):
+            for given in (None, mask):
+                opreg.ops.global_pool(x, pooling_type, given)
+        try:
+            np.empty(x.size, bool)
+        except MemoryError:
+            print("no room for a byte for each element")
+    """
+    # A worker would allocate from an arena whose addresses are reserved already.
+    assert python(code, OPREG_NUM_THREADS="1").startswith("no room")
 
 
 @pytest.mark.parametrize(

@@ -228,7 +228,7 @@ def test_work_gets_done_when_no_thread_can_be_started(python, tmp_path):
 
 def test_memory_stays_flat_while_the_shapes_keep_changing(python, request):
     code = """
-        import resource, sys, numpy as np, opreg
+        import sys, numpy as np, opreg
         x, workspace, graph = np.ones(2**12, "float32"), opreg.Workspace(), opreg.Graph()
         graph.output("y", graph.placeholder("x", None) + 1)
         def call(n):
@@ -246,7 +246,9 @@ def test_memory_stays_flat_while_the_shapes_keep_changing(python, request):
             for n in calls:
                 call(n)
                 blocks = max(blocks, sys.getallocatedblocks()) if n % 64 == 0 else blocks
-            return np.array([resource.getrusage(0).ru_maxrss, blocks])
+            # Not ru_maxrss, which starts at the peak of the parent process.
+            resident = int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+            return np.array([resident, blocks])
         first = peaks(range(6000))
         print(*peaks(range(6000, CALLS)) / first)
     """
