@@ -58,8 +58,22 @@ def test_opreg_ops_follows_a_replacement(scratch_registry):
     assert opreg.ops.mine(3) == -3
 
 
-def test_the_scratch_registry_left_nothing_behind():
-    assert not hasattr(opreg.ops, "mine")
+def test_the_scratch_registry_leaves_nothing_behind(python, tmp_path):
+    write_scale(tmp_path)
+    (tmp_path / "test_inner.py").write_text(
+        "import opreg\n"
+        "from opreg.testing import scratch_registry\n"
+        "def test_changes(scratch_registry):\n"
+        "    opreg.load('scale.toml')\n"
+        "    opreg.register_kernel('abs', lambda x: x * 7)\n"
+        "    assert opreg.ops.scale and opreg.ops.abs(-1) == -7\n"
+    )
+    code = """
+        import opreg, pytest
+        assert pytest.main(["test_inner.py"]) == 0
+        print("scale" in opreg.default_registry, hasattr(opreg.ops, "scale"), opreg.ops.abs(-1))
+    """
+    assert python(code).splitlines()[-1] == "False False 1"
 
 
 def test_a_folder_loads_whole_or_not_at_all(tmp_path):
