@@ -71,6 +71,7 @@ CALLS = {
 @each_isa
 @each_fault
 @pytest.mark.parametrize("name", CALLS)
+@pytest.mark.usefixtures("_fresh_plans")
 def test_an_image_gives_what_it_would_alone(name, fault, isa):
     x = spoil(normal(4, 6, 5, 7), [1], fault)
     with machine(3, isa):

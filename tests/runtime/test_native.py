@@ -6,7 +6,8 @@ import sys
 import pytest
 
 import opreg
-from tests.support import SCALE_SPEC, write_scale
+from opreg.runtime.native import native
+from tests.support import SCALE_KERNEL, SCALE_SPEC, write_scale
 
 # Marks each element with the thread that wrote it, slowly enough for every worker to join in.
 WHO = """
@@ -112,11 +113,19 @@ def test_a_bad_thread_count_is_refused(count):
         opreg.set_num_threads(count)
 
 
-def test_the_instruction_set_can_be_forced(python):
-    assert (
-        python("import opreg; print(opreg.ops.abs(-1), opreg.get_isa())", OPREG_ISA="baseline")
-        == "1 baseline"
-    )
+@pytest.mark.parametrize("library", [None, "scale.so"])
+def test_the_instruction_set_can_be_forced(python, tmp_path, library):
+    has_avx2 = "#ifdef __AVX2__\n#define WIDE 1\n#else\n#define WIDE 0\n#endif\n"
+    spec = write_scale(tmp_path, kernel=has_avx2 + SCALE_KERNEL.replace("args->factor", "WIDE"))
+    if library:
+        opreg.build_library(spec, tmp_path / library)
+    code = f"""
+        import opreg
+        opreg.load("scale.toml", library={library!r})
+        print(opreg.get_isa(), opreg.ops.scale(1.0) == 1)
+    """
+    for isa in native().supported_isas:
+        assert python(code, OPREG_ISA=isa) == f"{isa} {isa != 'baseline'}"
 
 
 @pytest.mark.parametrize("variable", ["OPREG_ISA", "OPREG_NUM_THREADS"])
