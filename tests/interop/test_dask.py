@@ -5,6 +5,7 @@ import shutil
 import signal
 import time
 
+import dask
 import dask.array as da
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from distributed import Client, LocalCluster
 import opreg
 from opreg.interop.dask import op
 from opreg.spec.binding import name_inputs
+from opreg.testing.kernel_checks import machine
 from tests.support import OPS, USER_OP, example_call
 
 pytestmark = pytest.mark.usefixtures("user_op")
@@ -30,13 +32,15 @@ def test_an_op_gives_its_result_in_chunks_or_says_that_it_cannot_be_split(name):
     if not call.spec.independent:
         with pytest.raises(opreg.OpError, match="cannot be split"):
             lazily(1)
-    results = lazily(2 if call.spec.independent else -1)
-    for lazy, expected in zip(results, call.run(), strict=True):
-        assert (lazy.shape, lazy.dtype) == (expected.shape, expected.dtype)
-        np.testing.assert_allclose(lazy.compute(scheduler="sync"), expected, 1e-12, strict=True)
+    # An example's batch is 2, which only chunks of 1 split.
+    for chunks in (1, 2) if call.spec.independent else (-1,):
+        for lazy, expected in zip(lazily(chunks), call.run(), strict=True):
+            assert (lazy.shape, lazy.dtype) == (expected.shape, expected.dtype)
+            np.testing.assert_allclose(lazy.compute(scheduler="sync"), expected, 1e-12, strict=True)
 
 
-def test_chunks_are_kept_on_independent_axes_and_nothing_is_computed_yet():
+def test_chunks_are_kept_on_independent_axes_and_nothing_is_computed_yet(monkeypatch):
+    monkeypatch.setitem(dask.config.config, "scheduler", lambda *_, **__: pytest.fail("it ran"))
     x = da.ones((9, 8, 500, 500), chunks=(3, 2, 100, 100))
     assert op("global_pool")(x, "avg").chunks == ((3, 3, 3), (2, 2, 2, 2))
     assert op("space_to_depth")(x, 2, "NCHW").chunks == ((3, 3, 3), (32,), (250,), (250,))
@@ -47,7 +51,9 @@ def test_chunks_are_kept_on_independent_axes_and_nothing_is_computed_yet():
 
 def test_a_task_keeps_to_its_own_thread(scratch_registry):
     opreg.register_kernel("abs", lambda x: x * opreg.get_num_threads())
-    assert op("abs")(da.ones(4, chunks=2)).compute().tolist() == [1] * 4
+    with machine(3):
+        assert opreg.ops.abs(1) == 3
+        assert op("abs")(da.ones(4, chunks=2)).compute().tolist() == [1] * 4
 
 
 @pytest.mark.filterwarnings("ignore")

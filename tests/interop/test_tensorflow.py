@@ -79,12 +79,18 @@ CASES = {
     ),
     "products": lambda x, y: [
         tf.matmul(tf.reshape(x, (-1, 2)), KERNEL[0, 0]),
+        tf.matmul(tf.reshape(x, (2, -1)), KERNEL[0, 0], transpose_a=True),
         tf.matmul(x, KERNEL[0, 0].T, adjoint_b=True),
         raw.BatchMatMul(x=x, y=y, adj_x=True),
         tf.nn.bias_add(x, VECTOR),
         *(
             norm(
-                x=x, scale=VECTOR, offset=-VECTOR, mean=VECTOR, variance=VECTOR, is_training=False
+                x=x,
+                scale=VECTOR,
+                offset=-VECTOR,
+                mean=[0.3, -1],
+                variance=[3.0, 0.7],
+                is_training=False,
             )[0]
             for norm in (raw.FusedBatchNorm, raw.FusedBatchNormV2, raw.FusedBatchNormV3)
         ),
@@ -107,7 +113,10 @@ CASES = {
     "blocks": lambda x, y: tf.nn.depth_to_space(tf.nn.space_to_depth(x, 2) * WEIGHTS, 2) + y,
     "arithmetic": lambda x, y: [raw.Add(x=x, y=y), x - y, x / y, raw.Div(x=x, y=y), abs(x) ** y],
     "unary": lambda x, y: [tf.sign(x), tf.math.log(abs(y)), tf.maximum(x, y), tf.minimum(x, 0.5)],
-    "select": lambda x, y: [tf.where(c, x, 2.0) for c in (x > y, x >= 0.0, x < y, x <= 0.0)],
+    "select": lambda x, y: [
+        tf.where(compare(tf.sign(x), tf.sign(y)), x, 2.0)  # signs, so that there are ties
+        for compare in (operator.gt, operator.ge, operator.lt, operator.le)
+    ],
     "equality": lambda x, y: [
         compare(tf.sign(x), tf.sign(y))
         for compare in (tf.equal, tf.not_equal, operator.eq, operator.ne)
