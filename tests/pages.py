@@ -17,14 +17,18 @@ def blocks(page):
     return re.findall(r"^```(\w+)\n(.*?)^```$", Path(page).read_text(), re.MULTILINE | re.DOTALL)
 
 
-def expect(expected, *values):
-    printed = " ".join(map(str, values))
-    assert printed == expected, f"printed {printed!r}, but the page says {expected!r}"
-
-
 def run_python(code, namespace):
-    checked = re.sub(r"print\((.*)\)  # (.*)", lambda line: f"expect({line[2]!r}, {line[1]})", code)
-    exec(checked, namespace)
+    pattern = re.compile(r"print\((.*)\)  # (.*)")
+    unseen = {line[2] for line in pattern.finditer(code)}
+
+    def expect(expected, *values):
+        printed = " ".join(map(str, values))
+        assert printed == expected, f"printed {printed!r}, but the page says {expected!r}"
+        unseen.discard(expected)
+
+    namespace["expect"] = expect
+    exec(pattern.sub(lambda line: f"expect({line[2]!r}, {line[1]})", code), namespace)
+    assert not unseen, f"the page says {unseen}, but that was never printed"
 
 
 def run_console(session):
@@ -40,7 +44,7 @@ def run_console(session):
 
 def run(examples):
     """Run the blocks in the working folder, and return how many were run or saved."""
-    namespace, count = {"expect": expect}, 0
+    namespace, count = {}, 0
     for language, text in examples:
         if file := re.match(r"(?:#|/\*) ([\w/]+\.\w+)(, continued)?(?: \*/)?\n", text):
             Path(file[1]).parent.mkdir(exist_ok=True)

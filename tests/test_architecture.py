@@ -1,5 +1,6 @@
 import ast
 import re
+from importlib.util import resolve_name
 
 from tests.support import ROOT
 
@@ -10,13 +11,26 @@ LAYERS = [re.findall(r"`(\w+)/?`", row.split("|")[1]) for row in TABLE.splitline
 LEVEL = {module: level for level, modules in enumerate(LAYERS) for module in modules}
 
 
+def imported_by(file):
+    """Yield each name that the file imports, in full."""
+    package = ".".join(file.relative_to(ROOT).parent.parts)
+    for node in ast.walk(ast.parse(file.read_text())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            source = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{source}.{alias.name}" for alias in node.names)
+
+
 def test_each_module_imports_only_from_its_own_layer_and_those_above():
     for file in (ROOT / "opreg").rglob("*.py"):
         module = file.relative_to(ROOT / "opreg").parts[0].removesuffix(".py")
-        for node in ast.walk(ast.parse(file.read_text())) if not module.startswith("__") else ():
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("opreg"):
-                imported = node.module.split(".")[1:2] or [alias.name for alias in node.names]
-                assert all(LEVEL[name] <= LEVEL[module] for name in imported), (file, imported)
+        for name in imported_by(file) if not module.startswith("__") else ():
+            package, *inside = name.split(".")
+            if package == "opreg":
+                # The package itself gathers every layer.
+                level = LEVEL[inside[0]] if inside else len(LAYERS) - 1
+                assert level <= LEVEL[module], (file, name)
 
 
 def test_running_an_op_imports_no_heavy_package(python):

@@ -70,7 +70,8 @@ def test_a_config_is_checked_when_it_is_made(fields, words):
 
 
 def test_a_config_round_trips_with_every_field():
-    config = Conv2DConfig(kH=3, kW=1, dataFormat="nhwc", weightsFormat="OYXI", paddingMode="CAUSAL")
+    sizes = {"kH": 2, "kW": 3, "sH": 4, "sW": 5, "pH": 6, "pW": 7, "dH": 8, "dW": 9}
+    config = Conv2DConfig(**sizes, dataFormat="nhwc", weightsFormat="OYXI", paddingMode="CAUSAL")
     assert Conv2DConfig(**json.loads(json.dumps(config.to_properties()))) == config
     assert config.dataFormat == "NHWC"
 
