@@ -18,6 +18,10 @@ def _new(options: argparse.Namespace) -> Outcome:
     name = check_name(folder.name)
     if name in default_registry:
         raise ArgumentError(f"there already is an op named {name}; choose another name")
+    if name.lower() in ("pyproject", "pytest"):
+        raise ArgumentError(
+            f"{name}.toml would be taken for a tool's settings; choose another name"
+        )
     files = {
         template.stem.replace("NAME", name): Template(template.read_text()).substitute(name=name)
         for template in sorted(_TEMPLATES.glob("*.in"))

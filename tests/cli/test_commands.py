@@ -106,6 +106,8 @@ class Trap:
         ("run abs x.npy -o gone/y.npy", 1, "cannot write gone/y.npy"),
         ("run cast x.npy --dtype bfloat16 -o y.npy", 1, "has no bfloat16"),
         ("run abs x.npy -o .", 1, "not a regular file"),
+        ("new pyproject", 1, "taken for a tool's settings"),
+        ("new pytest", 1, "taken for a tool's settings"),
         ("new add", 1, "already is an op"),
         ("new my-op", 1, "is not a name"),
         ("new taken", 1, "already exists"),
