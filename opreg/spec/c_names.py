@@ -30,7 +30,8 @@ def enum_constants(spec: OpSpec, argument: str) -> list[str]:
 def members(spec: OpSpec) -> list[str]:
     """Return the names that a C kernel finds in its arguments."""
     derived = (name for name in spec.names.derived if spec.names.holds[name] != "other")
-    return [*(tensor.name for tensor in (*spec.inputs, *spec.outputs)), *spec.arguments, *derived]
+    tensors = [*(x.name for x in spec.inputs), *(y.name for y in spec.outputs)]
+    return [*tensors, *spec.arguments, *derived]
 
 
 def check_c_names(spec: OpSpec) -> None:
