@@ -1,6 +1,7 @@
 """Builds kernel libraries with the system's C compiler."""
 
 import json
+import os
 import re
 import sys
 import time
@@ -16,7 +17,7 @@ from opreg.errors import KernelError
 from opreg.paths import get_include
 from opreg.runtime.dependencies import as_read, compiled_files, linked_files, quoted_folder, rivals
 from opreg.runtime.ingredients import BESIDE, SYSTEM, Record, beside, record
-from opreg.runtime.toolchain import compiler, run, run_all, words
+from opreg.runtime.toolchain import c_flags, compiler, run, run_all, words
 
 # These mistakes compile by default, and then give garbage.
 _ERRORS = (
@@ -54,9 +55,9 @@ def compile_library(units: Sequence[Unit]) -> Built:
         origins = {op: _origin(u.source, read[u.source]) for u in units for op in u.ops}
         table.write_text(table_source(units, origins))
         # A linker looks in a library only for what the files before it lack.
-        command = [*compiler(), str(table), *objects, *words("CFLAGS"), *words("LDFLAGS")]
+        command = [*compiler(), str(table), *objects, *c_flags(), *words("LDFLAGS")]
         trace = run([*command, *_COMMON, "-I", get_include(), *_LINK, "-o", str(library)], sources)
-        linked = [path for path in linked_files(trace) if _GENERATED not in path]
+        linked = [path for path in linked_files(trace) if not path.startswith(folder)]
         ingredients = {
             source: record(rivals(files, source), source) | files | as_read(linked, source, started)
             for source, files in read.items()
@@ -66,12 +67,10 @@ def compile_library(units: Sequence[Unit]) -> Built:
 
 def _compile(units: Mapping[str, Unit]) -> dict[Path, list[str]]:
     """Make an object file at each stem, and return the names of what was read for each source."""
-    # These would change the form of the rule that -MD writes.
-    flags = [flag for flag in words("CFLAGS") if flag not in ("-MMD", "-MP")]
     jobs = []
     for stem, unit in units.items():
         Path(f"{stem}.c").write_text(unit.text, encoding="utf-8")
-        command = [*compiler(), *flags, *_COMMON, *_APART, *FLAGS, *ISA_FLAGS[unit.isa]]
+        command = [*compiler(), *c_flags(), *_COMMON, *_APART, *FLAGS, *ISA_FLAGS[unit.isa]]
         command += ["-I", get_include(), "-iquote", quoted_folder(unit.source)]
         command += ["-MD", "-MF", f"{stem}.d", "-c", f"{stem}.c", "-o", f"{stem}.o"]
         jobs.append((command, str(unit.source)))
@@ -84,7 +83,7 @@ def _compile(units: Mapping[str, Unit]) -> dict[Path, list[str]]:
     read: dict[Path, list[str]] = defaultdict(list)
     for stem, unit in units.items():
         names = compiled_files(Path(f"{stem}.d"), unit.source)
-        ours = (f"{stem}.c", f"{get_include()}/opreg.h")
+        ours = (f"{stem}.c", f"{get_include()}/opreg.h", os.devnull)
         read[unit.source] += [name for name in names if name not in ours]
     return read
 

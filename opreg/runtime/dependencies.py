@@ -6,8 +6,9 @@ import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from opreg.errors import KernelError
 from opreg.runtime.ingredients import BESIDE, SYSTEM, Record, located, record
-from opreg.runtime.toolchain import include_folders, words
+from opreg.runtime.toolchain import c_flags, include_folders, words
 
 _PROBE = re.compile(rb'__has_include\s*\(\s*["<]([^">\n\0]+)')
 
@@ -19,6 +20,8 @@ def quoted_folder(source: Path) -> str:
 
 def compiled_files(rule: Path, source: Path) -> list[str]:
     """Return the names in the rule for make that `-MD` wrote."""
+    if not rule.exists():
+        raise KernelError(f"cannot compile {source}: the compiler must support -MD, as gcc does")
     # A newline in a name is written as it is, so only a space ends one.
     text = os.fsdecode(rule.read_bytes()).replace(" \\\n", " ").removesuffix("\n")
     _target, *paths = map(_unescaped, re.findall(r"(?:\\ |[^ ])+", text))
@@ -37,7 +40,7 @@ def linked_files(trace: str) -> list[str]:
     """Return the user's files that the flags name, or whose code `-t` says went into a library."""
     # Linkers list a member of an archive as `archive(member)` or as `(archive)member`.
     lines = (re.sub(r"^\((.*)\).*|\([^/]*\)$", r"\1", line) for line in trace.splitlines())
-    named = (word.removeprefix("@") for word in (*words("CFLAGS"), *words("LDFLAGS")))
+    named = (word.removeprefix("@") for word in (*c_flags(), *words("LDFLAGS")))
     return [
         path
         for path in dict.fromkeys((*lines, *named))

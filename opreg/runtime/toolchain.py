@@ -25,6 +25,13 @@ def compiler() -> list[str]:
     return words("CC") or ["cc"]
 
 
+def c_flags() -> list[str]:
+    """Return CFLAGS, less those that ask for a rule for make: they would alter or divert ours."""
+    flags = "".join(f"\0{word}" for word in words("CFLAGS"))
+    for_make = r"\0(-MM?D|-MP|-M[FTQ]\0?[^\0]+|-Wp,-M[^\0]+)(?=\0|\Z)"
+    return re.sub(for_make, "", flags).split("\0")[1:]
+
+
 def include_folders() -> list[str]:
     """Return the folders that the user has the compiler search for headers."""
     flags = "".join(f"\0{word}" for word in words("CFLAGS"))

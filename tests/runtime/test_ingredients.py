@@ -181,3 +181,28 @@ def test_flags_with_an_open_quote_are_refused_by_name(monkeypatch, k, variable):
     monkeypatch.setenv(variable, "'-lm")
     with pytest.raises(KernelError, match=f"{variable} cannot be split into words"):
         k("#define K 1")
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "-MMD -MP -MF rule.d",
+        "-MD -MT one -MQtwo",
+        "-Wp,-MMD,rule.d",
+        "-save-temps",
+        "-include /dev/null",
+    ],
+)
+def test_what_a_build_writes_or_finds_empty_is_no_edit(monkeypatch, k, write, flags):
+    monkeypatch.setenv("CFLAGS", f"{flags} -isystem far")
+    for compiles, number in ((True, 3), (True, 4), (False, 3)):
+        if not compiles:
+            monkeypatch.setenv("CC", "false")
+        write("far/k.h", f"#define K {number}")
+        assert k("#include <k.h>") == opreg.ops.scale(np.float32(1)) == number
+
+
+def test_a_compiler_that_does_not_say_what_it_read_is_refused(monkeypatch, k):
+    monkeypatch.setenv("CC", "true")
+    with pytest.raises(KernelError, match="must support -MD"):
+        k("#define K 1")
