@@ -53,3 +53,31 @@ def test_every_ctrl_c_stops_a_loop_over_a_graph_and_closes_its_workspace(python)
         print(stopped, opreg.ops.abs(x).flags.owndata, (graph.run({"x": x})["y"] == 2).all())
     """
     assert python(code, OPENBLAS_NUM_THREADS="1") == "300 True True"
+
+
+def test_a_ctrl_c_at_any_line_of_adding_an_op_comes_out_as_it_is_and_adds_nothing():
+    graph = opreg.Graph()
+    x, before = graph.placeholder("x", (2,)), str(graph)
+
+    def interrupt(frame, event, _):
+        if frame.f_code.co_name != "append" or "assembly" not in frame.f_code.co_filename:
+            return None
+        # The line of a `with` is passed again as the block ends, where no signal is handled.
+        place = frame.f_locals["operation"].kind, frame.f_lineno
+        if event == "line" and place not in tried:
+            tried.add(place)
+            raise KeyboardInterrupt
+        return interrupt
+
+    tried, tracer = set(), sys.gettrace()
+    while True:
+        sys.settrace(interrupt)
+        try:
+            y = x + 1
+            break
+        except KeyboardInterrupt:
+            assert str(graph) == before
+        finally:
+            sys.settrace(tracer)
+    assert {kind for kind, _ in tried} == {"constant", "op"}
+    assert graph.run({"x": [1, 2]})[y.name].tolist() == [2, 3]

@@ -136,8 +136,8 @@ class Node(Operators):
         self._operation.stored = np.array(array, order="C")
 
     def _withdraw(self) -> None:
-        """Leave the graph, since what added it has failed."""
-        del self._assembly.nodes[self.name]
+        """Leave the graph. A Ctrl-C may have come before it was listed there."""
+        self._assembly.nodes.pop(self.name, None)
 
     def _apply(self, op: str, *operands: Any) -> Any:
         return self._assembly.apply(op, *operands)
