@@ -182,11 +182,25 @@ class Comparison(Node):
         if name not in self._JOINED:
             raise AttributeError(f"a node has no attribute {name!r}")
         with self._assembly.transaction():
-            if name not in vars(self):
-                added = self._assembly.apply(self._op, self._left, self._right)
-                added._operation.outputs, self._assembly.nodes[added.name] = (self,), self
-                vars(self).update(vars(added))
+            # Its operands may be comparisons too, in a chain too long for Python to recurse on.
+            waiting: list[Any] = [self]
+            while waiting:
+                last = waiting[-1]
+                if earlier := [x for x in (last._left, last._right) if self._awaits(x)]:
+                    waiting += earlier
+                elif self._awaits(waiting.pop()):
+                    last._join()
         return vars(self)[name]
+
+    def _awaits(self, operand: Any) -> bool:
+        """Return whether it is a comparison that has yet to join this one's graph."""
+        ours = isinstance(operand, Comparison) and operand._assembly is self._assembly
+        return ours and "_name" not in vars(operand)
+
+    def _join(self) -> None:
+        added = self._assembly.apply(self._op, self._left, self._right)
+        added._operation.outputs, self._assembly.nodes[added.name] = (self,), self
+        vars(self).update(vars(added))
 
     def _withdraw(self) -> None:
         super()._withdraw()

@@ -96,3 +96,12 @@ def test_a_refused_use_leaves_the_graph_as_it_was_and_the_comparison_usable(grap
 def test_a_comparison_that_cannot_be_made_is_refused_when_used(graph, other, words):
     with pytest.raises(opreg.OpError, match=words):
         graph.ops.where(graph["y"] == other(graph), 1.0, 2.0)
+
+
+def test_a_long_chain_of_comparisons_runs(graph):
+    odd = graph["x"] == 1
+    for n in range(1000):
+        odd = odd != (graph["x"] == n % 3)
+    # x equals 0 in 334 of the steps, and 1 in 333 of them and once before.
+    graph.output("odd", odd)
+    assert graph.run({"x": [0, 1, 2, 3]})["odd"].tolist() == [False, False, True, False]
