@@ -36,6 +36,8 @@ Kind: TypeAlias = Literal[
     "placeholder", "variable", "constant", "op", "identity", "shape", "gradient"
 ]
 SOURCES = ("placeholder", "variable", "constant")
+# The most elements that a shape or a list of axes may have.
+SMALL = 64
 
 
 @dataclass(eq=False, repr=False)
@@ -229,7 +231,9 @@ def type_text(node: Node) -> str:
 def is_small(node: Node) -> bool:
     """Return whether the node is known to be no larger than a shape or a list of axes may be."""
     dims = node.shape
-    return dims is not None and all(isinstance(dim, int) for dim in dims) and math.prod(dims) <= 64
+    return (
+        dims is not None and all(isinstance(dim, int) for dim in dims) and math.prod(dims) <= SMALL
+    )
 
 
 def frozen(array: Array) -> Array:

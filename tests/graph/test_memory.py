@@ -44,9 +44,10 @@ def test_the_gradient_of_a_weight_used_many_times_takes_a_few_times_its_size(row
     "step",
     [
         lambda ops, h, w: ops.matmul(h, ops.permute(w, [1, 0])),
+        lambda ops, h, w: ops.matmul(h, w * 2) / 2,
         lambda ops, h, w: ops.reduce_sum(h * w, [0], True),
     ],
-    ids=["transposed each time", "read only for its shape"],
+    ids=["transposed each time", "scaled each time", "read only for its shape"],
 )
 def test_a_gradient_keeps_no_tensor_of_the_weights_size_for_each_use(step):
     graph, identity, uses = Graph(), np.eye(1024, dtype="float32"), 50
