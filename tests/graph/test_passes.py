@@ -228,3 +228,39 @@ def test_only_the_same_op_on_the_same_variables_is_shared():
         np.testing.assert_array_equal(y, np.maximum(node.value, -slope * node.value))
     assert len(programs(graph)[0].steps) == 6
     assert not np.shares_memory(found[0], found[1])
+
+
+def test_only_the_same_constants_are_shared():
+    graph, large = Graph(), normal(2, 100)
+    w = graph.variable("w", np.float32([[1], [2]]))
+    factors = [0.0, 0.0, -0.0, np.float32([0]), np.int32(0), np.float32([[[0]]]), large, -large]
+    found = graph.run({}, [abs(w) * factor for factor in factors]).values()
+    for y, factor in zip(found, factors, strict=True):
+        expected = w.value * np.float32(factor)
+        assert (y.shape, y.tobytes()) == (expected.shape, expected.tobytes())
+    assert len(programs(graph)[0].steps) == len(factors)  # one product fewer, and one abs
+
+
+@pytest.mark.parametrize(
+    ("bound", "slope", "recognised"),
+    [(0, 0.2, True), (0, 3, True), (1, 0.2, False), (0, -1, False), (0, np.inf, False)],
+)
+@pytest.mark.parametrize("dtype", ["float16", "float32", "float64"])
+def test_a_leaky_relu_is_recognised_only_where_no_bit_changes(bound, slope, recognised, dtype):
+    graph, x = Graph(), np.array([-np.inf, -3.3, -0.0, 0, 0.7, 2, np.inf], dtype)
+    node = graph.placeholder("x", x.shape, dtype)
+    graph.output("y", graph.ops.where(node > bound, node, node * slope))
+    found = graph.run({"x": x})["y"]
+    with np.errstate(invalid="ignore"):
+        expected = np.where(x > bound, x, x * slope)
+    np.testing.assert_array_equal(found, expected, strict=True)
+    assert (np.signbit(found) == np.signbit(expected))[expected == 0].all()
+    assert (len(programs(graph)[0].steps) == 1) == recognised
+
+
+def test_a_convolution_applies_a_leaky_relu_that_is_spelled_out():
+    def build(ops, x):
+        y = conv(ops, x)
+        return ops.where(y > 0, y, y * 0.2)
+
+    assert ops_of(build, IMAGE) == ONE_CONVOLUTION
