@@ -77,11 +77,15 @@ class Assembly:
             try:
                 yield
             except BaseException:
-                for operation in self.operations[count:]:
-                    for node in operation.outputs:
-                        node._withdraw()
-                del self.operations[count:]
+                self.truncate(count)
                 raise
+
+    def truncate(self, count: int) -> None:
+        """Take back every operation after the first `count`."""
+        for operation in self.operations[count:]:
+            for node in operation.outputs:
+                node._withdraw()
+        del self.operations[count:]
 
     def append(
         self, operation: Operation, types: Sequence[NodeType], name: str | None

@@ -39,10 +39,22 @@ class Ops:
         """Add a tensor's shape."""
         return self._assembly.shape_of(node, None)
 
-    def shaped_like(self, node: Node, other: Node) -> Node:
-        """Add a tensor again, with what is known of another's shape, which must be its own too."""
+    def shaped_like(self, node: Node, build: Callable[[], Node]) -> Node:
+        """Return the tensor, with the shape of what `build` would add if its own is not known."""
+        if node.shape is not None:
+            return node
+        count, shape = len(self._assembly.operations), build().shape
+        self._assembly.truncate(count)
         operation = Operation("identity", (node,))
-        return self._assembly.append(operation, [(other.shape, node.dtype)], None).outputs[0]
+        return self._assembly.append(operation, [(shape, node.dtype)], None).outputs[0]
+
+    def computed(self, build: Callable[[], Node]) -> Any:
+        """Return the value of what `build` would add, or add it if that waits for a run."""
+        count, node = len(self._assembly.operations), build()
+        if (value := self.known(node)) is None:
+            return node
+        self._assembly.truncate(count)
+        return value
 
     def known(self, node: Node) -> Any:
         """Return a tensor's value as a list, or None if it waits for a run."""

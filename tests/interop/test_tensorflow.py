@@ -8,7 +8,9 @@ import tensorflow as tf
 from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
 import opreg
+from opreg.cli.main import main
 from opreg.dtypes import CODES
+from opreg.graph.node import ancestors
 from opreg.interop.tensorflow import load
 from opreg.interop.tensorflow.mappings import FUNCTIONS
 from tests.support import SCALE_SPEC, write_scale
@@ -300,6 +302,19 @@ def test_a_convolution_and_its_adjoint_find_their_groups(known, layout, tmp_path
         load(freeze(adjoint, tmp_path / "model", spec(x), spec(w), spec(g))).save(tmp_path / "g")
         found = opreg.Graph.load(tmp_path / "g").run({"x": x, "w": w, "g": g})["Identity"]
         np.testing.assert_allclose(found, dx, 1e-10)
+
+
+@pytest.mark.parametrize("channels", [2, None])
+def test_a_convolution_leaves_no_node_that_nothing_reads(channels, tmp_path, capsys):
+    def conv(x):
+        return tf.nn.conv2d(x, np.float32([[[[1, 10]]]]), 1, "VALID")
+
+    path = freeze(conv, tmp_path / "model.pb", tf.TensorSpec([None, 1, 1, channels]))
+    graph = load(path)
+    assert ancestors(graph.outputs.values()) == graph._assembly.operations
+    assert graph.run({"x": [[[[2, 3]]]]})["Identity"].ravel().tolist() == [2, 30]
+    assert main(["infer", str(path), "[5, 1, 1, 2]"]) == 0
+    assert capsys.readouterr().out == "Identity: float32[5, 1, 1, 2]\n"
 
 
 def test_the_adjoint_of_a_convolution_has_the_channels_that_it_is_asked_for(tmp_path):

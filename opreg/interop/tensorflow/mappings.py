@@ -46,7 +46,7 @@ def _geometry(
 
 
 def _groups(ops: Ops, image_shape: Node, w: Node, data_format: str) -> Any:
-    """There are groups if the weights have fewer channels than the image. A run may decide it."""
+    """There are groups if the weights have fewer channels than the image."""
     channels = ops.gather(ops.to(image_shape, "int64"), np.array(data_format.index("C")))
     return ops.maximum(channels / ops.gather(ops.shape_of(w), np.array(2)), 1)
 
@@ -54,8 +54,8 @@ def _groups(ops: Ops, image_shape: Node, w: Node, data_format: str) -> Any:
 def _conv(ops: Ops, x: Node, w: Node, **attributes: Any) -> Any:
     geometry = _geometry(**attributes)
     convolve = partial(ops.conv, x, w, weights_format="YXIO", **geometry)
-    y = convolve(groups=_groups(ops, ops.shape_of(x), w, geometry["data_format"]))
-    return y if y.shape else ops.shaped_like(y, convolve(groups=1))
+    groups = ops.computed(lambda: _groups(ops, ops.shape_of(x), w, geometry["data_format"]))
+    return ops.shaped_like(convolve(groups=groups), lambda: convolve(groups=1))
 
 
 def _depthwise(ops: Ops, x: Node, w: Node, **attributes: Any) -> Any:
@@ -73,12 +73,11 @@ def _conv_transpose(ops: Ops, shape: Node, w: Node, g: Node, **attributes: Any) 
         return spread(output_size=shape)
     first = geometry["data_format"].index("H")
     y = spread(
-        groups=_groups(ops, shape, w, geometry["data_format"]),
+        groups=ops.computed(lambda: _groups(ops, shape, w, geometry["data_format"])),
         output_size=ops.slice(shape, [first], [first + 2]),
     )
     # This refuses a batch, or channels, that the other inputs cannot make.
-    y = ops.reshape(y, shape)
-    return y if y.shape else ops.shaped_like(y, ops.broadcast_to(True, shape))
+    return ops.shaped_like(ops.reshape(y, shape), lambda: ops.broadcast_to(True, shape))
 
 
 def _pool(kind: str, ops: Ops, x: Node, *, ksize: Sequence[int], **attributes: Any) -> Any:
