@@ -8,6 +8,7 @@ import pytest
 from ml_dtypes import bfloat16
 from numpy import float16, float32, float64, int32, int64, uint64
 
+import opreg
 from opreg.interop.onnx import load
 from tests.interop.onnx_models import model_of, run_nodes
 
@@ -171,3 +172,12 @@ def test_the_default_of_a_real_attribute_is_a_float32():
 )
 def test_equal_is_exact(a, b, expected):
     check("y = Equal(a, b)", {"a": a, "b": b}, expected, "fed")
+
+
+def test_equal_is_imported_beside_a_users_op_named_equals():
+    registry, tensor = opreg.default_registry.copy(), {"name": "x", "type": "float32"}
+    outputs = [tensor | {"name": "y", "shape": "x.shape"}]
+    registry.register(opreg.OpSpec(name="equals", inputs=[tensor], outputs=outputs))
+    model = model_of("(float[2] a, float[2] b) => (y) { y = Equal(a, b) }")
+    found = load(model, registry=registry).run({"a": [1, 2], "b": [1, 3]})
+    assert found["y"].tolist() == [True, False]
