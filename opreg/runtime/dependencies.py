@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from opreg.errors import KernelError
-from opreg.runtime.ingredients import BESIDE, SYSTEM, Record, located, record
+from opreg.runtime.ingredients import BESIDE, QUOTED_INCLUDE, SYSTEM, Record, located, record
 from opreg.runtime.toolchain import c_flags, include_folders, words
 
 _PROBE = re.compile(rb'__has_include\s*\(\s*["<]([^">\n\0]+)')
@@ -58,7 +58,11 @@ def rivals(names: Iterable[str], source: Path) -> Iterator[str]:
         # A header of the system's is included by its last part or two.
         spellings = spellings or [Path(name).name, "/".join(Path(name).parts[-2:])]
         if not name.startswith(SYSTEM) and (file := Path(located(name, source))).is_file():
-            spellings += map(os.fsdecode, _PROBE.findall(file.read_bytes()))
+            text = file.read_bytes()
+            spellings += (probed := [*map(os.fsdecode, _PROBE.findall(text))])
+            # A name in quotes is first looked for beside the file that has it.
+            quoted = map(os.fsdecode, QUOTED_INCLUDE.findall(text))
+            yield from (name.removesuffix(file.name) + spelling for spelling in (*quoted, *probed))
         yield from (folder + spelling for folder in folders for spelling in spellings)
 
 

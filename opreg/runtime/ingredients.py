@@ -19,7 +19,9 @@ SYSTEM = ("/usr/include/", "/usr/lib/", "/usr/lib64/", "/lib/", "/lib64/")
 # A digest for each name, or None where there was no file.
 Record: TypeAlias = dict[str, str | None]
 
-_INCLUDE = re.compile(rb'^(?:\xef\xbb\xbf)?[ \t]*#[ \t]*include[ \t]*"([^"\n\0]+)"', re.MULTILINE)
+QUOTED_INCLUDE = re.compile(
+    rb'^(?:\xef\xbb\xbf)?[ \t]*#[ \t]*include[ \t]*"([^"\n\0]+)"', re.MULTILINE
+)
 
 
 def digest(content: bytes) -> str:
@@ -70,7 +72,7 @@ def source_files(source: Path) -> dict[Path, bytes]:
     unsearched = [source]
     while unsearched:
         file = unsearched.pop()
-        for name in map(os.fsdecode, _INCLUDE.findall(contents[file])):
+        for name in map(os.fsdecode, QUOTED_INCLUDE.findall(contents[file])):
             for path in ((file.parent / name).resolve(), (source.parent / name).resolve()):
                 if path not in contents and path.is_file():
                     contents[path] = path.read_bytes()

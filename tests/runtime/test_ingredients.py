@@ -80,6 +80,15 @@ def test_a_new_header_that_is_found_ahead_of_the_old_one_shows(monkeypatch, k, w
     assert k(lines) == 4
 
 
+def test_a_new_header_beside_the_one_that_includes_it_shows(monkeypatch, k, write):
+    monkeypatch.setenv("CFLAGS", "-Ifar")
+    write("far/lib/top.h", '#include "k.h"')
+    write("far/k.h", "#define K 3")
+    assert k("#include <lib/top.h>") == 3
+    write("far/lib/k.h", "#define K 4")
+    assert k("#include <lib/top.h>") == 4
+
+
 def test_a_header_that_was_asked_after_shows_when_it_comes_and_goes(
     tmp_path, monkeypatch, k, write
 ):
