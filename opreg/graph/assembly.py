@@ -91,8 +91,7 @@ class Assembly:
         self, operation: Operation, types: Sequence[NodeType], name: str | None
     ) -> Operation:
         """Add an operation, with a node for each output: `name`, `name:1` and so on."""
-        if name is not None and not (isinstance(name, str) and name):
-            raise ArgumentTypeError(f"a name must be text, but it is {brief(name)}")
+        _check_name(name)
         with self._lock:
             check_size(len(self.operations) + 1)
             first = name or self.fresh_name(
@@ -119,7 +118,7 @@ class Assembly:
 
     def placeholder(self, name: str, shape: Iterable[Any] | None, dtype: DTypeLike) -> Node:
         """Add an input. Its dims are ints, names, or None or -1 for unknown."""
-        with about(f"placeholder {name}"):
+        with about(f"placeholder {_check_name(name)}"):
             if isinstance(shape, Iterable) and not isinstance(shape, str):
                 shape = [None if isinstance(d, int | np.integer) and d == -1 else d for d in shape]
             checked = None if shape is None else TensorType(shape, dtype).shape
@@ -134,7 +133,7 @@ class Assembly:
 
     def stored(self, kind: Kind, value: Any, name: str | None) -> Node:
         """Add a variable or a constant, with a copy of the value."""
-        with about(f"{kind} {name}" if name else kind):
+        with about(f"{kind} {name}" if _check_name(name) else kind):
             array = as_array(value)
             check_limits("it", Tensor(array.shape, array.dtype))
             array = array if kind == "constant" and _is_immutable(array) else frozen(array)
@@ -212,6 +211,12 @@ class Assembly:
 def argument_value(argument: Argument, tensor: Array) -> Any:
     """Return what a tensor means as an argument. As in TensorFlow, an empty one names no axes."""
     return NO_AXES if argument.kind == "axes" and not tensor.size else tensor
+
+
+def _check_name(name: str | None) -> str | None:
+    if name is not None and not (isinstance(name, str) and name):
+        raise ArgumentTypeError(f"a name must be text, but it is {brief(name)}")
+    return name
 
 
 def _is_immutable(array: Array) -> bool:

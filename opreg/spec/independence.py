@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from opreg.errors import SpecError
+from opreg.errors import SpecError, brief
 from opreg.shapes.tensor_type import Tensor
 from opreg.spec.binding import input_at
 from opreg.spec.resolution import Resolved
@@ -40,6 +40,6 @@ def _declared(resolved: Resolved, name: str, tensor: Tensor) -> Cuts:
         return {axis: tensor.rank - 1 - axis for axis in range(tensor.rank)}
     axes: Any = resolved.scope.evaluate(rules[name]) if name in rules else ()
     if not isinstance(axes, tuple | list) or not all(isinstance(axis, int | None) for axis in axes):
-        raise SpecError(f"independent.{name} must be a list of axes, but it is {axes!r:.80}")
+        raise SpecError(f"independent.{name} must be a list of axes, but it is {brief(axes)}")
     there = range(-tensor.rank, tensor.rank)
     return {axis % tensor.rank: label for label, axis in enumerate(axes) if axis in there}

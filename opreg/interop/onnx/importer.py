@@ -10,7 +10,7 @@ from typing import Any
 import onnx
 
 from opreg.dtypes import is_among
-from opreg.errors import ArgumentTypeError, DTypeError, FormatError, OpError, about
+from opreg.errors import ArgumentTypeError, DTypeError, FormatError, OpError, about, brief
 from opreg.files import checked_path
 from opreg.graph.assembly import Assembly, check_size
 from opreg.graph.graph import Graph
@@ -38,7 +38,7 @@ def load(
     Initializers become constants. Whatever is not supported is listed in one OpError.
     """
     if not isinstance(model, str | os.PathLike | onnx.ModelProto):
-        raise ArgumentTypeError(f"expected an ONNX model or its path, not {model!r:.80}")
+        raise ArgumentTypeError(f"expected an ONNX model or its path, not {brief(model)}")
     graph, path = (
         Graph(registry=registry),
         None if isinstance(model, onnx.ModelProto) else checked_path(model),
