@@ -130,7 +130,10 @@ def fit(value: float, dtype: DType) -> Array:
         fits = low <= value <= high and value == int(value)
     if not fits:
         raise DTypeError(f"{brief(value)} does not fit in {dtype}")
-    return np.array(float(value) if is_float(dtype) else int(value), dtype)
+    if not is_float(dtype):
+        return np.array(int(value), dtype)
+    # A long integer would be rounded twice by way of a Python float.
+    return np.array(value if abs(value) <= INT64_MAX else float(value)).astype(dtype)
 
 
 _INTEGER_RANGES = {BY_NAME["bool"]: (0, 1)} | {

@@ -43,7 +43,7 @@ static inline uint16_t round_to_half(float value) {
     return (uint16_t)(sign | (magnitude < bits_of(0x1p16f) ? finite : not_finite));
 }
 
-/* Rounds to the neighbour whose last bit is set, so that rounding on to float16 is still exact. */
+/* Rounds to the neighbour whose last bit is set, so that rounding on to 16 bits is still exact. */
 static inline float round_to_odd(double value) {
     float nearest = (float)value;
     uint32_t toward_zero = bits_of(nearest) - (fabs(nearest) > fabs(value));
