@@ -1,11 +1,11 @@
 """Evaluates a spec's gradient rules, which are written in terms of other ops."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from types import SimpleNamespace
 from typing import Any, Protocol
 
-from opreg.dtypes import DType, as_dtype, is_float
-from opreg.errors import OpError, ShapeError, SpecError, about
+from opreg.dtypes import DType, arithmetic, as_dtype, is_float
+from opreg.errors import DTypeError, OpError, ShapeError, SpecError, about
 from opreg.operators import Operators
 from opreg.shapes.dims import Shape, equal, show_shape
 from opreg.shapes.tensor_type import Tensor
@@ -36,6 +36,13 @@ class Term(Operators):
         self.shape: Shape = described.shape
         self.dtype: DType = described.dtype
         self.rank, self.size = described.rank, described.size
+        self._by_dtype = {self.dtype: tensor}
+
+    def tensor_as(self, dtype: DType) -> Any:
+        """Return the backend's tensor in this dtype. It is cast at most once."""
+        if dtype not in self._by_dtype:
+            self._by_dtype[dtype] = self.ops.backend.apply("cast", self.tensor, dtype)
+        return self._by_dtype[dtype]
 
     def _apply(self, op: str, *operands: Any) -> Any:
         return self.ops[op](*operands)
@@ -51,11 +58,7 @@ class Ops:
         self.backend = backend
 
     def __getitem__(self, op: str) -> Callable[..., Any]:
-        def call(*values: Any, **named: Any) -> Any:
-            unwrapped = {name: _unwrap(value) for name, value in named.items()}
-            return self.wrap(self.backend.apply(op, *map(_unwrap, values), **unwrapped))
-
-        return call
+        return lambda *values, **named: self._call(op, values, named)
 
     __getattr__ = __getitem__
 
@@ -65,13 +68,38 @@ class Ops:
             return tuple(map(self.wrap, tensor))
         return None if tensor is None else Term(self, tensor)
 
+    def _call(
+        self, op: str, values: Any, named: dict[str, Any], dtypes: Mapping[DType, DType] = {}
+    ) -> Any:
+        operands = {name: _unwrap(value, dtypes) for name, value in named.items()}
+        return self.wrap(self.backend.apply(op, *_unwrap(values, dtypes), **operands))
 
-def _unwrap(value: Any) -> Any:
+
+class _WideOps(Ops):
+    """Works on one 16-bit dtype in float32, as a kernel does, so that a rule is rounded once."""
+
+    def __init__(self, backend: Backend, narrow: DType) -> None:
+        super().__init__(backend)
+        self._narrow, self._wide = narrow, arithmetic(narrow)
+
+    def __getitem__(self, op: str) -> Callable[..., Any]:
+        def call(*values: Any, **named: Any) -> Any:
+            try:
+                return self._call(op, values, named, {self._narrow: self._wide})
+            except DTypeError:  # a user's op may take 16 bits alone
+                return self._call(op, values, named, {self._wide: self._narrow})
+
+        return call
+
+    __getattr__ = __getitem__
+
+
+def _unwrap(value: Any, dtypes: Mapping[DType, DType]) -> Any:
     if isinstance(value, NoAxes):
         return NO_AXES
     if isinstance(value, tuple | list):
-        return tuple(map(_unwrap, value))
-    return value.tensor if isinstance(value, Term) else value
+        return tuple(_unwrap(item, dtypes) for item in value)
+    return value.tensor_as(dtypes.get(value.dtype, value.dtype)) if type(value) is Term else value
 
 
 def filled(backend: Any, like: Any, with_ones: bool) -> Any:
@@ -97,16 +125,20 @@ def input_gradient(
 
     Outputs that the call does not have are left out of `outputs` and `output_gradients`.
     """
-    spec, ops = resolved.spec, Ops(backend)
     if declared.shape_only:
         return None
+    spec = resolved.spec
+    dtypes = (t.dtype for t in (*resolved.outputs, *resolved.inputs) if t)
+    narrow = next((dtype for dtype in dtypes if arithmetic(dtype) != dtype), None)
+    ops = Ops(backend) if narrow is None else _WideOps(backend, narrow)
     require_gradient(spec, declared)
     rule = spec.gradient[declared.name]
     given = name_inputs(spec, ops.wrap(tuple(inputs)))
     values = {"ops": ops, **given}
     for other in spec.inputs:
         if other.convert and given[other.name] is not None and not other.variadic:
-            values[other.name] = _cast(given[other.name], resolved.scope[other.convert])
+            target = as_dtype(resolved.scope[other.convert])
+            values[other.name] = ops.wrap(given[other.name].tensor_as(target))
     names = [output.name for output, t in zip(spec.outputs, resolved.outputs, strict=True) if t]
     absent = dict.fromkeys(output.name for output in spec.outputs)
     values |= absent | dict(zip(names, ops.wrap(tuple(outputs)), strict=True))
@@ -147,10 +179,6 @@ def input_gradients(
     return tuple(gradients)
 
 
-def _cast(term: Term, dtype: DType) -> Term:
-    return term if term.dtype == as_dtype(dtype) else term.ops["cast"](term, dtype)
-
-
 def _like(result: Any, given: Any) -> Any:
     if isinstance(given, tuple) and isinstance(result, tuple) and len(result) == len(given):
         return tuple(map(_like, result, given))
@@ -160,4 +188,4 @@ def _like(result: Any, given: Any) -> Any:
         raise ShapeError(
             f"it has shape {show_shape(result.shape)}, but the input has {show_shape(given.shape)}"
         )
-    return _cast(result, given.dtype).tensor
+    return result.tensor_as(given.dtype)

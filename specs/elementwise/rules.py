@@ -14,9 +14,14 @@ def shape_from_input(call: RawCall) -> RawCall:
 
 def gelu_slope(ops: Any, x: Any, approximate: str) -> Any:
     """Return the derivative of gelu."""
+    # Beyond 40 it is 0 or 1 in every dtype, and the powers of x could overflow.
+    x = ops.minimum(ops.maximum(x, -40), 40)
     if approximate == "none":
         density = ops.exp(x * x / -2) / math.sqrt(2 * math.pi)
-        return (1 + ops.erf(x / math.sqrt(2))) / 2 + x * density
+        # 1 + erf cancels in the lower tail, where gelu does not.
+        tail = ops.minimum(x, -1)
+        below = ops.where(x < -1, ops.gelu(tail) / tail, (1 + ops.erf(x / math.sqrt(2))) / 2)
+        return below + x * density
     factor, cubic = math.sqrt(8 / math.pi), 0.044715 * x * x
     s = ops.sigmoid(factor * x * (1 + cubic))
     return s + x * s * (1 - s) * factor * (1 + 3 * cubic)

@@ -1,5 +1,6 @@
-"""Rules of batchnorm and layer_norm."""
+"""Rules of the normalising ops."""
 
+import math
 from typing import Any
 
 from opreg.errors import ArgumentTypeError
@@ -34,14 +35,34 @@ def total(ops: Any, x: Any, axes: Shape) -> Any:
     return ops.reduce_sum(x, _others(x, axes) or "none", len(axes) != 1)
 
 
+def deviations(ops: Any, x: Any, mean: Any, variance: Any, axes: Shape) -> Any:
+    """Return how many standard deviations x is from the mean."""
+    return (x - along(ops, mean, x, axes)) / along(ops, ops.sqrt(variance), x, axes)
+
+
+def _unit(ops: Any, x: Any, axes: Any, least: float) -> Any:
+    """Return what to divide each slice by, so that its sums and squares stay in range."""
+    peak = ops.maximum(ops.reduce_max(abs(x), axes, True), least)
+    return ops.where(peak, peak, 1)
+
+
+def through_log_softmax(ops: Any, g: Any, x: Any, axis: int) -> Any:
+    """Return the gradient for x. In 16 bits, exp(y) would be a poor softmax."""
+    unit = _unit(ops, g, axis, 1)
+    g = g / unit
+    return (g - ops.softmax(x, axis) * ops.reduce_sum(g, axis, True)) * unit
+
+
 def standardised(ops: Any, x: Any, axes: Shape, epsilon: float) -> tuple[Any, Any]:
     """Return x with each slice's mean 0 and variance 1, and what each was scaled by."""
     # Less its maximum, a constant slice is exactly 0, however its mean would round.
-    shifted = x - ops.reduce_max(x, axes, True)
+    shifted, floor = x - ops.reduce_max(x, axes, True), math.sqrt(epsilon)
+    unit = _unit(ops, shifted, axes, floor)
+    shifted = shifted / unit
     centred = shifted - ops.reduce_mean(shifted, axes, True)
-    spread = ops.sqrt(ops.reduce_mean(centred * centred, axes, True) + epsilon)
+    spread = ops.sqrt(ops.reduce_mean(centred * centred, axes, True) + (floor / unit) ** 2)
     scale = ops.where(spread, 1 / spread, 0)
-    return centred * scale, scale
+    return centred * scale, scale / unit
 
 
 def through_statistics(ops: Any, g: Any, x: Any, axes: Shape, epsilon: float) -> Any:

@@ -85,4 +85,4 @@ def curvature(
     y = ops.global_pool(x, "pnorm", mask, p, axes, True)
     spread = ops.global_pool_bp(x, g, "sum", mask, p, axes, keep_dims)
     bend = abs(x / y) ** (p - 2) * v - u * ops.reduce_sum(u * v, axes, True)
-    return ops.where(spread, ops.where(y, spread * (p - 1) / y * bend, 0), 0)
+    return ops.where(spread, ops.where(y, spread * (p - 1) * bend / y, 0), 0)

@@ -21,12 +21,26 @@ static inline void raise_magnitudes(elem *restrict out, const elem *restrict x, 
 }
 
 static inline elem root(elem sum, int64_t p) {
-    return p == 2 ? MATH(sqrt)(sum) : p == 1 ? sum : (elem)pow(sum, 1.0 / (double)p);
+    if (p <= 2)
+        return p == 2 ? MATH(sqrt)(sum) : sum;
+    if (OPREG_ELEM == OPREG_FLOAT32)
+        return (elem)pow(sum, 1.0 / (double)p);
+    /* The sum's exponent would magnify the rounding of 1 / p, so most of it is divided exactly. */
+    int exponent = 0;
+    frexp(sum, &exponent);
+    const int whole = (int)(exponent / p);
+    return (elem)ldexp(pow(ldexp(sum, (int)(-whole * p)), 1.0 / (double)p), whole);
 }
 
 /* Whether a sum of powers overflowed, or is so small that its terms may have underflowed. */
 static inline bool is_out_of_range(elem sum) {
     return (sum == HIGHEST) | (sum < ELEM_LIMIT(MIN) / ELEM_LIMIT(EPSILON));
+}
+
+/* A norm is no good to divide by if it overflowed or is subnormal, or if p would magnify its
+ * rounding. */
+static inline bool is_unsteady(elem norm, int64_t p) {
+    return norm > 0 && (p > 4 || is_out_of_range(norm));
 }
 
 #endif

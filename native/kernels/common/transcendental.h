@@ -13,6 +13,7 @@ static inline double decay(double x) { return exp(x); }
 static inline double hyperbolic_tangent(double x) { return tanh(x); }
 static inline double logarithm(double x) { return log(x); }
 static inline double error_function(double x) { return erf(x); }
+static inline double normal_below(double x) { return erfc(x * -0.70710678118654752) / 2; }
 #else
 
 /* ln 2 in two parts, of which the first is short enough for its multiples to be exact. */
@@ -94,6 +95,14 @@ SPECIALISED float error_function(float x) {
     const float large = 1 - fused(f, power, power);
     const float small = fused(size, polynomial(size * size, 7, near), size);
     return copysignf(size >= 1 ? large : small, x);
+}
+
+/* (1 + erf(x / sqrt 2)) / 2, without its cancellation. Far out, squaring x costs more places. */
+SPECIALISED float normal_below(float x) {
+    static const float fit[] = {0.15966897f, 0.15766649f,  0.15037051f, 0.007925892f,
+                                0.21980305f, -0.34511957f, 0.1862371f,  -0.036552414f};
+    const float t = 2.5f / (2.5f + fabsf(x)), tail = t * polynomial(t, 8, fit) * decay(x * x / -2);
+    return x < 0 ? tail : 1 - tail;
 }
 
 static inline bool is_plain_power(float a, float b) {

@@ -66,9 +66,7 @@ SPECIALISED elem logistic(elem x) {
     return (x < 0 ? small : 1) / (1 + small);
 }
 
-SPECIALISED elem exact_gelu(elem x) {
-    return x / 2 * (1 + error_function(x * (elem)0.70710678118654752));
-}
+SPECIALISED elem exact_gelu(elem x) { return x * normal_below(x); }
 
 /* 1 + tanh(u) is twice the logistic function of 2u, which loses nothing where tanh is near -1. */
 SPECIALISED elem tanh_gelu(elem x) {

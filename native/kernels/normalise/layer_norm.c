@@ -12,6 +12,19 @@ typedef struct job {
     double epsilon;
 } job;
 
+/* For a row so large or small that its squares, its mean or its scale do not fit the dtype. */
+static void scale_carefully(elem *y, int64_t n, double epsilon) {
+    long double sum = 0, squares = 0;
+    for (int64_t i = 0; i < n; i++) {
+        sum += y[i];
+        squares += (long double)y[i] * y[i];
+    }
+    const long double mean = sum / n, spread = sqrtl(squares / n - mean * mean + epsilon);
+    const long double scale = spread == 0 ? 0 : 1 / spread;
+    for (int64_t i = 0; i < n; i++)
+        y[i] = (elem)((y[i] - mean) * scale);
+}
+
 /* Measuring from the first element leaves a constant row all zeros, however its mean would round.
  * Returns what to scale the centred row by. */
 static elem centre(const elem *x, elem *y, int64_t n, double epsilon) {
@@ -22,14 +35,11 @@ static elem centre(const elem *x, elem *y, int64_t n, double epsilon) {
     const elem mean = (elem)(row_sum(y, NULL, false, n) / (double)n);
     for (int64_t i = 0; i < n; i++)
         y[i] -= mean;
-    long double squares = row_sum(y, y, true, n);
-    if (is_out_of_range((elem)squares)) {
-        squares = 0;
-        for (int64_t i = 0; i < n; i++)
-            squares += (long double)y[i] * y[i];
-    }
-    const long double spread = sqrtl(squares / n + epsilon);
-    return spread == 0 ? 0 : (elem)(1 / spread);
+    const long double squares = row_sum(y, y, true, n);
+    if (!is_out_of_range((elem)squares))
+        return (elem)(1 / sqrtl(squares / n + epsilon));
+    scale_carefully(y, n, epsilon);
+    return 1;
 }
 
 static void normalise_rows(const void *context, int64_t begin, int64_t end) {

@@ -44,6 +44,25 @@ static void log_softmax_row(const elem *x, elem *y, int64_t n) {
         y[i] = x[i] - peak - rest;
 }
 
+/* Where one probability is nearly 1, its g is nearly the mean, whose rounding would be all of their
+ * difference. So the gradient also takes off the mean of the differences, if there is one. */
+static inline elem remainder_of(double sum) { return isfinite(sum) ? (elem)sum : 0; }
+
+static void weigh_row(const elem *g, elem *y, int64_t n) {
+    const elem mean = (elem)row_sum(y, g, true, n);
+    elem centred[TILE];
+    double sum = 0;
+    for (int64_t done = 0; done < n; done += TILE) {
+        const int64_t count = min64(TILE, n - done);
+        for (int64_t i = 0; i < count; i++)
+            centred[i] = g[done + i] - mean;
+        sum += row_sum(y + done, centred, true, count);
+    }
+    const elem rest = remainder_of(sum);
+    for (int64_t i = 0; i < n; i++)
+        y[i] *= g[i] - mean - rest;
+}
+
 static void softmax_row(const elem *x, const elem *g, elem *y, int64_t n) {
     const elem peak = row_peak(x, n);
 #pragma omp simd
@@ -52,11 +71,8 @@ static void softmax_row(const elem *x, const elem *g, elem *y, int64_t n) {
     const elem scale = 1 / (elem)row_sum(y, NULL, false, n);
     for (int64_t i = 0; i < n; i++)
         y[i] *= scale;
-    if (g) {
-        const elem mean = (elem)row_sum(y, g, true, n);
-        for (int64_t i = 0; i < n; i++)
-            y[i] *= g[i] - mean;
-    }
+    if (g)
+        weigh_row(g, y, n);
 }
 
 static void do_rows(const void *context, int64_t begin, int64_t end) {
@@ -117,13 +133,18 @@ static void do_columns_at(const job *j, int64_t start, int64_t n) {
             y[at + k] *= totals[k];
     if (!g)
         return;
-    double means[WIDTH] = {0};
+    double means[WIDTH] = {0}, rests[WIDTH] = {0};
     for (int64_t at = start; at < end; at += step)
         for (int64_t k = 0; k < n; k++)
             means[k] += y[at + k] * g[at + k];
     for (int64_t at = start; at < end; at += step)
         for (int64_t k = 0; k < n; k++)
-            y[at + k] *= g[at + k] - (elem)means[k];
+            rests[k] += y[at + k] * (g[at + k] - (elem)means[k]);
+    for (int64_t k = 0; k < n; k++)
+        totals[k] = remainder_of(rests[k]);
+    for (int64_t at = start; at < end; at += step)
+        for (int64_t k = 0; k < n; k++)
+            y[at + k] *= g[at + k] - (elem)means[k] - totals[k];
 }
 
 static void do_short_rows(const void *context, int64_t begin, int64_t end) {

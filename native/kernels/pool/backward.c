@@ -65,6 +65,8 @@ static void spread_row(const job *j, const place *row, const elem *g, elem *spar
         memcpy(left, g, n * ELEM_BYTES);
     if (p->kind == POOL_MAX || p->kind == POOL_PNORM)
         pool_row(p, row, y, left + n);
+    if (p->kind == POOL_PNORM)
+        steady_row(p, row, y, left);
     for (int64_t plane = 0; plane < c.planes; plane++) {
         for (int64_t i = 0; i < c.rows; i++) {
             const int64_t start = c.first + plane * c.plane_step + i * c.row_step;

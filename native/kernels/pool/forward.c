@@ -99,6 +99,18 @@ static elem careful_norm(const pooling *p, covered c, int64_t result) {
     return peak * root((elem)careful_total(p, c, result, peak), p->p);
 }
 
+void steady_row(const pooling *p, const place *row, elem *y, elem *g) {
+    const covered c = covered_by(p, row);
+    for (int64_t i = 0; i < p->grid.axes[2].windows * p->inner; i++) {
+        const elem peak = is_unsteady(y[i], p->p) ? (elem)careful_total(p, c, i, 0) : HIGHEST;
+        if (peak < HIGHEST) {
+            const elem rest = (elem)careful_total(p, c, i, peak);
+            y[i] = peak;
+            g[i] /= rest / root(rest, p->p);
+        }
+    }
+}
+
 void divide_row(const pooling *p, const place *row, const elem *from, elem *to) {
     const elem rows = p->divisors[0][row->at[0]] * p->divisors[1][row->at[1]];
     const elem *along = p->divisors[2];

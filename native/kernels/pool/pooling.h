@@ -41,6 +41,10 @@ static inline int64_t padded_cells(const pooling *p) {
 
 static inline int64_t room_for_row(const pooling *p) { return 2 * padded_cells(p) * p->inner; }
 
+/* Puts a window's peak in place of an unsteady norm in y, and divides the rest out of g. */
+#define steady_row VARIANT(steady_row)
+void steady_row(const pooling *p, const place *row, elem *y, elem *g);
+
 /* Divides a row of windows by how many taps each counts, or by 1 if that is none. */
 #define divide_row VARIANT(divide_row)
 void divide_row(const pooling *p, const place *row, const elem *from, elem *to);

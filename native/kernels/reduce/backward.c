@@ -101,13 +101,12 @@ static int extreme_gradient(gradient d, fold_kind kind) {
     return mark_extremes(d.call, &s, kind, &marks, d.dx);
 }
 
-/* A norm is no good to divide by if it overflowed or is subnormal, or if p would magnify its
- * rounding. For such a slice the peak takes its place, and the rest of it is divided out of g. */
+/* Puts a slice's peak in place of an unsteady norm, and divides the rest out of g. */
 static bool steady_norms(gradient *d, const slices *s, int64_t p, elem *norms) {
     const int64_t count = s->outer * s->inner;
     uint8_t *marked = opreg_scratch(d->call, count, 1), any = 0;
     for (int64_t i = 0; marked && i < count; i++)
-        any |= marked[i] = norms[i] > 0 && (p > 16 || is_out_of_range(norms[i]));
+        any |= marked[i] = is_unsteady(norms[i], p);
     if (!any)
         return marked;
     elem *peaks = opreg_scratch(d->call, count, 2 * ELEM_BYTES);
