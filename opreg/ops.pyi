@@ -60,6 +60,10 @@ def conv(
     Independent axes:
         x: [0]
         y: [0]
+
+    Tolerance:
+        range: 0 to 1e+15 in float32, 0 to 1e+150 in float64
+        reason: Products and their partial sums can overflow, though the total would fit.
     """
 
 def conv2d(
@@ -114,6 +118,10 @@ def conv2d(
     Independent axes:
         x: [0]
         y: [0]
+
+    Tolerance:
+        range: 0 to 1e+15 in float32, 0 to 1e+150 in float64
+        reason: Products and their partial sums can overflow, though the total would fit.
     """
 
 def conv2d_bp(
@@ -163,6 +171,10 @@ def conv2d_bp(
     Requires:
         has_taps(taps, kernel_size): w must have taps, and as many as kernel_size if that is given
         bias is None or bias.rank <= 2 and bias.size == channels: bias must have one value for each output channel, and rank 2 at most
+
+    Tolerance:
+        range: 0 to 1e+15 in float32, 0 to 1e+150 in float64
+        reason: Products and their partial sums can overflow, though the total would fit.
     """
 
 def conv_transpose(
@@ -224,6 +236,10 @@ def conv_transpose(
     Independent axes:
         x: [0]
         y: [0]
+
+    Tolerance:
+        range: 0 to 1e+15 in float32, 0 to 1e+150 in float64
+        reason: Products and their partial sums can overflow, though the total would fit.
     """
 
 def conv_weights_bp(
@@ -271,6 +287,10 @@ def conv_weights_bp(
     Gradients:
         x: conv_transpose(g, grad.dw, None, stride, pads, dilation, 'VALID', groups, data_format, weights_format, output_size=size)
         g: conv(x, grad.dw, None, stride, padding, dilation, padding_mode, groups, data_format, weights_format)
+
+    Tolerance:
+        range: 0 to 1e+15 in float32, 0 to 1e+150 in float64
+        reason: Products and their partial sums can overflow, though the total would fit.
     """
 
 def deconv2d(
@@ -330,6 +350,10 @@ def deconv2d(
     Independent axes:
         x: [0]
         y: [0]
+
+    Tolerance:
+        range: 0 to 1e+15 in float32, 0 to 1e+150 in float64
+        reason: Products and their partial sums can overflow, though the total would fit.
     """
 
 def depthwise_conv2d(
@@ -384,6 +408,10 @@ def depthwise_conv2d(
     Independent axes:
         x: [0]
         y: [0]
+
+    Tolerance:
+        range: 0 to 1e+15 in float32, 0 to 1e+150 in float64
+        reason: Products and their partial sums can overflow, though the total would fit.
     """
 
 def depthwise_conv2d_bp(
@@ -433,6 +461,10 @@ def depthwise_conv2d_bp(
     Requires:
         has_taps(taps, kernel_size): w must have taps, and as many as kernel_size if that is given
         bias is None or bias.rank <= 2 and bias.size == channels: bias must have one value for each output channel, and rank 2 at most
+
+    Tolerance:
+        range: 0 to 1e+15 in float32, 0 to 1e+150 in float64
+        reason: Products and their partial sums can overflow, though the total would fit.
     """
 
 def Pow(
@@ -459,6 +491,10 @@ def Pow(
 
     Independent axes:
         every tensor: all
+
+    Tolerance:
+        gradient_range: 1e-18 to 3e+38 in float32, 1e-150 to 1e+308 in float64
+        reason: For a tiny x, x ** (y - 1) overflows before a tiny y can shrink it.
 
     Also:
         call_inplace: allowed
@@ -638,10 +674,14 @@ def divide(
 
     Gradients:
         x: sum_to(grad.z / y, x)
-        y: sum_to(-grad.z / y * z, y)
+        y: sum_to(-grad.z / y * (x / y), y)
 
     Independent axes:
         every tensor: all
+
+    Tolerance:
+        gradient_range: 1e-38 to 3e+38 in float32, 1e-308 to 1e+308 in float64
+        reason: The rule divides by y first, which overflows if y is subnormal.
 
     Also:
         Div: an alias
@@ -694,7 +734,7 @@ def erf(
         y: T, x.shape.
 
     Gradients:
-        x: grad.y * 1.1283791670955126 * exp(-x * x)
+        x: grad.y * (1.1283791670955126 * exp(-x * x))
 
     Independent axes:
         every tensor: all
@@ -1281,13 +1321,17 @@ def batchnorm(
     Gradients:
         x: grad.y * along(ops, (gamma if use_gamma else 1) / sqrt(variance + epsilon), x, axes)
         mean: -total(ops, grad.y, axes) * (gamma if use_gamma else 1) / sqrt(variance + epsilon)
-        variance: total(ops, grad.y * (x - along(ops, mean, x, axes)), axes) * (gamma if use_gamma else 1) * -0.5 * (variance + epsilon) ** -1.5
-        gamma: total(ops, grad.y * (x - along(ops, mean, x, axes)), axes) / sqrt(variance + epsilon)
+        variance: total(ops, grad.y * deviations(ops, x, mean, variance + epsilon, axes), axes) * -0.5 * (gamma if use_gamma else 1) / (variance + epsilon)
+        gamma: total(ops, grad.y * deviations(ops, x, mean, variance + epsilon, axes), axes)
         beta: total(ops, grad.y, axes)
 
     Independent axes:
         x: other_axes(x.rank, axes)
         y: other_axes(x.rank, axes)
+
+    Tolerance:
+        range: 1e-15 to 1e+15 in float32, 1e-120 to 1e+120 in float64
+        reason: It multiplies x by gamma over the deviation, and either step can overflow.
 
     Also:
         call_inplace: allowed
@@ -1336,6 +1380,10 @@ def layer_norm(
     Independent axes:
         x: other_axes(x.rank, [*axes, channel_axis])
         y: other_axes(x.rank, [*axes, channel_axis])
+
+    Tolerance:
+        range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
+        reason: A sum can overflow on the way to a result that would fit.
     """
 
 def log_softmax(
@@ -1356,7 +1404,7 @@ def log_softmax(
         y: T, x.shape.
 
     Gradients:
-        x: grad.y - exp(y) * reduce_sum(grad.y, axis, True)
+        x: through_log_softmax(ops, grad.y, x, axis)
 
     Independent axes:
         x: other_axes(x.rank, [axis])
@@ -1467,6 +1515,10 @@ def avgpool2d(
     Independent axes:
         x: [0, 1 if data_format == 'NCHW' else -1]
         y: [0, 1 if data_format == 'NCHW' else -1]
+
+    Tolerance:
+        range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
+        reason: A sum can overflow on the way to a result that would fit.
 
     Also:
         AvgPool2D: an alias
@@ -1783,6 +1835,10 @@ def pool(
     Independent axes:
         x: [0, 1 if data_format == 'NCHW' else -1]
         y: [0, 1 if data_format == 'NCHW' else -1]
+
+    Tolerance:
+        range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
+        reason: A sum can overflow on the way to a result that would fit.
     """
 
 def pool_bp(
@@ -1921,6 +1977,10 @@ def matmul(
         x: free_axes(0, left, right, transpose_x)
         y: free_axes(1, left, right, transpose_y)
         z: free_axes(2, left, right, transpose_z)
+
+    Tolerance:
+        range: 0 to 1e+15 in float32, 0 to 1e+150 in float64
+        reason: Products and their partial sums can overflow, though the total would fit.
 
     Also:
         mMul: an alias
@@ -2280,6 +2340,10 @@ def global_pool(
         x: other_axes(x.rank, axes)
         y: kept_axes(x.rank, axes, keep_dims)
         mask: other_axes(x.rank, axes)
+
+    Tolerance:
+        range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
+        reason: A sum can overflow on the way to a result that would fit.
     """
 
 def global_pool_bp(
@@ -2446,6 +2510,10 @@ def reduce_mean(
     Independent axes:
         x: other_axes(x.rank, axes)
         y: kept_axes(x.rank, axes, keep_dims)
+
+    Tolerance:
+        range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
+        reason: A sum can overflow on the way to a result that would fit.
 
     Also:
         Mean: imported from TensorFlow
@@ -2691,6 +2759,10 @@ def reduce_sum(
         x: other_axes(x.rank, axes)
         y: kept_axes(x.rank, axes, keep_dims)
 
+    Tolerance:
+        range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
+        reason: A sum can overflow on the way to a result that would fit.
+
     Also:
         Sum: imported from TensorFlow
     """
@@ -2748,6 +2820,10 @@ def sum_to(
 
     Gradients:
         x: broadcast_to(grad.y, x.shape)
+
+    Tolerance:
+        range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
+        reason: A sum can overflow on the way to a result that would fit.
     """
 
 def concat(

@@ -91,6 +91,7 @@ def sections(spec: OpSpec) -> dict[str, list[tuple[str, str]]]:
         "Independent axes": [("every tensor", "all")]
         if spec.independent == "all"
         else [(name, str(rule)) for name, rule in spec.independent.items()],
+        "Tolerance": spec.tolerance.rows(),
         "Also": [(alias, "an alias") for alias in spec.aliases]
         + [("call_inplace", "allowed")] * spec.in_place
         + [(op, "imported from TensorFlow") for claim in spec.tensorflow for op in claim.op]

@@ -25,13 +25,14 @@ def _configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("ops", nargs="*", metavar="OP", help="names or paths; by default every op")
     parser.add_argument("--calls", type=positive, default=25, help="calls to draw for each dtype")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--full-range", action="store_true", help="draw floats of every exponent")
     parser.add_argument("--timeout", type=positive, default=600, help="seconds allowed for an op")
 
 
 def _check_one(spec: OpSpec, options: argparse.Namespace) -> dict[str, Any]:
     from opreg.testing.checker import Checker
 
-    checker = partial(Checker, spec, None, options.calls, options.seed)
+    checker = partial(Checker, spec, None, options.calls, options.seed, options.full_range)
     try:
         try:
             counts = run_isolated(checker().run, options.timeout)

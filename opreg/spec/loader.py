@@ -26,6 +26,7 @@ _LENT = (
     "require",
     "outputs",
     "independent",
+    "tolerance",
 )
 
 

@@ -22,6 +22,7 @@ from opreg.spec.kernel import Kernel, as_kernel
 from opreg.spec.names import Names
 from opreg.spec.structure import check_structure
 from opreg.spec.tensors import Input, Output, TypeRule
+from opreg.spec.tolerance import Tolerance, as_tolerance
 from opreg.spec.validation import Model
 
 
@@ -101,6 +102,7 @@ class OpSpec(Model):
     tensorflow: Claims = ()
     onnx: OnnxClaims = ()
     twin: Python | None = None
+    tolerance: Annotated[Tolerance, BeforeValidator(as_tolerance)] = Tolerance()
     examples: tuple[Example, ...] = ()
 
     @model_validator(mode="after")

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from opreg.dtypes import Array
+from opreg.dtypes import Array, is_bfloat16
 from opreg.functions import make_function
 from opreg.spec.binding import name_inputs
 from opreg.spec.model import OpSpec
@@ -32,7 +32,9 @@ class Call:
         for name, given in name_inputs(self.spec, self.inputs).items():
             if given is not None:
                 is_list = isinstance(given, tuple)
-                source = f"[{', '.join(map(_array, given))}]" if is_list else _array(given)
+                source = (
+                    f"[{', '.join(map(array_source, given))}]" if is_list else array_source(given)
+                )
                 lines.append(f"{name} = {source}")
                 parameters.append(f"{name}={name}")
         parameters += [f"{n}={_literal(v)}" for n, v in self.arguments.items() if v is not None]
@@ -44,7 +46,10 @@ def _literal(value: Any) -> str:
     return text if isinstance(value, str) else re.sub(r"\b(nan|inf)\b", r"np.\1", text)
 
 
-def _array(array: Array) -> str:
+def array_source(array: Array) -> str:
+    """Return Python that makes the array."""
+    if is_bfloat16(array.dtype):  # NumPy knows the name only once ml_dtypes is imported
+        return f'opreg.ops.cast({array_source(array.astype("float32"))}, "bfloat16")'
     if not array.size:
         return f'np.zeros({array.shape}, "{array.dtype}")'
     if array.size > 8 and np.array_equal(array, counting(array.shape, array.dtype)):

@@ -2,30 +2,40 @@
 
 import textwrap
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-import hypothesis
 from hypothesis import strategies as st
-from hypothesis.errors import Flaky, Unsatisfiable
 
-from opreg.dtypes import BY_NAME, DType
+from opreg.dtypes import DType, bfloat16, is_among, is_float
 from opreg.errors import CheckError, DataError, OpError
 from opreg.registry import Registry, chosen
 from opreg.spec.dtype_rules import input_dtypes
 from opreg.spec.model import OpSpec
 from opreg.testing.call import Call
 from opreg.testing.compare import Failure
-from opreg.testing.gradient_check import check_gradient, smooth_call
+from opreg.testing.data import clustered, large, magnitudes, special
+from opreg.testing.gradient_calls import hard_calls, mild_calls
+from opreg.testing.gradient_check import check_gradient
 from opreg.testing.isolation import CrashError, run_isolated
 from opreg.testing.kernel_checks import check_call
+from opreg.testing.movement import movement_of
+from opreg.testing.search import search
 from opreg.testing.shape_checks import check_examples, check_symbolic
 from opreg.testing.strategies import Wanted, calls_of, main_input
 
+# Values that try a kernel's numerics. Those are the same at any size, so the calls can be small.
+_HARD, _SMALL = (magnitudes, large, clustered), 2000
+
 
 def check_op(
-    name: str, *, registry: Registry | None = None, calls: int = 25, seed: int = 0
+    name: str,
+    *,
+    registry: Registry | None = None,
+    calls: int = 25,
+    seed: int = 0,
+    full_range: bool = False,
 ) -> dict[str, int]:
     """Test an op, and return how many calls each part of the test made; 0 if it does not apply.
 
@@ -33,12 +43,13 @@ def check_op(
     for every dtype, layout, instruction set and thread count, the kernel's use of memory, empty
     inputs, and the gradient against finite differences. A failure is a CheckError that names the
     check and shows the smallest failing call. `calls` is about how many to draw for each dtype.
+    With `full_range`, floats are also drawn from the least subnormal to the greatest finite value.
 
     >>> list(check_op("abs", calls=5))
     ['examples', 'symbolic shapes', 'kernel', 'twin', 'empty inputs', 'gradient']
     """
     __tracebackhide__ = True
-    return Checker(chosen(registry)[name], registry, calls, seed).run()
+    return Checker(chosen(registry)[name], registry, calls, seed, full_range).run()
 
 
 class Checker:
@@ -50,16 +61,18 @@ class Checker:
         registry: Registry | None,
         calls: int,
         seed: int,
+        full_range: bool,
         isolate: bool = False,
     ) -> None:
         self._spec, self._registry, self._calls, self._seed = spec, registry, calls, seed
-        self._isolate = isolate
+        self._full_range, self._isolate = full_range, isolate
         self._last_refusal = "; add one to the spec's examples"
         # float32 comes first: a fault is met there, where the kernel works on guarded memory.
         allowed = input_dtypes(spec, main_input(spec))
         self._dtypes = sorted(
             allowed, key=lambda d: (d != "float32", d == "float16", d.kind != "f")
         )
+        self._dtypes += [bfloat16()] * is_among(bfloat16(), allowed)
 
     def run(self) -> dict[str, int]:
         """Return how many calls each part made."""
@@ -86,15 +99,14 @@ class Checker:
         return dict(counts)
 
     def _check_kernel(self, spec: OpSpec) -> dict[str, int]:
-        passed = 0
+        movement_of(spec)  # found now, and not again in each call's process
+        check, passed = partial(check_call, full_range=self._full_range), 0
         for dtype in self._dtypes:
-            first = dtype is self._dtypes[0]
-            label = "" if first else f"dtype {dtype}"
-            # Most faults show in any dtype, so the first gets most of the search.
-            share = self._calls if first else self._calls // 3
-            count = 0
-            for wanted in (Wanted(dtype), Wanted(dtype, long=True), Wanted(dtype, special=True)):
-                count += len(self._search(calls_of(spec, wanted), check_call, share, label))
+            label = "" if dtype is self._dtypes[0] else f"dtype {dtype}"
+            count = sum(
+                len(self._search(calls_of(spec, wanted), check, share, label))
+                for wanted, share in self._searches(dtype)
+            )
             if not count and spec.kernel:
                 raise self._untested(str(dtype))
             passed += count
@@ -103,26 +115,42 @@ class Checker:
         )
         return {
             "kernel": passed,
-            "empty inputs": len(self._search(empty, check_call, self._calls, "empty inputs")),
+            "empty inputs": len(self._search(empty, check, self._calls, "empty inputs")),
         }
 
+    def _searches(self, dtype: DType) -> Iterator[tuple[Wanted, int]]:
+        """Yield what to draw, and how many. Most faults show in any dtype: the first gets most."""
+        first = dtype is self._dtypes[0]
+        share = self._calls if first else self._calls // 3
+        yield Wanted(dtype), share
+        yield Wanted(dtype, long=True), share
+        yield Wanted(dtype, fillers=(special,)), share
+        if first:
+            yield Wanted(dtype, longest=True), share // 3
+        if is_float(dtype):
+            small = Wanted(dtype, max_size=_SMALL, long=True)
+            yield small._replace(fillers=_HARD), share
+            if self._full_range:
+                yield small._replace(extreme=True), share
+
     def _check_gradient(self) -> int:
-        precise: list[DType] = [
-            d for d in (BY_NAME["float64"], BY_NAME["float32"]) if d in self._dtypes
-        ]
-        dtype = (precise or [BY_NAME["float64"]])[0]
-        check = partial(check_gradient, dtype=dtype, registry=self._registry)
-        drawn = calls_of(self._spec, Wanted((precise or self._dtypes)[0]))
-        smooth = st.builds(
-            smooth_call, drawn, st.just(dtype), st.booleans(), st.sampled_from([1, 6])
-        )
+        spec, floats = self._spec, list(filter(is_float, self._dtypes)) or self._dtypes[:1]
+        check = partial(check_gradient, registry=self._registry, full_range=self._full_range)
+        mild = mild_calls(spec, max(floats, key=lambda dtype: dtype.itemsize))
         tested: list[set[str]] = []
         for effort in (1, 10):
-            tested += self._search(smooth, check, effort * self._calls)
-            untested = self._spec.gradient.keys() - set().union(*tested)
+            tested += self._search(mild, check, effort * self._calls)
+            untested = spec.gradient.keys() - set().union(*tested)
             if not untested:
-                return len(tested)
-        raise self._untested(f"the gradient of {', '.join(sorted(untested))}")
+                break
+        else:
+            raise self._untested(f"the gradient of {', '.join(sorted(untested))}")
+        for dtype in floats:
+            wanted = Wanted(dtype, max_size=_SMALL, long=True, fillers=_HARD, for_gradient=True)
+            for drawn in hard_calls(spec, wanted, self._full_range):
+                share = self._calls if dtype is floats[0] else self._calls // 3
+                tested += self._search(drawn, check, share)
+        return len(tested)
 
     def _search(
         self, strategy: Any, check: Callable[[Call], Any], count: int, label: str = ""
@@ -150,32 +178,12 @@ class Checker:
                 return False
             return True
 
-        @hypothesis.seed(self._seed)
-        @hypothesis.settings(
-            max_examples=max(count, 3),
-            database=None,
-            deadline=None,
-            phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
-            suppress_health_check=list(hypothesis.HealthCheck),
-            report_multiple_bugs=False,
-            verbosity=hypothesis.Verbosity.quiet,
-        )
-        @hypothesis.given(strategy)
-        def search(call: Call) -> None:
-            if fails(call):
-                raise _FoundError
-
         try:
-            search()
+            search(strategy, fails, count, self._seed)
         except _Abort as abort:
             raise abort.__cause__ or abort from None
-        except Unsatisfiable:
-            return []
-        except (_FoundError, Flaky):
-            # A race between threads may not repeat, but it is a failure all the same.
-            if not failures:
-                raise
-            raise self._report(*failures[-1], label) from None
+        if failures:
+            raise self._report(*failures[-1], label)
         return [result for result in results if result]
 
     def _report(self, failure: Failure, call: Call | None = None, label: str = "") -> CheckError:
@@ -189,10 +197,6 @@ class Checker:
     def _untested(self, what: str) -> CheckError:
         message = f"no call could be made to work for {what}{self._last_refusal}"
         return self._report(Failure("coverage", message))
-
-
-class _FoundError(Exception):
-    pass
 
 
 class _Abort(BaseException):

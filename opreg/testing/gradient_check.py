@@ -1,99 +1,162 @@
-"""Checks a spec's gradient rules against finite differences of its kernel."""
+"""Checks a spec's gradient rules against finite differences. docs/testing.md has the bound."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from opreg.call_key import with_absent
-from opreg.dtypes import Array, DType
+from opreg.dtypes import Array, arithmetic, is_float
 from opreg.eager import EagerBackend
 from opreg.errors import DataError, OpError
 from opreg.gradient import input_gradient
 from opreg.registry import Registry
 from opreg.spec.binding import input_at, input_name
-from opreg.testing.call import Call
+from opreg.testing.call import array_source
 from opreg.testing.compare import Failure
+from opreg.testing.floats import FEW, USUAL, coarsest, limits, peak, ulp, underflow
+from opreg.testing.formula import most_precise
+from opreg.testing.gradient_calls import GradientCall
 from opreg.testing.kernel_checks import plan_of
+from opreg.testing.slopes import Slope, Surface, flat
 
-# By item size: the step, and the relative error allowed.
-_PRECISION = {8: (1e-6, 1e-4), 4: (2**-8, 2e-2)}
-# The most elements of one input to nudge.
-_ELEMENTS = 40
-
-
-def smooth_call(call: Call, dtype: DType, signed: bool, scale: int) -> Call:
-    """Return the call with floats of one dtype that keep clear of 0 and of each other.
-
-    There most ops are differentiable. Without signs they are also in the domain of log and sqrt.
-    """
-    rng = np.random.default_rng(0)
-    floats = [x for x in call.inputs if x is not None and x.dtype.kind == "f"]
-    total = sum(x.size for x in floats)
-    values = rng.permutation(np.linspace(0.35, 2.05, total).round(3) * scale)
-    values *= rng.choice([-1, 1] if signed else [1], total)
-    parts = iter(np.split(values.astype(dtype), np.cumsum([x.size for x in floats])))
-    inputs = (
-        next(parts).reshape(x.shape) if any(x is f for f in floats) else x for x in call.inputs
-    )
-    return replace(call, inputs=tuple(inputs))
+# The share of its terms by which a gradient may always miss.
+_RELATIVE = 1e-4
+# How many elements of an input are tried, of those whose gradient is 0, not finite, or either.
+_ELEMENTS = 6
+_ROUNDS = 16
 
 
-def check_gradient(call: Call, dtype: DType, registry: Registry | None) -> set[str]:
+def check_gradient(call: GradientCall, registry: Registry | None, full_range: bool) -> set[str]:
     """Raise a Failure if a gradient is wrong, and return the inputs whose gradient was tested."""
-    inputs = with_absent(call.inputs)
-    plan = plan_of(call)
-    try:
-        outputs = plan.run(inputs)
-    except DataError:
-        return set()
-    floats = [output for output in outputs if output.dtype.kind == "f"]
-    if not floats or any(y.dtype != dtype or not (abs(y) < 1e4).all() for y in floats):
-        return set()
-    rng = np.random.default_rng(1)
-    seeds = [
-        np.asarray(rng.uniform(0.5, 1.5, y.shape) * (y.dtype.kind == "f"), y.dtype) for y in outputs
-    ]
-    backend, tested = EagerBackend(call.spec, registry), set()
-    for index, array in enumerate(call.inputs):
-        declared = input_at(call.spec, index)
-        if array is None or array.dtype.kind != "f" or declared.name not in call.spec.gradient:
-            continue
+    with np.errstate(all="ignore"):
         try:
-            gradient = input_gradient(backend, plan.resolved, declared, call.inputs, outputs, seeds)
+            check = _Check(call, registry, full_range)
+        except DataError:
+            return set()
+        return check.run()
+
+
+class _Shaken(EagerBackend):
+    """Moves what each op gives by a few last places, to show how far rounding can move a rule."""
+
+    def __init__(self, call: GradientCall, registry: Registry | None) -> None:
+        super().__init__(call.spec, registry)
+        self._rng = np.random.default_rng(0)
+
+    def apply(self, op: str, /, *values: Any, **named: Any) -> Any:
+        return self.shake(super().apply(op, *values, **named))
+
+    def shake(self, y: Any, more: Any = 0) -> Any:
+        if isinstance(y, tuple):
+            return tuple(map(self.shake, y))
+        if y is None or not is_float(y.dtype):
+            return y
+        values = y.astype(float)
+        reach = (FEW * ulp(values, y.dtype) + more) * self._rng.uniform(-1, 1, y.shape)
+        return np.asarray(values + reach).astype(y.dtype)
+
+
+class _Check:
+    def __init__(self, call: GradientCall, registry: Registry | None, full_range: bool) -> None:
+        self._call, self._plan = call, plan_of(call)
+        self._outputs = self._plan.run(with_absent(call.inputs))
+        self._seeds = call.seeds(self._outputs)
+        self._backend, self._shaken = EagerBackend(call.spec, registry), _Shaken(call, registry)
+        self._surface = Surface(most_precise(call), self._seeds)
+        self._dtype = arithmetic(coarsest(y.dtype for y in self._outputs))
+        self._underflow = underflow(call.inputs, self._dtype, full_range) * peak(flat(self._seeds))
+        stated = call.spec.tolerance
+        self._relative = _RELATIVE + FEW * stated.relative
+        self._stated = [
+            stated.relative * abs(y.astype(float)) + stated.absolute for y in self._outputs
+        ]
+        self._ulps = flat(self._stated) + FEW * flat(
+            [ulp(y.astype(float), coarsest([y.dtype])) for y in self._outputs]
+        )
+
+    def run(self) -> set[str]:
+        spec, tested = self._call.spec, set()
+        if not any(is_float(y.dtype) for y in self._outputs):
+            return set()
+        for index, x in enumerate(self._call.inputs):
+            name = input_at(spec, index).name
+            is_differentiable = x is not None and is_float(x.dtype) and name in spec.gradient
+            if is_differentiable and self._check_input(index):
+                tested.add(name)
+        return tested
+
+    def _gradient(self, index: int, backend: EagerBackend, outputs: Sequence[Array]) -> Any:
+        call, resolved = self._call, self._plan.resolved
+        declared = input_at(call.spec, index)
+        found = input_gradient(backend, resolved, declared, call.inputs, outputs, self._seeds)
+        if isinstance(found, tuple):
+            found = found[index - len(call.spec.inputs) + 1]
+        return np.zeros(call.inputs[index].size) if found is None else flat([found])
+
+    def _check_input(self, index: int) -> bool:
+        """Return whether any element had a gradient to agree with."""
+        try:
+            gradient = self._gradient(index, self._backend, self._outputs)
         except OpError as error:
             raise Failure("gradient", str(error)) from error
-        if isinstance(gradient, tuple):
-            gradient = gradient[index - len(call.spec.inputs) + 1]
-        step, tolerance = _PRECISION[dtype.itemsize]
-        noise = 16 * np.finfo(dtype).eps * max(abs(y).max(initial=1) for y in floats) / step
-        for flat in sorted(rng.permutation(array.size)[:_ELEMENTS]):
-            place = tuple(map(int, np.unravel_index(flat, array.shape)))
-            slopes = []
-            for change in (step, -step):
-                nudged = array.copy()
-                nudged[place] += change
-                moved = plan.run((*inputs[:index], nudged, *inputs[index + 1 :]))
-                slopes.append(_weighted_change(moved, outputs, seeds) / change)
-            numeric = sum(slopes) / 2
-            allowed = tolerance * abs(numeric) + noise
-            if not abs(slopes[0] - slopes[1]) <= 4 * allowed:
-                continue  # a kink, where there is no gradient to agree with
-            tested.add(declared.name)
-            analytic = 0.0 if gradient is None else float(gradient[place])
-            if not abs(analytic - numeric) <= 2 * allowed:
-                name = f"{input_name(call.spec, index)}{list(place)}"
-                raise Failure(
-                    "gradient",
-                    f"gradient.{declared.name} gives {analytic:.6g} for {name}, but finite"
-                    f" differences give {numeric:.6g}",
+        dtype, tested = self._call.inputs[index].dtype, False
+        shakes: list[Array] = []
+        for place in _suspects(gradient):
+            slope = Slope(self._surface, index, place)
+            miss = abs(gradient[place] - slope.value)
+            slack = self._relative * slope.terms + ulp(slope.value, dtype) + self._underflow
+            if not miss <= slack:
+                if not self._fits(slope, index) or not slope.is_smooth(slack):
+                    continue
+                shakes = shakes or self._shakes(index, gradient)
+                # Rounding in the rule excuses only what is too slight to show in the outputs.
+                unseen = slope.weigh(np.where(slope.reached, self._ulps, 0)) * USUAL / slope.size
+                slack += min(max(shake[place] for shake in shakes), unseen)
+                while not miss <= slack + slope.error():
+                    if not self._surface.conditioning.refine():
+                        raise self._failure(index, place, gradient[place], slope.value)
+            tested = True
+        return tested
+
+    def _fits(self, slope: Slope, index: int) -> bool:
+        """Return whether it is in range, as are the outputs and derivatives that it is from."""
+        most = limits(self._dtype).greatest
+        return bool(
+            abs(slope.value) + slope.error() < limits(self._call.inputs[index].dtype).greatest
+            and slope.terms < most
+            and np.all(abs(slope.derivatives) < most)
+            and np.isfinite(flat(self._outputs)[slope.reached]).all()
+        )
+
+    def _shakes(self, index: int, gradient: Array) -> list[Array]:
+        """Return how far the gradient moves when each step of its rule is a few places off."""
+        shakes = [np.zeros(gradient.shape)]
+        for _ in range(_ROUNDS):
+            outputs = list(map(self._shaken.shake, self._outputs, self._stated))
+            try:
+                shakes.append(
+                    np.nan_to_num(abs(self._gradient(index, self._shaken, outputs) - gradient))
                 )
-    return tested
+            except DataError:
+                continue
+        return shakes
+
+    def _failure(self, index: int, place: int, found: float, expected: float) -> Failure:
+        spec, shape = self._call.spec, self._call.inputs[index].shape
+        element = f"{input_name(spec, index)}{list(map(int, np.unravel_index(place, shape)))}"
+        seeds = zip(self._plan.output_types(), map(array_source, self._seeds), strict=True)
+        return Failure(
+            "gradient",
+            f"gradient.{input_at(spec, index).name} gives {found:.6g} for {element}, but finite"
+            f" differences give {expected:.6g}, with "
+            + " and ".join(f"grad.{name} = {source}" for name, source in seeds),
+        )
 
 
-def _weighted_change(
-    moved: Sequence[Array], outputs: Sequence[Array], seeds: Sequence[Array]
-) -> float:
-    triples = zip(moved, outputs, seeds, strict=True)
-    with np.errstate(all="ignore"):
-        return sum(float(((a.astype(float) - b) * seed).sum()) for a, b, seed in triples)
+def _suspects(gradient: Array) -> list[int]:
+    """Return the places to try. Overflow and underflow are sought out, however rare they are."""
+    places = np.random.default_rng(2).permutation(gradient.size)
+    zero, lost = gradient[places] == 0, ~np.isfinite(gradient[places])
+    groups = (places[zero], places[lost], places[~zero & ~lost], places)
+    return sorted({int(place) for group in groups for place in group[:_ELEMENTS]})

@@ -1,6 +1,5 @@
 """Runs one call in every way that could expose a fault in its kernel."""
 
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -8,18 +7,18 @@ from typing import Any
 import numpy as np
 
 from opreg.call_key import ABSENT, with_absent
-from opreg.dtypes import Array, arithmetic
-from opreg.errors import DataError, SpecError
+from opreg.dtypes import Array
+from opreg.errors import DataError
 from opreg.planner import make_plan
 from opreg.runtime.native import native
 from opreg.runtime.plan import Arrays, Plan
-from opreg.runtime.python_plan import call_by_name, python_operands
 from opreg.spec.binding import input_name
 from opreg.spec.independence import Cuts, independent_axes
-from opreg.spec.python_file import function_in
 from opreg.testing.call import Call
 from opreg.testing.compare import Failure, difference, first_place
+from opreg.testing.formula import Itself
 from opreg.testing.layouts import LAYOUTS, broadcast, roomy
+from opreg.testing.reference import Reference, twin_reference
 from opreg.testing.sizes import REFUSALS
 
 
@@ -45,11 +44,11 @@ def plan_of(call: Call, inputs: Arrays | None = None) -> Plan:
     return make_plan(call.spec, inputs or with_absent(call.inputs), call.arguments)
 
 
-def check_call(call: Call) -> bool:
+def check_call(call: Call, full_range: bool = False) -> bool:
     """Raise a Failure if the kernel is at fault, and a DataError if it may rightly refuse."""
     with machine(threads=1):
         plan = plan_of(call)
-        expected = twin_results(call, plan)
+        expected = twin_reference(call, plan, full_range)
         try:
             results = _check_memory(call, plan)
         except DataError as error:
@@ -60,23 +59,23 @@ def check_call(call: Call) -> bool:
             ) from None
         if isinstance(expected, Exception):
             raise Failure("values", f"the kernel gives a result, but the twin raised {expected!r}")
-        if expected is not None:
-            with _checking("values"):
-                _compare("against the twin", plan, results, expected, call.inputs)
+        reference = expected or Reference(Itself(call), results, plan, full_range)
+        with _checking("values"):
+            _judge("against the twin", reference, results)
         with _checking("layouts"):
             _check_layouts(call, plan, results)
         with _checking("in place"):
             _check_in_place(call, plan, results)
         with _checking("independent axes"):
-            _check_independence(call, plan, results)
+            _check_independence(call, plan, results, reference)
     inputs = with_absent(call.inputs)
     for threads in (2, 3):
         with machine(threads), _checking("threads"):
             _compare(f"on {threads} threads, against 1", plan, _run(plan, inputs), results)
-    for isa in set(native().supported_isas) - {native().isa}:
+    for isa in sorted(set(native().supported_isas) - {native().isa}):
         for threads in (1, 2):
             with machine(threads, isa), _checking("instruction sets"):
-                _compare(f"with {isa}", plan, _run(plan_of(call), inputs), results, call.inputs)
+                _judge(f"with {isa}", reference, _run(plan_of(call), inputs))
     return True
 
 
@@ -91,32 +90,6 @@ def _checking(check: str) -> Iterator[None]:
         yield
     except (_MismatchError, DataError) as error:
         raise Failure(check, str(error)) from None
-
-
-def twin_results(call: Call, plan: Plan) -> Sequence[Array] | Exception | None:
-    """Return what the twin gives or raises, or None if there is nothing to compare with."""
-    spec = call.spec
-    if spec.twin is None:
-        return None
-    twin = function_in(spec.twin, spec.name)
-    operands = python_operands(plan.resolved, with_absent(call.inputs))
-    # NumPy would round to float16 after every step; a kernel rounds once.
-    widened = [x if x is None else x.astype(arithmetic(x.dtype)) for x in operands]
-    with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
-        try:
-            results = [np.asarray(result) for result in call_by_name(twin, plan.resolved, widened)]
-        except SpecError:
-            raise
-        except Exception as error:
-            # With nothing to write, the kernel is not called, and so cannot refuse the data too.
-            return error if any(t.size for t in plan.output_types().values()) else None
-        types = list(plan.output_types().values())
-        found = [(r.shape, r.dtype.kind.replace("u", "i")) for r in results]
-        if found != [(t.shape, t.dtype.kind.replace("u", "i")) for t in types]:
-            gives = ", ".join(f"{r.dtype}{list(r.shape)}" for r in results)
-            infers = ", ".join(map(str, types))
-            raise Failure("shapes", f"the spec infers {infers}, but the twin gives {gives}")
-        return [result.astype(t.dtype) for result, t in zip(results, types, strict=True)]
 
 
 def _poisoned(shape: Any, dtype: Any, byte: int, values: Array | None = None) -> Array:
@@ -174,16 +147,15 @@ def _check_memory(call: Call, plan: Plan) -> Arrays:
     return runs[0]
 
 
-def _compare(
-    context: str,
-    plan: Plan,
-    results: Sequence[Array],
-    expected: Sequence[Array],
-    inputs: Sequence[Any] = (),
-) -> None:
+def _compare(context: str, plan: Plan, results: Arrays, expected: Arrays) -> None:
     for name, found, wanted in zip(plan.output_types(), results, expected, strict=True):
-        if problem := difference(name, found, wanted, inputs):
+        if problem := difference(name, found, wanted):
             raise _MismatchError(f"{context}: {problem}")
+
+
+def _judge(context: str, reference: Reference, results: Sequence[Array]) -> None:
+    if problem := reference.difference(results):
+        raise _MismatchError(f"{context}: {problem}")
 
 
 def _each(layout: Callable[[Array], Array], inputs: Arrays) -> Arrays:
@@ -215,23 +187,25 @@ def _check_in_place(call: Call, plan: Plan, results: Arrays) -> None:
         _compare("with input 0 as the output", plan, outputs, results)
 
 
-def _check_independence(call: Call, plan: Plan, results: Arrays) -> None:
+def _check_independence(call: Call, plan: Plan, results: Arrays, reference: Reference) -> None:
     """Drop the first cell along every independent axis: the rest of the result must not change."""
 
     def rest(array: Any, cuts: Cuts) -> Any:
         cut = [int(axis in cuts and n > 1) for axis, n in enumerate(array.shape if cuts else ())]
-        return array[tuple(slice(start, None) for start in cut)].copy() if cuts else array
+        return array[tuple(slice(start, None) for start in cut)] if cuts else array
 
     input_cuts, output_cuts = independent_axes(plan.resolved)
     if output_cuts[0] and all(result.size for result in results):
-        inputs = tuple(map(rest, with_absent(call.inputs), input_cuts))
-        expected = list(map(rest, results, output_cuts))
+        inputs = _each(np.ndarray.copy, tuple(map(rest, with_absent(call.inputs), input_cuts)))
         try:
-            found = _run(plan_of(call, inputs), inputs)
+            pieces = _run(plan_of(call, inputs), inputs)
         except REFUSALS as error:
             raise _MismatchError(f"a piece of the call is refused: {error}") from None
-        if [array.shape for array in found] != [array.shape for array in expected]:
-            raise _MismatchError(
-                "a piece of the call gives another shape than that piece of its result"
-            )
-        _compare("on a piece of the call, against the whole", plan, found, expected, call.inputs)
+        patched = [result.copy() for result in results]
+        for place, piece in zip(map(rest, patched, output_cuts), pieces, strict=True):
+            if place.shape != piece.shape:
+                raise _MismatchError(
+                    "a piece of the call gives another shape than that piece of its result"
+                )
+            place[...] = piece
+        _judge("on a piece of the call, against the whole", reference, patched)

@@ -1,8 +1,8 @@
 """Hypothesis strategies that draw valid calls from a spec."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,11 +10,12 @@ from hypothesis import reject
 from hypothesis import strategies as st
 from numpy.typing import DTypeLike
 
-from opreg.dtypes import DType, as_dtype, converts
+from opreg.dtypes import DType, arithmetic, as_dtype, converts, is_among, is_float
 from opreg.errors import DTypeError
 from opreg.inference import resolve_call
 from opreg.registry import Registry, chosen
-from opreg.shapes.tensor_type import Tensor, TensorType, parse_tensor_type
+from opreg.runtime.native_plan import converted_dtype
+from opreg.shapes.tensor_type import TensorType, parse_tensor_type
 from opreg.spec.binding import Arguments, accept_arguments, bind, input_at
 from opreg.spec.dtype_rules import input_dtypes
 from opreg.spec.model import Example, OpSpec
@@ -23,7 +24,8 @@ from opreg.spec.resolution import Resolved, resolve
 from opreg.spec.tensors import Input
 from opreg.testing.argument_values import depends_on_rank, lists, values, values_by_rank
 from opreg.testing.call import Call
-from opreg.testing.data import FILLERS, indices
+from opreg.testing.data import FILLERS, Filler, extremes, indices, within
+from opreg.testing.floats import limits
 from opreg.testing.sizes import REFUSALS, Draft
 from opreg.testing.skeleton import Skeleton
 
@@ -52,7 +54,7 @@ def calls(
     """
     spec = chosen(registry)[name]
     fixed = None if dtype is None else as_dtype(dtype)
-    if fixed is not None and fixed not in input_dtypes(spec, main_input(spec)):
+    if fixed is not None and not is_among(fixed, input_dtypes(spec, main_input(spec))):
         raise DTypeError(f"{spec.name}: {main_input(spec).name} cannot be {fixed}")
     drawn = calls_of(spec, Wanted(fixed, empty, max_size))
     # The spec's examples are drawn whatever their size, which the checker needs.
@@ -65,13 +67,19 @@ def main_input(spec: OpSpec) -> Input:
 
 
 class Wanted(NamedTuple):
-    """What to draw. `long` insists on one long axis, and `special` on values such as NaN."""
+    """What to draw. `long` insists on a long axis, and `longest` on one that fills many tiles.
+
+    With `extreme`, floats are of any magnitude.
+    """
 
     dtype: DType | None = None
     empty: bool = False
     max_size: int = 45_000
     long: bool = False
-    special: bool = False
+    longest: bool = False
+    fillers: tuple[Filler, ...] = FILLERS
+    extreme: bool = False
+    for_gradient: bool = False
 
 
 @st.composite
@@ -88,22 +96,39 @@ def calls_of(draw: st.DrawFn, spec: OpSpec, wanted: Wanted) -> Call:
     resolved, arguments = drawn
     if any(t and not t.size for t in resolved.inputs) != wanted.empty:
         reject()
-    return Call(spec, _draw_data(draw, resolved.inputs, wanted), arguments)
+    return Call(spec, _draw_data(draw, resolved, wanted), arguments)
 
 
-def _draw_data(draw: st.DrawFn, types: Sequence[Tensor | None], wanted: Wanted) -> tuple[Any, ...]:
+def _draw_data(draw: st.DrawFn, resolved: Resolved, wanted: Wanted) -> tuple[Any, ...]:
     rng = np.random.default_rng(draw(st.integers(0, 2**16)))
     arrays: list[Any] = []
-    for given in types:
-        lengths = arrays[0].shape if arrays else ()
+    for index, given in enumerate(resolved.inputs):
+        lengths = arrays[0].shape if arrays and arrays[0] is not None else ()
         if given is None:
             arrays.append(None)
         elif lengths and given.dtype.kind in "iu" and draw(st.booleans()):
             arrays.append(indices(given.shape, given.dtype, rng, draw(st.sampled_from(lengths))))
+        elif not is_float(given.dtype):
+            arrays.append(draw(st.sampled_from(wanted.fillers))(given.shape, given.dtype, rng))
         else:
-            fill = draw(st.sampled_from(FILLERS[-1:] if wanted.special else FILLERS))
-            arrays.append(fill(given.shape, given.dtype, rng))
+            span = _span(resolved, index, wanted)
+            fill: Filler = draw(st.sampled_from(wanted.fillers))
+            if wanted.extreme and (not index or draw(st.booleans())):
+                fill = partial(extremes, span=span)
+            arrays.append(within(fill(given.shape, given.dtype, rng), span))
     return tuple(arrays)
+
+
+def _span(resolved: Resolved, index: int, wanted: Wanted) -> tuple[float, float]:
+    """Return the magnitudes that a float input can hold, and that the spec says it is meant for."""
+    tolerance, given = resolved.spec.tolerance, resolved.inputs[index]
+    assert given is not None
+    dtypes = list(filter(is_float, (given.dtype, converted_dtype(resolved, index))))
+    spans = [(limits(dtype).least, limits(dtype).greatest) for dtype in dtypes]
+    for stated in (tolerance.range, *[tolerance.gradient_range] * wanted.for_gradient):
+        spans += [span for name, span in stated.items() if name == arithmetic(dtypes[-1]).name]
+    lows, highs = zip(*spans, strict=True)
+    return min(max(lows), min(highs)), min(highs)
 
 
 def _draw_dtypes(
@@ -120,7 +145,7 @@ def _draw_dtypes(
         options = list(input_dtypes(spec, declared))
         if declared.convert:
             target = variables[declared.convert]
-            unconverted = target in options and not draw(st.booleans())
+            unconverted = is_among(target, tuple(options)) and not draw(st.booleans())
             options = [target] if unconverted else [d for d in options if converts(d, target)]
         elif declared.type in spec.types or (declared is first and main is not None):
             options = [variables[declared.type]]
@@ -133,6 +158,8 @@ def _draw_sizes(draw: st.DrawFn, count: int, wanted: Wanted) -> list[int]:
     place = st.integers(0, max(count - 1, 0))
     if count and wanted.empty:
         sizes[draw(place)] = 0
+    elif count and wanted.longest:
+        sizes[draw(place)] = _LONG_SIZES[-1]
     elif count and (wanted.long or draw(st.booleans())):
         if draw(st.booleans()):
             # Several at once, to reach the main loop of a kernel that works in tiles.
@@ -147,7 +174,7 @@ def _draw_fresh(draw: st.DrawFn, spec: OpSpec, wanted: Wanted) -> tuple[Resolved
     present = [not declared.optional or draw(st.booleans()) for declared in spec.inputs]
     present += [True] * draw(st.integers(0, 2)) if spec.inputs[-1].variadic else []
     dtypes = _draw_dtypes(draw, spec, present, wanted.dtype)
-    floats = dtypes[spec.inputs.index(main_input(spec))].kind == "f"
+    floats = is_float(dtypes[spec.inputs.index(main_input(spec))])
     named = {
         n: draw(values(a, floats)) for n, a in spec.arguments.items() if not depends_on_rank(a)
     }

@@ -92,8 +92,8 @@ def Pow(x: Array, y: Array) -> Any:
     if x.dtype.kind != "f":
         return _each(_integer_power, x.dtype, x, y)
     # Whole arrays, because for a single exponent of 0.5 NumPy takes sqrt, which differs at -inf.
-    bases, exponents = (a.astype(np.float64).ravel() for a in np.broadcast_arrays(x, y))
-    powers = np.float_power(bases, exponents).astype(x.dtype)
+    bases, exponents = (a.ravel() for a in np.broadcast_arrays(x, y))
+    powers = np.float_power(bases, exponents)
     return powers.reshape(np.broadcast_shapes(x.shape, y.shape))
 
 
@@ -121,7 +121,7 @@ def lrelu(x: Array, slope: float) -> Any:
 
 
 def sigmoid(x: Array) -> Any:
-    return 1 / (1 + np.exp(-x.astype(float)))
+    return np.exp(np.minimum(x, 0)) / (1 + np.exp(-np.abs(x)))
 
 
 def tanh(x: Array) -> Any:
@@ -141,10 +141,9 @@ def erf(x: Array) -> Any:
 
 
 def gelu(x: Array, approximate: str) -> Any:
-    x = x.astype(float)
-    if approximate == "tanh":
-        return x / 2 * (1 + np.tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * x**3)))
-    return x / 2 * (1 + erf(x / math.sqrt(2)))
+    if approximate == "tanh":  # 1 + tanh(u) is 2 sigmoid(2u)
+        return x * sigmoid(2 * math.sqrt(2 / math.pi) * (x + 0.044715 * x**3))
+    return x * (np.vectorize(math.erfc, "d")(-x / math.sqrt(2)) / 2)
 
 
 def hard_sigmoid(x: Array, slope: float, offset: float) -> Any:
@@ -152,4 +151,4 @@ def hard_sigmoid(x: Array, slope: float, offset: float) -> Any:
 
 
 def hard_swish(x: Array) -> Any:
-    return x * np.clip(x + 3, 0, 6) / 6
+    return x * (np.clip(x + 3, 0, 6) / 6)

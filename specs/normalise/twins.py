@@ -1,4 +1,4 @@
-"""The normalising ops in NumPy, in float64."""
+"""The normalising ops in NumPy."""
 
 from typing import Any
 
@@ -10,8 +10,8 @@ Axes = tuple[int, ...]
 
 
 def log_softmax(x: Array, axis: int) -> Any:
-    shifted = x.astype(float) - x.max(axis, keepdims=True, initial=-np.inf)
-    return shifted - np.log(np.exp(shifted).sum(axis, keepdims=True))
+    peak = x.max(axis, keepdims=True, initial=-np.inf)
+    return x - peak - np.logaddexp.reduce(x - peak, axis, keepdims=True)
 
 
 def softmax(x: Array, axis: int) -> Any:
@@ -19,13 +19,16 @@ def softmax(x: Array, axis: int) -> Any:
 
 
 def softmax_bp(x: Array, g: Array, axis: int) -> Any:
-    s = softmax(x, axis).astype(x.dtype).astype(float)
+    s = softmax(x, axis)
+    if x.size:  # a shift of g changes nothing, but this one keeps the largest term from cancelling
+        shift = np.take_along_axis(g, x.argmax(axis, keepdims=True), axis)
+        g = g - np.where(np.isfinite(shift), shift, 0)
     return s * (g - (g * s).sum(axis, keepdims=True))
 
 
 def _along(parameter: Array | None, x: Array, axes: Axes, otherwise: float = 0) -> Any:
     shape = [n if axis in axes else 1 for axis, n in enumerate(x.shape)]
-    return otherwise if parameter is None else parameter.astype(float).reshape(shape)
+    return otherwise if parameter is None else parameter.reshape(shape)
 
 
 def batchnorm(

@@ -46,7 +46,9 @@ class _Windows:
             peaks = self.taps.max(3, where=self.real, initial=-np.inf)
             return np.where(self.real.any(1), peaks, self.lowest)
         if self.kind == "pnorm":
-            return (np.abs(self.taps) ** self.p).sum(3) ** (1 / self.p)
+            peaks = np.abs(self.taps).max(3)
+            scaled = (np.abs(self.taps / peaks[..., None]) ** self.p).sum(3) ** (1 / self.p)
+            return np.where((peaks > 0) & (peaks < np.inf), peaks * scaled, peaks)
         return self.taps.sum(3) / (self.divisors if self.kind == "avg" else 1)
 
     def forward(self) -> Array:

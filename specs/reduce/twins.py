@@ -29,7 +29,7 @@ def _from_rows(rows: Array, x: Array, axes: Axes) -> Array:
 
 def _per_slice(values: Any, x: Array, axes: Axes, keep_dims: bool) -> Array:
     shape = np.zeros(x.shape, bool).any(axes, keepdims=keep_dims).shape
-    return np.array(values).reshape(shape).astype(x.dtype if x.dtype.kind == "f" else np.float32)
+    return np.array(values, float).reshape(shape)
 
 
 def _kept(x: Array, mask: Array | None, axes: Axes) -> Array:
@@ -81,8 +81,7 @@ def global_pool_bp(
 
 
 def reduce_sum(x: Array, axes: Axes, keep_dims: bool) -> Any:
-    exact = np.float64 if x.dtype.kind == "f" else x.dtype
-    return x.sum(axes, dtype=exact, keepdims=keep_dims).astype(x.dtype)
+    return x.sum(axes, dtype=x.dtype, keepdims=keep_dims)
 
 
 def sum_to(x: Array, like: Array) -> Any:

@@ -1,6 +1,7 @@
 """Pins what programs are written against. Lines may join public.txt, but none may leave it."""
 
 import inspect
+import re
 from importlib import import_module
 from pathlib import Path
 
@@ -52,8 +53,14 @@ def public_surface():
                 yield f"ops.{name} {kind}[{at}] is {' '.join([argument.name, *argument.enum])}"
 
 
+def extends(signature, old):
+    """Return whether it only adds parameters that have defaults, after all the old ones."""
+    return bool(re.fullmatch(re.escape(old[:-1]) + r"(, \w+=[^,]+)+\)", signature))
+
+
 def test_the_public_names_and_signatures_are_the_pinned_ones():
     pinned = Path(__file__).with_name("public.txt").read_text().splitlines()
     found = set(public_surface())
-    assert not set(pinned) - found, "a program may rely on these"
+    gone = {line for line in set(pinned) - found if not any(extends(new, line) for new in found)}
+    assert not gone, "a program may rely on these"
     assert not found - set(pinned), "\n".join(["Pin these:", *sorted(found - set(pinned))])

@@ -21,7 +21,8 @@ from opreg.spec.binding import bind
 from opreg.testing import Call
 from opreg.testing.compare import difference
 from opreg.testing.data import FILLERS, indices
-from opreg.testing.kernel_checks import machine, plan_of, twin_results
+from opreg.testing.kernel_checks import machine, plan_of
+from opreg.testing.reference import Reference, twin_reference
 
 SPECS = list(opreg.default_registry.values())
 REFUSALS = (ArgumentError, DTypeError, ShapeError)
@@ -105,7 +106,7 @@ def fit_gradient(spec, types, arguments):
 def filled(dice, types):
     rng, arrays = np.random.default_rng(dice.getrandbits(32)), []
     for t in types:
-        x = t and dice.choice(FILLERS[:3] + FILLERS[4:])(t.shape, t.dtype, rng)
+        x = t and dice.choice(FILLERS)(t.shape, t.dtype, rng)
         if t and t.dtype.kind in "iu" and arrays and arrays[0].ndim and dice.random() < 0.5:
             x = indices(t.shape, t.dtype, rng, dice.choice(arrays[0].shape) + dice.randrange(2))
         if t and arrays and dice.random() < 0.1 and (t.shape, t.dtype) == layout_of(arrays[0]):
@@ -191,19 +192,17 @@ def outcome(dice, folder):
     if not is_small(inferred):
         return "too large to try"
     call = Call(call.spec, *bind(call.spec, RawCall(call.inputs, named=call.arguments)))
-    expected = twin_results(call, plan_of(call)) if twin_can_follow(call, inferred) else None
+    expected = twin_reference(call, plan_of(call)) if twin_can_follow(call, inferred) else None
     try:
         with machine(dice.choice([1, 1, 3])):
             results = call.run()
             again = run_again(dice, call, results)
     except (DataError, MemoryError) as error:
-        if isinstance(expected, list):
+        if isinstance(expected, Reference):
             raise AssertionError(f"the twin has a result\n{call}") from error
         return "refused its data"
     assert not isinstance(expected, Exception), f"the twin raised {expected!r}\n{call}"
-    # In a convolution, any weight may go into a result.
-    terms = call.inputs[1].size if "weights_format" in call.spec.arguments else 1
-    for y, second, wanted in zip(results, again, expected or results, strict=True):
-        problem = difference("y", second, y) or difference("y", y, wanted, call.inputs, terms)
+    problems = [difference("y", second, y) for y, second in zip(results, again, strict=True)]
+    for problem in (*problems, expected and expected.difference(results)):
         assert not problem, f"{problem}\n{call}"
     return "ran" if expected is None else "matched the twin"

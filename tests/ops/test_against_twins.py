@@ -12,8 +12,9 @@ from tests.support import OPS, assert_identical
 
 @pytest.mark.parametrize("name", OPS)
 def test_a_built_in_op_passes_the_checker_that_users_get(name):
-    spec, counts = opreg.default_registry[name], check_op(name, calls=10)
+    spec, counts = opreg.default_registry[name], check_op(name, calls=10, full_range=True)
     assert spec.kernel.source
+    assert spec.tolerance.reason or not spec.tolerance.rows()
     assert bool(counts.pop("gradient")) == bool(spec.gradient)
     assert all(counts.values())
 

@@ -1,0 +1,125 @@
+"""What a call should give, and by how much each element may miss. docs/testing.md has the bound."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from opreg.dtypes import Array, DType, arithmetic, is_float, kind_of
+from opreg.errors import SpecError
+from opreg.runtime.plan import Plan
+from opreg.runtime.python_plan import PythonPlan
+from opreg.testing.call import Call
+from opreg.testing.compare import Failure, difference, differs
+from opreg.testing.conditioning import Conditioning
+from opreg.testing.floats import FEW, ulp, underflow
+from opreg.testing.formula import Formula, Itself, Twin, working_dtype
+from opreg.testing.movement import Movement, movement_of
+
+
+class Reference:
+    """Judges results against a formula's own."""
+
+    def __init__(
+        self, formula: Formula, expected: Sequence[Array], plan: Plan, full_range: bool
+    ) -> None:
+        self._formula, self._expected, self._names = formula, expected, list(plan.output_types())
+        self._tolerance, dtype = formula.spec.tolerance, working_dtype(formula)
+        # A C kernel works on 16-bit floats in float32, but NumPy rounds them at every step.
+        stepwise = isinstance(plan, PythonPlan) or isinstance(formula, Itself)
+        self._conditioning = Conditioning(
+            formula, expected, dtype if stepwise else arithmetic(dtype)
+        )
+        self._underflow = underflow(formula.operands, dtype, full_range)
+
+    def difference(self, results: Sequence[Array]) -> str | None:
+        """Describe the first element that is wrong."""
+        with np.errstate(all="ignore"):
+            problems = (self._difference(index, found) for index, found in enumerate(results))
+            return next(filter(None, problems), None)
+
+    def _difference(self, index: int, found: Array) -> str | None:
+        name, expected = self._names[index], self._expected[index].astype(found.dtype)
+        if not is_float(found.dtype):
+            wrong = differs(found, expected)
+            return difference(
+                name, found, expected, self._unless_rounding(index, found, wrong, wrong)
+            )
+        exact, values = self._expected[index].astype(float), found.astype(float)
+        copied, lost_signs = self._copies(exact, values)
+        while True:
+            allowed = np.where(
+                copied | ~np.isfinite(exact), 0, self._allowed(index, exact, found.dtype)
+            )
+            low, high = (
+                np.asarray(end).astype(found.dtype) for end in (exact - allowed, exact + allowed)
+            )
+            wrong = differs(values, exact) & ~((low <= found) & (found <= high))
+            if not wrong.any() or not self._conditioning.refine():
+                break
+        leaps = ~copied & (self._conditioning.leaps[index] > allowed)
+        wrong = self._unless_rounding(index, found, wrong, leaps) | lost_signs
+        return difference(name, found, expected, wrong, allowed)
+
+    def _allowed(self, index: int, exact: Array, dtype: DType) -> Any:
+        stated = self._tolerance.relative * abs(exact) + self._tolerance.absolute
+        lost = self._underflow * (1 + self._conditioning.terms)
+        return self._conditioning.error(index) + ulp(exact, dtype) / 2 + lost + stated
+
+    def _copies(self, exact: Array, values: Array) -> tuple[Any, Any]:
+        """Return which elements are an input's, moved; and which of those were -0 and are not."""
+        formula, nothing = self._formula, np.zeros(exact.shape, bool)
+        movement = movement_of(formula.spec)
+        if movement is Movement.COMPUTES or not formula.floats:
+            return nothing, nothing
+        copied = np.isin(
+            exact, np.concatenate([formula.inputs[at].ravel() for at in formula.floats])
+        )
+        unsigned = (exact == 0) & np.signbit(exact) & ~np.signbit(values)
+        return copied, copied & unsigned & (movement is Movement.COPIES)
+
+    def _unless_rounding(self, index: int, found: Array, wrong: Any, leaps: Any) -> Any:
+        """Where a result leaps, rounding picks the side: accept the one the twin then takes."""
+        if not (wrong & leaps).any() or not self._at_kernel_precision:
+            return wrong
+        other, values = self._at_kernel_precision[index], found
+        if not is_float(found.dtype):
+            return wrong & (found != other.astype(found.dtype))
+        values = found.astype(float)
+        return wrong & ~(leaps & (abs(values - other) <= FEW * ulp(values, found.dtype)))
+
+    @cached_property
+    def _at_kernel_precision(self) -> list[Array] | None:
+        with suppress(Exception):
+            operands = self._formula.operands
+            return self._formula(
+                [x if x is None else x.astype(arithmetic(x.dtype)) for x in operands]
+            )
+        return None
+
+
+def twin_reference(
+    call: Call, plan: Plan, full_range: bool = False
+) -> Reference | Exception | None:
+    """Return the twin as a judge, or what it raises, or None if it has nothing to say."""
+    if call.spec.twin is None:
+        return None
+    twin, types = Twin(call), list(plan.output_types().values())
+    try:
+        results = twin(twin.inputs)
+    except SpecError:
+        raise
+    except Exception as error:
+        # With nothing to write, the kernel is not called, and so cannot refuse the data too.
+        return error if any(t.size for t in types) else None
+    if list(map(_outline, results)) != list(map(_outline, types)):
+        gives = ", ".join(f"{r.dtype}{list(r.shape)}" for r in results)
+        infers = ", ".join(map(str, types))
+        raise Failure("shapes", f"the spec infers {infers}, but the twin gives {gives}")
+    return Reference(twin, results, plan, full_range)
+
+
+def _outline(tensor: Any) -> tuple[Any, str]:
+    return tensor.shape, kind_of(tensor.dtype).replace("u", "i")
