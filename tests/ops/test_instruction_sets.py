@@ -1,0 +1,44 @@
+"""The manual promises equal bits on every instruction set, but for the ops that it names."""
+
+import re
+
+import numpy as np
+import pytest
+
+import opreg
+from opreg.call_key import with_absent
+from opreg.errors import DataError
+from opreg.runtime.native import native
+from opreg.testing.compare import differs
+from opreg.testing.kernel_checks import machine, plan_of
+from opreg.testing.search import search
+from opreg.testing.strategies import Wanted, calls_of
+from tests.support import OPS, ROOT
+
+MANUAL = (ROOT / "docs/running.md").read_text()
+NAMED = re.findall(r"`(\w+)`", re.search(r"Nor does the instruction set[^.]+", MANUAL)[0])
+
+
+def moderate(shape, dtype, rng):
+    return np.asarray(rng.uniform(0.1, 3, shape)).astype(dtype)
+
+
+@pytest.mark.parametrize("name", OPS)
+def test_only_the_ops_that_fuse_a_multiply_with_an_add_differ_between_them(name):
+    isas, differences = native().supported_isas, []
+
+    def compare(call):
+        try:
+            expected = call.run()
+        except DataError:
+            return
+        for isa in isas:
+            with machine(1, isa):
+                found = plan_of(call).run(with_absent(call.inputs))
+            differences.extend(differs(*pair).any() for pair in zip(found, expected, strict=True))
+
+    for dtype in map(np.dtype, ("float32", "float64")):
+        wanted = Wanted(dtype, longest=True, fillers=(moderate,))
+        search(calls_of(opreg.default_registry[name], wanted), compare, 10, 0, shrink=False)
+    assert differences
+    assert any(differences) == (len(isas) > 1 and (name in NAMED or "conv" in name))
