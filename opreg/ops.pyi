@@ -1577,6 +1577,10 @@ def avgpool2d_bp(
         x: [0, 1 if data_format == 'NCHW' else -1]
         g: [0, 1 if data_format == 'NCHW' else -1]
         dx: [0, 1 if data_format == 'NCHW' else -1]
+
+    Tolerance:
+        range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
+        reason: A sum can overflow on the way to a result that would fit.
     """
 
 def maxpool2d(
@@ -1674,6 +1678,10 @@ def maxpool2d_bp(
         x: [0, 1 if data_format == 'NCHW' else -1]
         g: [0, 1 if data_format == 'NCHW' else -1]
         dx: [0, 1 if data_format == 'NCHW' else -1]
+
+    Tolerance:
+        range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
+        reason: A sum can overflow on the way to a result that would fit.
 
     Also:
         MaxPool2D_bp: an alias
@@ -1781,6 +1789,10 @@ def pnormpool2d_bp(
         x: [0, 1 if data_format == 'NCHW' else -1]
         g: [0, 1 if data_format == 'NCHW' else -1]
         dx: [0, 1 if data_format == 'NCHW' else -1]
+
+    Tolerance:
+        range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
+        reason: A sum can overflow on the way to a result that would fit.
     """
 
 def pool(
@@ -1890,6 +1902,10 @@ def pool_bp(
         x: [0, 1 if data_format == 'NCHW' else -1]
         g: [0, 1 if data_format == 'NCHW' else -1]
         dx: [0, 1 if data_format == 'NCHW' else -1]
+
+    Tolerance:
+        range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
+        reason: A sum can overflow on the way to a result that would fit.
     """
 
 def upsampling2d_bp(
@@ -1924,6 +1940,10 @@ def upsampling2d_bp(
         x: [0, 1 if data_format == 'NCHW' else -1]
         g: [0, 1 if data_format == 'NCHW' else -1]
         dx: [0, 1 if data_format == 'NCHW' else -1]
+
+    Tolerance:
+        range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
+        reason: A sum can overflow on the way to a result that would fit.
 
     Also:
         upsampling_bp: an alias
@@ -3065,6 +3085,10 @@ def scatter_add(
         like: other_axes(axis, [])
         updates: other_axes(axis, [])
         y: other_axes(axis, [])
+
+    Tolerance:
+        range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
+        reason: A sum can overflow on the way to a result that would fit.
     """
 
 def slice(
@@ -3211,6 +3235,10 @@ def col2im(
     Independent axes:
         col: [0, 1]
         image: [0, 1]
+
+    Tolerance:
+        range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
+        reason: A sum can overflow on the way to a result that would fit.
     """
 
 def im2col(
@@ -3296,4 +3324,8 @@ def im2col_bp(
         x: [0, 1]
         g: [0, 1]
         dx: [0, 1]
+
+    Tolerance:
+        range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
+        reason: A sum can overflow on the way to a result that would fit.
     """

@@ -4,6 +4,7 @@ import textwrap
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
+from random import Random
 from typing import Any
 
 from hypothesis import strategies as st
@@ -15,7 +16,7 @@ from opreg.spec.dtype_rules import input_dtypes
 from opreg.spec.model import OpSpec
 from opreg.testing.call import Call
 from opreg.testing.compare import Failure
-from opreg.testing.data import clustered, large, magnitudes, special
+from opreg.testing.data import ZONES, clustered, large, magnitudes, near_ties, special
 from opreg.testing.gradient_calls import hard_calls, mild_calls
 from opreg.testing.gradient_check import check_gradient
 from opreg.testing.isolation import CrashError, run_isolated
@@ -64,7 +65,9 @@ class Checker:
         full_range: bool,
         isolate: bool = False,
     ) -> None:
-        self._spec, self._registry, self._calls, self._seed = spec, registry, calls, seed
+        self._spec, self._registry, self._calls = spec, registry, calls
+        # With one seed, every dtype would get the same shapes.
+        self._seeds = Random(seed)
         self._full_range, self._isolate = full_range, isolate
         self._last_refusal = "; add one to the spec's examples"
         # float32 comes first: a fault is met there, where the kernel works on guarded memory.
@@ -125,13 +128,15 @@ class Checker:
         yield Wanted(dtype), share
         yield Wanted(dtype, long=True), share
         yield Wanted(dtype, fillers=(special,)), share
-        if first:
-            yield Wanted(dtype, longest=True), share // 3
+        for axis in (-1, 0, -2) if first else (-1,):
+            yield Wanted(dtype, longest=axis), share // 6
         if is_float(dtype):
             small = Wanted(dtype, max_size=_SMALL, long=True)
             yield small._replace(fillers=_HARD), share
-            if self._full_range:
-                yield small._replace(extreme=True), share
+            if first:
+                yield small._replace(fillers=(near_ties,)), share // 6
+            for zone in ZONES if self._full_range else ():
+                yield small._replace(extreme=zone), share // 2
 
     def _check_gradient(self) -> int:
         spec, floats = self._spec, list(filter(is_float, self._dtypes)) or self._dtypes[:1]
@@ -179,7 +184,7 @@ class Checker:
             return True
 
         try:
-            search(strategy, fails, count, self._seed)
+            search(strategy, fails, count, self._seeds.getrandbits(64))
         except _Abort as abort:
             raise abort.__cause__ or abort from None
         if failures:

@@ -1,6 +1,7 @@
 """Finds how much error an op's own sensitivity explains, by moving its inputs."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,7 @@ class Conditioning:
         # About how many elements of an input go into each result.
         self.terms = 0.0
         self._moves = {at: [np.zeros(y.shape) for y in results] for at in formula.movable}
+        self._dtype, self._own = dtype, [np.zeros(y.shape) for y in results]
         self._reached: dict[int, int] = {}
         # How far each result leaps at the slightest change, as a maximum's place does at a tie.
         self.leaps = [np.zeros(y.shape) for y in results]
@@ -39,6 +41,7 @@ class Conditioning:
     def error(self, output: int) -> Any:
         """Return the bound for an output's elements, as it stands."""
         own = self._relative * _finite(self._results[output])
+        own = own + (2 + self.terms / 8) * self._own[output]
         return sum((moves[output] for moves in self._moves.values()), own)
 
     def refine(self) -> bool:
@@ -49,7 +52,23 @@ class Conditioning:
         for at in self._moves:
             self.terms = max(self.terms, self._count_terms(at))
             self._move(at)
+        if self.terms > 1:
+            self._round()
         return True
+
+    def _round(self) -> None:
+        """Measure what the formula loses at the kernel's precision, as by rounding a mean."""
+        narrow, wide = list(self._formula.inputs), list(self._formula.inputs)
+        # Small nudges keep a cluster close, and larger ones change how a small term is rounded.
+        reach = max(self._few, 10 ** self._rng.uniform(-7, -2))
+        for at in self._formula.floats:
+            nudges = reach * self._rng.uniform(-0.5, 0.5, narrow[at].shape)
+            narrow[at] = np.asarray(narrow[at] * (1 + nudges)).astype(self._dtype)
+            wide[at] = narrow[at].astype(np.longdouble if self._dtype == "float64" else float)
+        with suppress(Exception):
+            pairs = zip(self._formula(narrow), self._formula(wide), strict=True)
+            for own, (rough, fine) in zip(self._own, pairs, strict=True):
+                np.maximum(own, _finite(rough - fine), out=own)
 
     def _move(self, at: int) -> None:
         x = self._formula.inputs[at]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import Literal
 
 import numpy as np
 
@@ -9,6 +10,8 @@ from opreg.dtypes import Array, DType, is_float, kind_of
 from opreg.testing.floats import USUAL, limits
 
 Shape = tuple[int, ...]
+Zone = Literal["least", "most", "any"]
+ZONES: tuple[Zone, ...] = ("least", "most", "any")
 Filler = Callable[[Shape, DType, np.random.Generator], Array]
 
 
@@ -43,6 +46,12 @@ def _ties(shape: Shape, dtype: DType, rng: np.random.Generator) -> Array:
     return _signed(rng.integers(0, 6, shape) / 2, dtype, rng)
 
 
+def near_ties(shape: Shape, dtype: DType, rng: np.random.Generator) -> Array:
+    """Return values just beside the halves and whole numbers, where a rounding changes."""
+    offsets = 10 ** rng.uniform(-7, -2, shape) * rng.choice([-1, 1], shape)
+    return _signed(rng.integers(1, 6, shape) / 2 + offsets, dtype, rng)
+
+
 def _spread(shape: Shape, dtype: DType, rng: np.random.Generator) -> Array:
     if is_float(dtype):
         return np.asarray(rng.uniform(-2, 2, shape), dtype)
@@ -66,12 +75,12 @@ def clustered(shape: Shape, dtype: DType, rng: np.random.Generator) -> Array:
 
 
 def extremes(
-    shape: Shape, dtype: DType, rng: np.random.Generator, span: tuple[float, float]
+    shape: Shape, dtype: DType, rng: np.random.Generator, span: tuple[float, float], zone: Zone
 ) -> Array:
-    """Return floats of any magnitude in the span: from all over it, or from one stretch or end."""
+    """Return floats in the span: from one of its ends, or from a stretch or the whole of it."""
     least, most = np.log2(span)
-    centre = rng.choice([least, most, *rng.uniform(least, most, 2)])
-    reach = rng.choice([2, 12, most - least])
+    centre = {"least": least, "most": most, "any": rng.uniform(least, most)}[zone]
+    reach = rng.choice([2, 12, most - least if zone == "any" else 30])
     low, high = max(centre - reach, least), min(centre + reach, most)
     with np.errstate(over="ignore"):
         return _signed(np.minimum(2 ** rng.uniform(low, high, shape), span[1]), dtype, rng)

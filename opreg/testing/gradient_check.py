@@ -107,7 +107,12 @@ class _Check:
             miss = abs(gradient[place] - slope.value)
             slack = self._relative * slope.terms + ulp(slope.value, dtype) + self._underflow
             if not miss <= slack:
-                if not self._fits(slope, index) or not slope.is_smooth(slack):
+                if not self._fits(slope, index) or slope.could_hide(gradient[place]):
+                    continue
+                if not slope.is_smooth(slack):
+                    # At a kink there is no one value to agree with, but any must be finite.
+                    if not np.isfinite(gradient[place]) and slope.is_bounded():
+                        raise self._failure(index, place, gradient[place], slope.value)
                     continue
                 shakes = shakes or self._shakes(index, gradient)
                 # Rounding in the rule excuses only what is too slight to show in the outputs.

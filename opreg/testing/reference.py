@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from opreg.dtypes import Array, DType, arithmetic, is_float, kind_of
+from opreg.dtypes import Array, arithmetic, is_float, kind_of
 from opreg.errors import SpecError
 from opreg.runtime.plan import Plan
 from opreg.runtime.python_plan import PythonPlan
@@ -50,26 +50,25 @@ class Reference:
         exact, values = self._expected[index].astype(float), found.astype(float)
         copied, lost_signs = self._copies(exact, values)
         while True:
-            allowed = np.where(
-                copied | ~np.isfinite(exact), 0, self._allowed(index, exact, found.dtype)
-            )
+            allowed = np.where(copied | ~np.isfinite(exact), 0, self._allowed(index, exact))
             low, high = (
                 np.asarray(end).astype(found.dtype) for end in (exact - allowed, exact + allowed)
             )
             wrong = differs(values, exact) & ~((low <= found) & (found <= high))
             if not wrong.any() or not self._conditioning.refine():
                 break
-        leaps = ~copied & (self._conditioning.leaps[index] > allowed)
+        # Infinity times what underflows in the kernel is NaN.
+        leaps = ~copied & ((self._conditioning.leaps[index] > allowed) | np.isinf(exact))
         wrong = self._unless_rounding(index, found, wrong, leaps) | lost_signs
         return difference(name, found, expected, wrong, allowed)
 
-    def _allowed(self, index: int, exact: Array, dtype: DType) -> Any:
+    def _allowed(self, index: int, exact: Array) -> Any:
         stated = self._tolerance.relative * abs(exact) + self._tolerance.absolute
         lost = self._underflow * (1 + self._conditioning.terms)
-        return self._conditioning.error(index) + ulp(exact, dtype) / 2 + lost + stated
+        return self._conditioning.error(index) + lost + stated
 
     def _copies(self, exact: Array, values: Array) -> tuple[Any, Any]:
-        """Return which elements are an input's, moved; and which of those were -0 and are not."""
+        """Return which elements are an input's, moved; and which of those zeros changed sign."""
         formula, nothing = self._formula, np.zeros(exact.shape, bool)
         movement = movement_of(formula.spec)
         if movement is Movement.COMPUTES or not formula.floats:
@@ -77,7 +76,7 @@ class Reference:
         copied = np.isin(
             exact, np.concatenate([formula.inputs[at].ravel() for at in formula.floats])
         )
-        unsigned = (exact == 0) & np.signbit(exact) & ~np.signbit(values)
+        unsigned = (exact == 0) & (np.signbit(exact) != np.signbit(values))
         return copied, copied & unsigned & (movement is Movement.COPIES)
 
     def _unless_rounding(self, index: int, found: Array, wrong: Any, leaps: Any) -> Any:
@@ -88,7 +87,8 @@ class Reference:
         if not is_float(found.dtype):
             return wrong & (found != other.astype(found.dtype))
         values = found.astype(float)
-        return wrong & ~(leaps & (abs(values - other) <= FEW * ulp(values, found.dtype)))
+        is_near = np.isfinite(values) & (abs(values - other) <= FEW * ulp(values, found.dtype))
+        return wrong & ~(leaps & (is_near | (np.isnan(values) & np.isnan(other))))
 
     @cached_property
     def _at_kernel_precision(self) -> list[Array] | None:

@@ -9,7 +9,7 @@ import numpy as np
 from opreg.dtypes import Array, is_float
 from opreg.testing.compare import differs
 from opreg.testing.conditioning import Conditioning
-from opreg.testing.floats import FEW, coarsest, limits, ulp
+from opreg.testing.floats import FEW, USUAL, coarsest, limits, ulp
 from opreg.testing.formula import Formula
 
 # How much longer the second step is, which tells a curve from a kink.
@@ -29,7 +29,8 @@ class Surface:
         self.formula, self.centre, self.weights = formula, flat(results), flat(seeds)
         self._dtype = coarsest([np.dtype(float), *(y.dtype for y in results)])
         self._count = len(results)
-        self.step = limits(self._dtype).eps ** 0.4
+        self.eps = limits(self._dtype).eps
+        self.step = self.eps**0.4
         self.conditioning = Conditioning(formula, results, self._dtype)
 
     def noise(self) -> Any:
@@ -88,6 +89,17 @@ class Slope:
         slack += 2 * self._noise()
         return bend <= far_bend / 4 + slack and drift <= far_bend + slack
 
+    def is_bounded(self) -> bool:
+        """Return whether the slope on each side is finite, and does not grow on the way here."""
+        sides = zip(self._sides, self._far_sides, strict=True)
+        return all(np.all(abs(near) <= 1.01 * abs(far)) for near, far in sides)
+
+    def could_hide(self, gradient: float) -> bool:
+        """Return whether both gradients are too slight to show in a formula that cancels."""
+        change = max(abs(gradient), self.terms) * _STRIDE * self._step
+        lost = FEW * self._surface.eps * max(self.size, 1) * self.weigh(self.reached)
+        return bool(abs(gradient) > 0 and self.size >= 1 / USUAL and change <= lost)
+
     def error(self) -> float:
         """Return how far the value may be from the true gradient."""
         bend, _, drift = self._bends
@@ -97,8 +109,12 @@ class Slope:
         return self.weigh(np.where(self.reached, self._surface.noise(), 0) / self._step)
 
     @cached_property
+    def _far_sides(self) -> list[Any]:
+        return self._one_sided(_STRIDE * self._step)
+
+    @cached_property
     def _bends(self) -> tuple[float, float, float]:
-        near, far = self._sides, self._one_sided(_STRIDE * self._step)
+        near, far = self._sides, self._far_sides
         drift = sum(far) / 2 - self.derivatives
         return self.weigh(near[0] - near[1]), self.weigh(far[0] - far[1]), self.weigh(drift)
 

@@ -24,7 +24,7 @@ from opreg.spec.resolution import Resolved, resolve
 from opreg.spec.tensors import Input
 from opreg.testing.argument_values import depends_on_rank, lists, values, values_by_rank
 from opreg.testing.call import Call
-from opreg.testing.data import FILLERS, Filler, extremes, indices, within
+from opreg.testing.data import FILLERS, Filler, Zone, extremes, indices, within
 from opreg.testing.floats import limits
 from opreg.testing.sizes import REFUSALS, Draft
 from opreg.testing.skeleton import Skeleton
@@ -67,18 +67,18 @@ def main_input(spec: OpSpec) -> Input:
 
 
 class Wanted(NamedTuple):
-    """What to draw. `long` insists on a long axis, and `longest` on one that fills many tiles.
+    """What to draw. `long` insists on a long axis, and `longest` names a dim to fill many tiles.
 
-    With `extreme`, floats are of any magnitude.
+    With `extreme`, floats come from that part of their whole range.
     """
 
     dtype: DType | None = None
     empty: bool = False
     max_size: int = 45_000
     long: bool = False
-    longest: bool = False
+    longest: int | None = None
     fillers: tuple[Filler, ...] = FILLERS
-    extreme: bool = False
+    extreme: Zone | None = None
     for_gradient: bool = False
 
 
@@ -111,21 +111,21 @@ def _draw_data(draw: st.DrawFn, resolved: Resolved, wanted: Wanted) -> tuple[Any
         elif not is_float(given.dtype):
             arrays.append(draw(st.sampled_from(wanted.fillers))(given.shape, given.dtype, rng))
         else:
-            span = _span(resolved, index, wanted)
+            span = span_of(resolved, index, wanted.for_gradient)
             fill: Filler = draw(st.sampled_from(wanted.fillers))
-            if wanted.extreme and (not index or draw(st.booleans())):
-                fill = partial(extremes, span=span)
+            if wanted.extreme and not (index and draw(st.booleans())):
+                fill = partial(extremes, span=span, zone=wanted.extreme)
             arrays.append(within(fill(given.shape, given.dtype, rng), span))
     return tuple(arrays)
 
 
-def _span(resolved: Resolved, index: int, wanted: Wanted) -> tuple[float, float]:
+def span_of(resolved: Resolved, index: int, for_gradient: bool) -> tuple[float, float]:
     """Return the magnitudes that a float input can hold, and that the spec says it is meant for."""
     tolerance, given = resolved.spec.tolerance, resolved.inputs[index]
     assert given is not None
     dtypes = list(filter(is_float, (given.dtype, converted_dtype(resolved, index))))
     spans = [(limits(dtype).least, limits(dtype).greatest) for dtype in dtypes]
-    for stated in (tolerance.range, *[tolerance.gradient_range] * wanted.for_gradient):
+    for stated in (tolerance.range, *[tolerance.gradient_range] * for_gradient):
         spans += [span for name, span in stated.items() if name == arithmetic(dtypes[-1]).name]
     lows, highs = zip(*spans, strict=True)
     return min(max(lows), min(highs)), min(highs)
@@ -158,8 +158,8 @@ def _draw_sizes(draw: st.DrawFn, count: int, wanted: Wanted) -> list[int]:
     place = st.integers(0, max(count - 1, 0))
     if count and wanted.empty:
         sizes[draw(place)] = 0
-    elif count and wanted.longest:
-        sizes[draw(place)] = _LONG_SIZES[-1]
+    elif count and wanted.longest is not None:
+        sizes[wanted.longest % count] = _LONG_SIZES[-1]
     elif count and (wanted.long or draw(st.booleans())):
         if draw(st.booleans()):
             # Several at once, to reach the main loop of a kernel that works in tiles.

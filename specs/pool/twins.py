@@ -46,10 +46,16 @@ class _Windows:
             peaks = self.taps.max(3, where=self.real, initial=-np.inf)
             return np.where(self.real.any(1), peaks, self.lowest)
         if self.kind == "pnorm":
-            peaks = np.abs(self.taps).max(3)
-            scaled = (np.abs(self.taps / peaks[..., None]) ** self.p).sum(3) ** (1 / self.p)
-            return np.where((peaks > 0) & (peaks < np.inf), peaks * scaled, peaks)
+            units, _, norms = self._scaled()
+            return (units * norms)[..., 0]
         return self.taps.sum(3) / (self.divisors if self.kind == "avg" else 1)
+
+    def _scaled(self) -> tuple[Array, Array, Array]:
+        """Return each window's unit, which keeps powers in range; and its sizes and norm in it."""
+        peaks = np.abs(self.taps).max(3, keepdims=True)
+        units = np.where((peaks > 0) & (peaks < np.inf), peaks, 1)
+        sizes = np.abs(self.taps) / units
+        return units, sizes, (sizes**self.p).sum(3, keepdims=True) ** (1 / self.p)
 
     def forward(self) -> Array:
         return self._shaped(self._pooled(), self.counts)
@@ -60,7 +66,8 @@ class _Windows:
             peaks = ((self.taps == y) | np.isnan(self.taps)) & self.real
             shares = np.where(peaks & (peaks.cumsum(3) == 1), given, 0)
         elif self.kind == "pnorm":
-            slopes = np.sign(self.taps) * (np.abs(self.taps) / y) ** (self.p - 1)
+            _, sizes, norms = self._scaled()
+            slopes = np.sign(self.taps) * (sizes / norms) ** (self.p - 1)
             shares = np.where(self.taps == 0, 0, given * slopes)
         else:
             shares = given / (self.divisors[:, None] if self.kind == "avg" else 1) * self.cells**0

@@ -82,7 +82,10 @@ def curvature(
     if pooling_type != "pnorm" or p == 1:
         return 0
     u = slopes(ops, x, g, mask, "pnorm", p, axes, keep_dims)
+    # The norm itself may overflow.
+    peak = ops.global_pool(abs(x), "max", mask, p, axes, True)
+    x = x / peak
     y = ops.global_pool(x, "pnorm", mask, p, axes, True)
     spread = ops.global_pool_bp(x, g, "sum", mask, p, axes, keep_dims)
     bend = abs(x / y) ** (p - 2) * v - u * ops.reduce_sum(u * v, axes, True)
-    return ops.where(spread, ops.where(y, spread * (p - 1) * bend / y, 0), 0)
+    return ops.where(spread, ops.where(peak, spread * (p - 1) * bend / y / peak, 0), 0)

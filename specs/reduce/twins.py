@@ -53,9 +53,9 @@ def _pool_gradient(cells: Array, g: float, pooling_type: str, p: int) -> Any:
     if pooling_type == "max":
         return np.where(np.arange(cells.size) == cells.argmax(), g, 0)
     if pooling_type == "pnorm":
-        return np.where(
-            cells == 0, 0, g * np.sign(cells) * (abs(cells) / _norm(cells, p)) ** (p - 1)
-        )
+        peak = abs(cells).max()
+        sizes = abs(cells) / (peak if 0 < peak < np.inf else 1)  # the norm itself may overflow
+        return np.where(cells == 0, 0, g * np.sign(cells) * (sizes / _norm(sizes, p)) ** (p - 1))
     return g / cells.size if pooling_type == "avg" else g
 
 

@@ -38,7 +38,7 @@ def test_only_the_ops_that_fuse_a_multiply_with_an_add_differ_between_them(name)
             differences.extend(differs(*pair).any() for pair in zip(found, expected, strict=True))
 
     for dtype in map(np.dtype, ("float32", "float64")):
-        wanted = Wanted(dtype, longest=True, fillers=(moderate,))
+        wanted = Wanted(dtype, longest=-1, fillers=(moderate,))
         search(calls_of(opreg.default_registry[name], wanted), compare, 10, 0, shrink=False)
     assert differences
     assert any(differences) == (len(isas) > 1 and (name in NAMED or "conv" in name))

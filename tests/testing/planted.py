@@ -221,6 +221,9 @@ OPS = {
         {
             "small terms skipped": values("sum += x[n]", "sum += fabs(x[n]) < 1e-3 ? 0 : x[n]"),
             "the 1025th term dropped": values("sum += x[n]", "sum += n == 1024 ? 0 : x[n]"),
+            "terms dropped in double alone": values(
+                "sum += x[n]", "sum += sizeof sum == 8 && n > 64 ? 0 : x[n]", "float64"
+            ),
             "a float total for double": values("elem sum", "float sum", "float64"),
             "a total with 16 bits": values(
                 "sum += x[n]",
@@ -228,6 +231,35 @@ OPS = {
             ),
         },
         rows=True,
+    ),
+    "standardised": Op(
+        f"""elem mean = 0, sum = 0; {EACH} mean += x[n]; mean /= args->N;
+        {EACH} sum += (x[n] - mean) * (x[n] - mean);
+        Y = ((args->N ? x[0] : 0) - mean) / sqrt(sum / args->N + (elem)1e-5);""",
+        "(x[:, :1].sum(1) - x.mean(1)) / np.sqrt(x.var(1) + 1e-5)",
+        {"epsilon outside the root": values("N + (elem)1e-5);", "N) / (1 + 1e-5);")},
+        rows=True,
+    ),
+    "cube": Op(
+        "Y = x * x * x;",
+        "x**3",
+        {
+            "a gradient that is 0 over 0": gradient("(x * x)", "(y / x)"),
+            "a gradient that is NaN for an upstream of 0": gradient("grad.y", "grad.y**2 / grad.y"),
+        },
+        'gradient.x = "grad.y * 3 * (x * x)"',
+    ),
+    "product in float16": Op(
+        "union { float value; int32_t bits; } y = {x * w}; Y = y.value;",
+        "x * w",
+        {"truncated, not rounded": values("Y =", "y.bits &= isnan(y.value) ? -1 : -8192; Y =")},
+        dtypes="float16",
+        inputs="xw",
+    ),
+    "floor": Op(
+        "Y = floor(x);",
+        "np.floor(x)",
+        {"a step that comes early": values("floor(x)", "floor(x + (elem)1e-5)")},
     ),
     "dot": Op(
         f"elem sum = 0; {EACH} sum += x[n] * w[n]; Y = sum;",
