@@ -1383,7 +1383,8 @@ def layer_norm(
 
     Tolerance:
         range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
-        reason: A sum can overflow on the way to a result that would fit.
+        gradient_range: 1e-25 to 1e+30 in float32, 1e-280 to 1e+300 in float64
+        reason: A sum can overflow on the way to its result, and so can 1 over a tiny deviation.
     """
 
 def log_softmax(
@@ -1469,6 +1470,11 @@ def softmax_bp(
         x: other_axes(x.rank, [axis])
         g: other_axes(x.rank, [axis])
         dx: other_axes(x.rank, [axis])
+
+    Tolerance:
+        range: 0 to 10000 in float32, 0 to 10000 in float64
+        inputs: g
+        reason: A slope that underflows is lost, though a huge g would bring it back into range.
 
     Also:
         call_inplace: allowed
@@ -1791,8 +1797,9 @@ def pnormpool2d_bp(
         dx: [0, 1 if data_format == 'NCHW' else -1]
 
     Tolerance:
-        range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
-        reason: A sum can overflow on the way to a result that would fit.
+        range: 0 to 10000 in float32, 0 to 10000 in float64
+        inputs: g
+        reason: A slope that underflows is lost, though a huge g would bring it back into range.
     """
 
 def pool(
@@ -1904,8 +1911,9 @@ def pool_bp(
         dx: [0, 1 if data_format == 'NCHW' else -1]
 
     Tolerance:
-        range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
-        reason: A sum can overflow on the way to a result that would fit.
+        range: 0 to 10000 in float32, 0 to 10000 in float64
+        inputs: g
+        reason: A slope that underflows is lost, though a huge g would bring it back into range.
     """
 
 def upsampling2d_bp(
@@ -2409,6 +2417,11 @@ def global_pool_bp(
         g: kept_axes(x.rank, axes, keep_dims)
         dx: other_axes(x.rank, axes)
         mask: other_axes(x.rank, axes)
+
+    Tolerance:
+        range: 0 to 10000 in float32, 0 to 10000 in float64
+        inputs: g
+        reason: A slope that underflows is lost, though a huge g would bring it back into range.
     """
 
 def ismax(
@@ -2749,6 +2762,11 @@ def reduce_norm2_bp(
         x: other_axes(x.rank, axes)
         g: kept_axes(x.rank, axes, keep_dims)
         dx: other_axes(x.rank, axes)
+
+    Tolerance:
+        range: 0 to 10000 in float32, 0 to 10000 in float64
+        inputs: g
+        reason: A slope that underflows is lost, though a huge g would bring it back into range.
     """
 
 def reduce_sum(

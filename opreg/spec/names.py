@@ -94,6 +94,9 @@ class Names:
                 with about(f"{field}[{index}].shape"):
                     for rule in _shape_rules(tensor).values():
                         self._check_shape(rule)
+        inputs = [given.name for given in spec.inputs]
+        for name in {*spec.tolerance.inputs} - {*inputs}:
+            raise SpecError(f"tolerance: {name!r} is not an input{did_you_mean(name, inputs)}")
         for name, rule in spec.gradient.items():
             with about(f"gradient.{name}"):
                 # What it calls are ops, which may be registered later.

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self, TypeAlias
 from pydantic import Field, StrictStr, model_validator
 
 from opreg.errors import SpecError
+from opreg.spec.fields import Name
 from opreg.spec.validation import Model
 
 _Size: TypeAlias = Annotated[float, Field(ge=0, allow_inf_nan=False, strict=True)]
@@ -23,6 +24,7 @@ class Tolerance(Model):
     absolute: _Size = 0
     range: Range = {}
     gradient_range: Range = {}
+    inputs: tuple[Name, ...] = ()
     reason: StrictStr = ""
 
     @model_validator(mode="after")
@@ -41,7 +43,7 @@ class Tolerance(Model):
 def _describe(value: Any) -> str:
     if isinstance(value, dict):
         return ", ".join(f"{low:g} to {high:g} in {dtype}" for dtype, (low, high) in value.items())
-    return str(value)
+    return ", ".join(value) if isinstance(value, tuple) else str(value)
 
 
 def as_tolerance(value: Any) -> Any:

@@ -125,7 +125,8 @@ def span_of(resolved: Resolved, index: int, for_gradient: bool) -> tuple[float, 
     assert given is not None
     dtypes = list(filter(is_float, (given.dtype, converted_dtype(resolved, index))))
     spans = [(limits(dtype).least, limits(dtype).greatest) for dtype in dtypes]
-    for stated in (tolerance.range, *[tolerance.gradient_range] * for_gradient):
+    applies = not tolerance.inputs or input_at(resolved.spec, index).name in tolerance.inputs
+    for stated in [tolerance.range, *[tolerance.gradient_range] * for_gradient] * applies:
         spans += [span for name, span in stated.items() if name == arithmetic(dtypes[-1]).name]
     lows, highs = zip(*spans, strict=True)
     return min(max(lows), min(highs)), min(highs)

@@ -1,4 +1,4 @@
-"""Pooling in NumPy, in float64, on the table of the cells that each window's taps read.
+"""Pooling in NumPy, on the table of the cells that each window's taps read.
 
 The geometry is taken from the rules, which other tests hold against PyTorch and ONNX.
 """
@@ -35,7 +35,7 @@ class _Windows:
 
     def _flat(self, images: Array) -> Array:
         first = np.moveaxis(images, -1, 1) if self.last else images
-        return first.astype(float).reshape(*first.shape[:2], math.prod(first.shape[2:]))
+        return first.reshape(*first.shape[:2], math.prod(first.shape[2:]))
 
     def _shaped(self, flat: Array, size: Any) -> Array:
         first = flat.reshape(*flat.shape[:2], *size)

@@ -1,4 +1,4 @@
-"""The reductions in NumPy. Floats are worked in float64, on a matrix with one slice to a row."""
+"""The reductions in NumPy, on a matrix with one slice to a row."""
 
 import math
 from typing import Any
@@ -70,7 +70,7 @@ def global_pool(
 def global_pool_bp(
     x: Array, g: Array, mask: Array | None, pooling_type: str, pnorm: int, axes: Axes
 ) -> Array:
-    rows = _rows(x.astype(np.float64), axes)
+    rows = _rows(x, axes)
     gradients = np.zeros_like(rows)
     for row, kept, gradient, share in zip(
         rows, _kept(x, mask, axes), gradients, g.flat, strict=True

@@ -72,6 +72,7 @@ def load(tmp_path, content):
         ("format = 1", "format = 1\ntolerance.relativ = 0.1", "did you mean 'relative'"),
         ("format = 1", "format = 1\ntolerance.range.float32 = [2, 1]", "from less to more"),
         ("format = 1", "format = 1\ntolerance.range.int8 = [1, 2]", "'float32' or 'float64'"),
+        ("format = 1", "format = 1\ntolerance.inputs = ['xx']", "'xx' is not an input; did you"),
         ("format = 1", "", "format: this field is required"),
         ("format = 1", "format = 2", "this opreg reads format 1, not 2"),
         ("format = 1", "format = ", "not valid TOML: .*line 1"),

@@ -276,7 +276,7 @@ OPS = {
         rows=True,
     ),
     "logsumexp": Op(
-        f"""double peak = -DBL_MAX, sum = 0; {EACH} peak = x[n] > peak ? x[n] : peak;
+        f"""long double peak = -DBL_MAX, sum = 0; {EACH} peak = x[n] > peak ? x[n] : peak;
         peak = fmin(peak, DBL_MAX); {EACH} sum += exp(x[n] - peak); Y = peak + log(sum);""",
         "np.logaddexp.reduce(x, 1)",
         {"shifted by the first element": values("x[n] > peak ? x[n] : peak", "x[0]")},
