@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet
-BUILD_INPUTS := pyproject.toml $(shell find native specs opreg/codegen -type f -not -name '*.pyc')
+BUILD_INPUTS := pyproject.toml $(shell find native specs opreg/backends/cpu -type f -not -name '*.pyc')
 C_FILES := $(shell find native examples benchmarks tests -name '*.[ch]' -not -path '*/format_*')
 PARALLEL := --numprocesses auto --maxprocesses 4 --dist worksteal
 KERNEL_TESTS := tests/conformance tests/ops/test_values.py tests/ops/test_against_twins.py tests/graph/test_passes.py

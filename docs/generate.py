@@ -4,10 +4,10 @@ import textwrap
 from inspect import Parameter, cleandoc
 from pathlib import Path
 
-from opreg.paths import specs_folder
-from opreg.signature import brief_signature, docstring, example_lines, sections, signature
+from opreg.base.paths import specs_folder
 from opreg.spec import OpSpec
 from opreg.spec.loader import read_spec
+from opreg.spec.signature import brief_signature, docstring, example_lines, sections, signature
 
 ROOT = Path(__file__).parents[1]
 NOTICE = "Generated from the specs by `make generate`."

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from cffi import FFI
 
-from opreg.codegen.units import FLAGS, ISA_FLAGS, Unit, helper_unit, kernel_units, table_source
+from opreg.backends.cpu.units import FLAGS, ISA_FLAGS, Unit, helper_unit, kernel_units, table_source
+from opreg.base.paths import specs_folder
 from opreg.dtypes import BY_NAME, CODES, GROUPS, arithmetic, unsigned
-from opreg.paths import specs_folder
 from opreg.spec.loader import read_spec, spec_files
 
 KERNELS = Path(__file__).parent / "kernels"

@@ -4,23 +4,24 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from opreg import errors, interop, ops
+from opreg.backends.cpu.native import get_isa, get_num_threads, set_num_threads
+from opreg.base.moved import MOVED as _MOVED
+from opreg.base.paths import get_include
+from opreg.base.workspace import Workspace
 from opreg.errors import OpError
-from opreg.inference import infer
-from opreg.paths import get_include
-from opreg.registry import Registry, default_registry, load, register, register_kernel
-from opreg.runtime.native import get_isa, get_num_threads, set_num_threads
 from opreg.shapes.tensor_type import TensorType
 from opreg.spec import OpSpec
-from opreg.workspace import Workspace
+from opreg.spec.inference import infer
+from opreg.spec.registry import Registry, default_registry, load, register, register_kernel
 
 if TYPE_CHECKING:
     from opreg import layers
-    from opreg.builder import DynamicCustomOp
-    from opreg.config import Conv2DConfig
-    from opreg.eager import vjp
-    from opreg.executor import Executor, execute
+    from opreg.backends.cpu.prebuild import build_library
+    from opreg.calls.builder import DynamicCustomOp
+    from opreg.calls.config import Conv2DConfig
+    from opreg.calls.eager import vjp
+    from opreg.calls.executor import Executor, execute
     from opreg.graph import Graph
-    from opreg.runtime.prebuild import build_library
 
 __version__ = "0.1.0"
 
@@ -54,19 +55,21 @@ __all__ = [
 
 # What calling an op does not need is imported on first use, from these modules.
 _LATER = {
-    "Conv2DConfig": "config",
-    "DynamicCustomOp": "builder",
-    "Executor": "executor",
+    "Conv2DConfig": "calls.config",
+    "DynamicCustomOp": "calls.builder",
+    "Executor": "calls.executor",
     "Graph": "graph",
-    "build_library": "runtime.prebuild",
-    "execute": "executor",
+    "build_library": "backends.cpu.prebuild",
+    "execute": "calls.executor",
     "graph": "graph",
     "layers": "layers",
-    "vjp": "eager",
+    "vjp": "calls.eager",
 }
 
 
 def __getattr__(name: str) -> Any:
+    if f"{__name__}.{name}" in _MOVED:
+        return import_module(f"{__name__}.{name}")
     if name not in _LATER:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     module = import_module(f"{__name__}.{_LATER[name]}")

@@ -7,8 +7,8 @@ array([5, 7])
 
 # An op may have any name, so every other name in this module starts with an underscore.
 from opreg import errors as _errors
-from opreg import functions as _functions
-from opreg.registry import default_registry as _registry
+from opreg.calls import functions as _functions
+from opreg.spec.registry import default_registry as _registry
 
 _namespace = globals()
 _made: dict[str, object] = {}

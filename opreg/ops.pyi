@@ -61,6 +61,9 @@ def conv(
         x: [0]
         y: [0]
 
+    Traits:
+        prepared.w: prepared_conv(x, w, bias, stride, pads, dilation, 'VALID', groups, data_format, weights_format)
+
     Tolerance:
         range: 0 to 1e+15 in float32, 0 to 1e+150 in float64
         reason: Products and their partial sums can overflow, though the total would fit.
@@ -118,6 +121,9 @@ def conv2d(
     Independent axes:
         x: [0]
         y: [0]
+
+    Traits:
+        prepared.w: prepared_conv(x, w, bias if bias is None else reshape(bias, [-1]), stride, pads, dilation, 'VALID', 1, data_format, weights_format)
 
     Tolerance:
         range: 0 to 1e+15 in float32, 0 to 1e+150 in float64
@@ -409,6 +415,9 @@ def depthwise_conv2d(
         x: [0]
         y: [0]
 
+    Traits:
+        prepared.w: prepared_conv(x, grouped(ops, w, weights_format), bias if bias is None else reshape(bias, [-1]), stride, pads, dilation, 'VALID', C, data_format, 'YXIO')
+
     Tolerance:
         range: 0 to 1e+15 in float32, 0 to 1e+150 in float64
         reason: Products and their partial sums can overflow, though the total would fit.
@@ -548,6 +557,9 @@ def add(
     Independent axes:
         every tensor: all
 
+    Traits:
+        computes: add
+
     Also:
         call_inplace: allowed
         Add: imported from TensorFlow
@@ -589,6 +601,11 @@ def biasadd(
         x: [axis, *others]
         bias: [0]
         y: [axis, *others]
+
+    Traits:
+        channels_last.channels_first: False if channels_first else None
+        epilogue.axes: [axis]
+        epilogue.shift: bias
 
     Also:
         bias_add: an alias
@@ -650,6 +667,9 @@ def cast(
     Independent axes:
         every tensor: all
 
+    Traits:
+        computes: astype
+
     Also:
         Cast: an alias
         Cast: imported from TensorFlow
@@ -678,6 +698,9 @@ def divide(
 
     Independent axes:
         every tensor: all
+
+    Traits:
+        computes: divide
 
     Tolerance:
         gradient_range: 1e-38 to 3e+38 in float32, 1e-308 to 1e+308 in float64
@@ -764,6 +787,9 @@ def exp(
     Independent axes:
         every tensor: all
 
+    Traits:
+        computes: exp
+
     Also:
         call_inplace: allowed
         Exp: imported from TensorFlow
@@ -815,6 +841,9 @@ def greater(
 
     Independent axes:
         every tensor: all
+
+    Traits:
+        computes: greater
 
     Also:
         Greater: imported from TensorFlow
@@ -917,6 +946,9 @@ def log(
     Independent axes:
         every tensor: all
 
+    Traits:
+        computes: log
+
     Also:
         call_inplace: allowed
         Log: imported from TensorFlow
@@ -946,6 +978,9 @@ def lrelu(
     Independent axes:
         every tensor: all
 
+    Traits:
+        epilogue.slope: slope
+
     Also:
         call_inplace: allowed
         LeakyRelu: imported from ONNX
@@ -972,6 +1007,9 @@ def maximum(
 
     Independent axes:
         every tensor: all
+
+    Traits:
+        computes: maximum
 
     Also:
         call_inplace: allowed
@@ -1000,6 +1038,9 @@ def minimum(
     Independent axes:
         every tensor: all
 
+    Traits:
+        computes: minimum
+
     Also:
         call_inplace: allowed
         Minimum: imported from TensorFlow
@@ -1026,6 +1067,9 @@ def multiply(
 
     Independent axes:
         every tensor: all
+
+    Traits:
+        computes: multiply
 
     Also:
         Mul: an alias
@@ -1081,6 +1125,9 @@ def relu(
     Independent axes:
         every tensor: all
 
+    Traits:
+        epilogue.low: floor
+
     Also:
         call_inplace: allowed
         Relu: imported from TensorFlow
@@ -1109,6 +1156,10 @@ def relu6(
 
     Independent axes:
         every tensor: all
+
+    Traits:
+        epilogue.low: floor
+        epilogue.high: 6
 
     Also:
         call_inplace: allowed
@@ -1211,6 +1262,9 @@ def subtract(
     Independent axes:
         every tensor: all
 
+    Traits:
+        computes: subtract
+
     Also:
         Sub: an alias
         sub: an alias
@@ -1273,6 +1327,9 @@ def where(
     Independent axes:
         every tensor: all
 
+    Traits:
+        computes: where
+
     Also:
         SelectV2: imported from TensorFlow
         Where: imported from ONNX
@@ -1328,6 +1385,12 @@ def batchnorm(
     Independent axes:
         x: other_axes(x.rank, axes)
         y: other_axes(x.rank, axes)
+
+    Traits:
+        channels_last.axes: moved_last(x.rank, axes) if len(axes) == 1 else None
+        epilogue.axes: axes
+        epilogue.scale: scale_of(variance, gamma, epsilon)
+        epilogue.shift: (beta if use_beta else 0) - mean * scale_of(variance, gamma, epsilon)
 
     Tolerance:
         range: 1e-15 to 1e+15 in float32, 1e-120 to 1e+120 in float64
@@ -1522,6 +1585,9 @@ def avgpool2d(
         x: [0, 1 if data_format == 'NCHW' else -1]
         y: [0, 1 if data_format == 'NCHW' else -1]
 
+    Traits:
+        channels_last.data_format: 'NHWC' if data_format == 'NCHW' else None
+
     Tolerance:
         range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
         reason: A sum can overflow on the way to a result that would fit.
@@ -1631,6 +1697,9 @@ def maxpool2d(
         x: [0, 1 if data_format == 'NCHW' else -1]
         y: [0, 1 if data_format == 'NCHW' else -1]
 
+    Traits:
+        channels_last.data_format: 'NHWC' if data_format == 'NCHW' else None
+
     Also:
         MaxPool2D: an alias
         MaxPool: an alias
@@ -1739,6 +1808,9 @@ def pnormpool2d(
     Independent axes:
         x: [0, 1 if data_format == 'NCHW' else -1]
         y: [0, 1 if data_format == 'NCHW' else -1]
+
+    Traits:
+        channels_last.data_format: 'NHWC' if data_format == 'NCHW' else None
 
     Also:
         PnormPool2D: an alias
@@ -1854,6 +1926,9 @@ def pool(
     Independent axes:
         x: [0, 1 if data_format == 'NCHW' else -1]
         y: [0, 1 if data_format == 'NCHW' else -1]
+
+    Traits:
+        channels_last.data_format: 'NHWC' if data_format == 'NCHW' else None
 
     Tolerance:
         range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
@@ -2006,6 +2081,9 @@ def matmul(
         y: free_axes(1, left, right, transpose_y)
         z: free_axes(2, left, right, transpose_z)
 
+    Traits:
+        prepared.y: None if transpose_x or transpose_z or alpha != 1 else as_convolution(ops, x, y, transpose_y)
+
     Tolerance:
         range: 0 to 1e+15 in float32, 0 to 1e+150 in float64
         reason: Products and their partial sums can overflow, though the total would fit.
@@ -2102,6 +2180,9 @@ def depth_to_space(
     Independent axes:
         x: [0]
         y: [0]
+
+    Traits:
+        channels_last.data_format: 'NHWC' if data_format == 'NCHW' else None
 
     Also:
         DepthToSpace: imported from TensorFlow
@@ -2251,6 +2332,9 @@ def space_to_depth(
         x: [0]
         y: [0]
 
+    Traits:
+        channels_last.data_format: 'NHWC' if data_format == 'NCHW' else None
+
     Also:
         SpaceToDepth: imported from TensorFlow
     """
@@ -2283,6 +2367,9 @@ def upsampling2d(
     Independent axes:
         x: [0, 1 if data_format == 'NCHW' else -1]
         y: [0, 1 if data_format == 'NCHW' else -1]
+
+    Traits:
+        channels_last.data_format: 'NHWC' if data_format == 'NCHW' else None
 
     Also:
         upsampling: an alias
@@ -2368,6 +2455,9 @@ def global_pool(
         x: other_axes(x.rank, axes)
         y: kept_axes(x.rank, axes, keep_dims)
         mask: other_axes(x.rank, axes)
+
+    Traits:
+        channels_last.axes: moved_last(x.rank, axes) if mask is None else None
 
     Tolerance:
         range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
@@ -2483,6 +2573,10 @@ def reduce_max(
         x: other_axes(x.rank, axes)
         y: kept_axes(x.rank, axes, keep_dims)
 
+    Traits:
+        computes: max
+        channels_last.axes: moved_last(x.rank, axes)
+
     Also:
         Max: imported from TensorFlow
     """
@@ -2543,6 +2637,9 @@ def reduce_mean(
     Independent axes:
         x: other_axes(x.rank, axes)
         y: kept_axes(x.rank, axes, keep_dims)
+
+    Traits:
+        channels_last.axes: moved_last(x.rank, axes)
 
     Tolerance:
         range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
@@ -2609,6 +2706,9 @@ def reduce_min(
     Independent axes:
         x: other_axes(x.rank, axes)
         y: kept_axes(x.rank, axes, keep_dims)
+
+    Traits:
+        channels_last.axes: moved_last(x.rank, axes)
 
     Also:
         Min: imported from TensorFlow
@@ -2797,6 +2897,10 @@ def reduce_sum(
         x: other_axes(x.rank, axes)
         y: kept_axes(x.rank, axes, keep_dims)
 
+    Traits:
+        computes: sum
+        channels_last.axes: moved_last(x.rank, axes)
+
     Tolerance:
         range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
         reason: A sum can overflow on the way to a result that would fit.
@@ -2891,6 +2995,9 @@ def concat(
         arrays: other_axes(arrays[0].rank, [along])
         y: other_axes(arrays[0].rank, [along])
 
+    Traits:
+        channels_last.axis: moved_last(arrays[0].rank, [along])[0]
+
     Also:
         ParallelConcat: an alias
         concat_v2: an alias
@@ -2930,6 +3037,9 @@ def flatten(
     Independent axes:
         x: [0] if axis == 1 else []
         y: [0] if axis == 1 else []
+
+    Traits:
+        view: True
 
     Also:
         Flatten: imported from ONNX
@@ -3010,6 +3120,9 @@ def pad(
         x: unpadded_axes(pads)
         y: unpadded_axes(pads)
 
+    Traits:
+        channels_last.axes: moved_last(x.rank, axes)
+
     Also:
         Pad: imported from TensorFlow
         PadV2: imported from TensorFlow
@@ -3042,6 +3155,9 @@ def permute(
         x: source
         y: other_axes(x.rank, [])
 
+    Traits:
+        reorders: source
+
     Also:
         Transpose: imported from TensorFlow
         Transpose: imported from ONNX
@@ -3068,6 +3184,9 @@ def reshape(
 
     Gradients:
         x: reshape(grad.y, x.shape)
+
+    Traits:
+        view: True
 
     Also:
         Reshape: imported from TensorFlow
@@ -3148,6 +3267,9 @@ def slice(
         x: untouched(axes, x.rank)
         y: untouched(axes, x.rank)
 
+    Traits:
+        channels_last.axes: moved_last(x.rank, axes)
+
     Also:
         Slice: imported from ONNX
     """
@@ -3178,6 +3300,9 @@ def squeeze(
     Independent axes:
         x: other_axes(x.rank, axes)
         y: kept_axes(x.rank, axes, False)
+
+    Traits:
+        view: True
     """
 
 def unsqueeze(
@@ -3203,6 +3328,9 @@ def unsqueeze(
     Independent axes:
         x: other_axes(x.rank, [])
         y: untouched(axes, x.rank + len(axes))
+
+    Traits:
+        view: True
 
     Also:
         ExpandDims: imported from TensorFlow

@@ -6,7 +6,6 @@ import numpy as np
 
 import opreg
 from opreg.shapes.tensor_type import parse_tensor_type
-from opreg.spec import RawCall
 from opreg.spec.binding import bind, input_at
 from opreg.testing import Call
 
@@ -35,9 +34,7 @@ def example_call(name, dtype=None):
     """Return the op's first example as a call."""
     spec = opreg.default_registry[name]
     example = next(example for example in spec.examples if example.outputs)
-    return Call(
-        spec, *bind(spec, RawCall(example_inputs(spec, example, dtype), named=example.arguments))
-    )
+    return Call(spec, *bind(spec, example_inputs(spec, example, dtype), example.arguments))
 
 
 def builder_of(call):

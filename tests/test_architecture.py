@@ -1,5 +1,6 @@
 import ast
 import re
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 
 from tests.support import ROOT
@@ -11,10 +12,11 @@ LAYERS = [re.findall(r"`(\w+)/?`", row.split("|")[1]) for row in TABLE.splitline
 LEVEL = {module: level for level, modules in enumerate(LAYERS) for module in modules}
 
 
-def imported_by(file):
-    """Yield each name that the file imports, in full."""
+def imported_by(file, at_once=False):
+    """Yield each name that the file imports, in full; with `at_once`, only as it loads."""
     package = ".".join(file.relative_to(ROOT).parent.parts)
-    for node in ast.walk(ast.parse(file.read_text())):
+    tree = ast.parse(file.read_text())
+    for node in tree.body if at_once else ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -31,6 +33,28 @@ def test_each_module_imports_only_from_its_own_layer_and_those_above():
                 # The package itself gathers every layer.
                 level = LEVEL[inside[0]] if inside else len(LAYERS) - 1
                 assert level <= LEVEL[module], (file, name)
+
+
+def test_no_module_is_part_of_a_cycle():
+    files = {
+        ".".join(f.relative_to(ROOT).with_suffix("").parts): f for f in ROOT.glob("opreg/**/*.py")
+    }
+    needs = {
+        module: {
+            source
+            for name in imported_by(file, at_once=True)
+            for source in (name, name.rpartition(".")[0])
+            if source in files
+        }
+        for module, file in files.items()
+    }
+    assert len([*TopologicalSorter(needs).static_order()]) == len(files)
+
+
+def test_each_mechanism_is_in_the_file_that_the_page_names():
+    named = re.findall(r"`(\w+/[\w/]+\.py)`", (ROOT / "docs/architecture.md").read_text())
+    assert len(named) > 9
+    assert [f for f in named if not (ROOT / "opreg" / f).exists() and not (ROOT / f).exists()] == []
 
 
 def test_running_an_op_imports_no_heavy_package(python):

@@ -35,9 +35,9 @@ def with_inputs(call, change):
 
 def twin_of(call):
     twin = function_in(call.spec.twin, call.spec.name)
-    resolved = opreg.inference.resolve_call(call.spec, call.inputs, call.arguments)
+    resolved = opreg.spec.inference.resolve_call(call.spec, call.inputs, call.arguments)
     with np.errstate(all="ignore"):
-        return opreg.runtime.python_plan.call_by_name(twin, resolved, call.inputs)
+        return opreg.backends.python.call_by_name(twin, resolved, call.inputs)
 
 
 def read_only(array):

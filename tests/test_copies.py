@@ -8,7 +8,7 @@ import pytest
 
 import opreg
 from opreg import Graph, ops
-from opreg.registry import is_built_in
+from opreg.spec.registry import is_built_in
 from tests.support import ROOT, write_scale
 
 

@@ -63,7 +63,7 @@ def test_a_ctrl_c_at_any_line_of_adding_an_op_comes_out_as_it_is_and_adds_nothin
         if frame.f_code.co_name != "append" or "assembly" not in frame.f_code.co_filename:
             return None
         # The line of a `with` is passed again as the block ends, where no signal is handled.
-        place = frame.f_locals["operation"].kind, frame.f_lineno
+        place = frame.f_locals["call"].kind, frame.f_lineno
         if event == "line" and place not in tried:
             tried.add(place)
             raise KeyboardInterrupt

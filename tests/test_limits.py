@@ -92,7 +92,7 @@ def test_a_graph_stops_growing_at_its_limit(refusal):
     code = """\
 graph = opreg.Graph()
 x = graph.placeholder("x", ())
-graph._assembly.operations *= opreg.graph.assembly.MAX_OPERATIONS
+graph._assembly.calls *= opreg.graph.assembly.MAX_OPERATIONS
 abs(x)"""
     assert TOO_LARGE in refusal(code)
 

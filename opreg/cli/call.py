@@ -10,20 +10,20 @@ from typing import Any
 
 import numpy as np
 
-from opreg.builder import Builder
+from opreg.base.files import checked_path, write_atomically
+from opreg.calls.builder import Builder
+from opreg.calls.executor import execute
 from opreg.cli.common import Command, Outcome, add_common_options, by_name, find_op
 from opreg.cli.model import inferred_outputs, is_model, load_model
 from opreg.dtypes import Array
 from opreg.errors import ArgumentError
-from opreg.executor import execute
-from opreg.files import checked_path, write_atomically
 from opreg.graph import Graph, Node
 from opreg.graph.node import type_text
-from opreg.inference import infer, resolve_call
 from opreg.shapes.tensor_type import TensorType, parse_tensor_type
-from opreg.signature import describe_argument, summary
 from opreg.spec.arguments import Argument
+from opreg.spec.inference import infer, resolve_call
 from opreg.spec.model import OpSpec
+from opreg.spec.signature import describe_argument, summary
 
 
 def _configure(parser: argparse.ArgumentParser, usage: str) -> None:

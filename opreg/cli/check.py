@@ -9,8 +9,8 @@ from typing import Any
 from opreg import testing
 from opreg.cli.common import Command, Outcome, find_ops
 from opreg.errors import OpError
-from opreg.registry import default_registry
 from opreg.spec.model import OpSpec
+from opreg.spec.registry import default_registry
 from opreg.testing.isolation import CrashError, run_isolated
 
 

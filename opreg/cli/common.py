@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from opreg.errors import ArgumentError
-from opreg.registry import default_registry, load
 from opreg.spec.model import OpSpec
+from opreg.spec.registry import default_registry, load
 
 
 class Outcome(NamedTuple):

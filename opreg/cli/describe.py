@@ -5,8 +5,8 @@ import textwrap
 from typing import Any
 
 from opreg.cli.common import Command, Outcome, find_op, find_ops
-from opreg.registry import default_registry
-from opreg.signature import brief_signature, docstring, example_lines, summary
+from opreg.spec.registry import default_registry
+from opreg.spec.signature import brief_signature, docstring, example_lines, summary
 
 
 def _list(options: argparse.Namespace) -> Outcome:

@@ -10,8 +10,8 @@ from opreg.errors import ArgumentError
 from opreg.graph import Graph, Node
 from opreg.graph.entries import with_inputs
 from opreg.graph.schedule import check_shapes
-from opreg.registry import default_registry, load
 from opreg.shapes.tensor_type import parse_tensor_type
+from opreg.spec.registry import default_registry, load
 
 SUFFIXES = (".onnx", ".pb", ".pbtxt", ".opreg")
 

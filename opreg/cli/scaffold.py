@@ -7,8 +7,8 @@ from tempfile import TemporaryDirectory
 
 from opreg.cli.common import Command, Outcome
 from opreg.errors import ArgumentError
-from opreg.registry import default_registry
 from opreg.spec.fields import check_name
+from opreg.spec.registry import default_registry
 
 _TEMPLATES = Path(__file__).with_name("scaffold_files")
 

@@ -5,12 +5,11 @@ from typing import Any
 
 from opreg.dtypes import is_float
 from opreg.errors import ArgumentError, DTypeError, OpError, SpecError, UnknownOpError, about
-from opreg.gradient import filled, input_gradient, require_gradient
 from opreg.graph.assembly import Assembly
-from opreg.graph.node import Node, Operation, ancestors
-from opreg.graph.typing_rules import resolve_statically
-from opreg.shapes.symbolic import Symbols
-from opreg.shapes.tensor_type import Tensor
+from opreg.graph.node import Node
+from opreg.program.call import Call, ancestors
+from opreg.program.gradient import filled, input_gradient, require_gradient
+from opreg.program.tracer import Value
 from opreg.spec.binding import name_inputs
 
 
@@ -21,24 +20,20 @@ def differentiate(
     for node in (*losses, *wanted):
         if not is_float(node.dtype):
             raise DTypeError(f"{node.name} is {node.dtype}, and only floats have gradients")
-    operations = ancestors(losses)
-    active = _depending_on(wanted, operations)
+    calls = ancestors(losses)
+    active = _depending_on(wanted, calls)
     with assembly.transaction():
         assembly.differentiating = True
         try:
-            totals: dict[Node, Node] = {}
+            totals: dict[Value, Any] = {}
             for loss in losses:
                 _accumulate(totals, loss, _ones_like(assembly, loss))
-            for operation in reversed(operations):
-                if any(node in totals and node in active for node in operation.outputs):
-                    with about(f"node {operation.outputs[0].name}"):
-                        for node, share in _shares(assembly, operation, totals, active):
-                            _accumulate(totals, node, share)
-            reached = {
-                node
-                for operation in ancestors(losses, stop_at="shape")
-                for node in operation.outputs
-            }
+            for call in reversed(calls):
+                if any(node in totals and node in active for node in call.outputs):
+                    with about(f"node {call.name}"):
+                        for source, share in _shares(assembly, call, totals, active):
+                            _accumulate(totals, source, share)
+            reached = {node for call in ancestors(losses, stop_at="shape") for node in call.outputs}
             return {
                 node.name: assembly.identity(
                     totals[node] if node in totals else filled(assembly, node, False),
@@ -51,96 +46,75 @@ def differentiate(
             assembly.differentiating = False
 
 
-def _accumulate(totals: dict[Node, Node], node: Node, share: Node) -> None:
+def _accumulate(totals: dict[Value, Any], node: Value, share: Node) -> None:
     """Add a share as soon as it is made, so that a run need not hold all of a node's at once."""
     totals[node] = totals[node] + share if node in totals else share
 
 
-def _depending_on(wanted: Sequence[Node], operations: Sequence[Operation]) -> set[Node]:
+def _depending_on(wanted: Sequence[Node], calls: Sequence[Call]) -> set[Value]:
     """Return the float nodes that a change in a wanted one could reach."""
-    active = set(wanted)
-    for operation in operations:
-        if any(node in active for node in operation.needs()):
-            active.update(node for node in operation.outputs if is_float(node.dtype))
+    active: set[Value] = set(wanted)
+    for call in calls:
+        if any(node in active for node in call.needs()):
+            active.update(node for node in call.outputs if is_float(node.dtype))
     return active
 
 
 def _ones_like(assembly: Assembly, loss: Node) -> Any:
     if loss.shape == ():
-        return assembly.stored("constant", loss.dtype.type(1), None)
+        return assembly.constant(loss.dtype.type(1))
     return filled(assembly, loss, True)
 
 
 def _shares(
-    assembly: Assembly, operation: Operation, totals: dict[Node, Node], active: set[Node]
-) -> Iterator[tuple[Node, Node]]:
-    """Yield each active input, with what this operation adds to its gradient."""
-    if operation.kind == "identity":
-        yield next(operation.needs()), totals[operation.outputs[0]]
-    elif operation.kind == "gradient":
+    assembly: Assembly, call: Call, totals: dict[Value, Any], active: set[Value]
+) -> Iterator[tuple[Value, Node]]:
+    """Yield each active input, with what this call adds to its gradient."""
+    if call.kind == "identity":
+        yield next(call.needs()), totals[call.outputs[0]]
+    elif call.kind == "gradient":
         raise ArgumentError("a gradient that had to wait for the shapes cannot be differentiated")
-    elif operation.spec:
-        spec = operation.spec
-        for name, value in operation.arguments.items():
-            if isinstance(value, Node) and value in active:
+    elif call.spec:
+        spec = call.spec
+        for name, value in call.arguments.items():
+            if isinstance(value, Value) and value in active:
                 raise SpecError(f"{spec.name} has no gradient for its argument {name}")
-        seeds = [
-            totals[y] if y in totals else filled(assembly, y, False) for y in operation.outputs
-        ]
-        for index, given in enumerate(name_inputs(spec, operation.inputs).values()):
+        seeds = [totals[y] if y in totals else filled(assembly, y, False) for y in call.outputs]
+        for index, given in enumerate(name_inputs(spec, call.inputs).values()):
             nodes = given if isinstance(given, tuple) else (given,)
             if not spec.inputs[index].shape_only and any(node in active for node in nodes):
-                results = _apply_rule(assembly, operation, index, seeds)
+                results = _apply_rule(assembly, call, index, seeds)
                 pairs = zip(nodes, results, strict=False)
                 yield from ((node, share) for node, share in pairs if node in active)
 
 
-def _apply_rule(
-    assembly: Assembly, operation: Operation, index: int, seeds: list[Node]
-) -> Sequence[Node]:
+def _apply_rule(assembly: Assembly, call: Call, index: int, seeds: list[Node]) -> Sequence[Node]:
     """Return the gradients for one declared input; none if they are 0."""
-    spec = operation.spec
-    assert spec is not None
+    spec = call.op
     require_gradient(spec, spec.inputs[index])
-    if known := resolve_statically(spec, operation):
+    if call.resolved:
+        assembly.vocabulary = assembly.vocabularies[spec]
         try:
             with assembly.transaction():
-                tensors = (operation.inputs, operation.outputs, seeds)
-                result = input_gradient(_Backend(assembly), known[0], spec.inputs[index], *tensors)
+                tensors = (call.inputs, call.outputs, seeds)
+                result = input_gradient(assembly, call.resolved, spec.inputs[index], *tensors)
             return result if isinstance(result, tuple) else () if result is None else (result,)
         except OpError as error:
-            nodes = (*operation.needs(), *operation.outputs, *seeds)
+            nodes = (*call.needs(), *call.outputs, *seeds)
             if isinstance(error, UnknownOpError) or all(map(_is_concrete, nodes)):
                 raise
-    return deferred(assembly, operation, index, seeds, None).outputs
+    return deferred(assembly, call, index, seeds, None)
 
 
 def deferred(
-    assembly: Assembly, forward: Operation, index: int, seeds: Sequence[Node], name: str | None
-) -> Operation:
+    assembly: Assembly, forward: Call, index: int, seeds: Sequence[Node], name: str | None
+) -> Sequence[Any]:
     """Add a gradient whose rule is applied when a run is planned, and every shape is known."""
-    assert forward.spec is not None
-    given = list(name_inputs(forward.spec, forward.inputs).values())[index]
+    given = list(name_inputs(forward.op, forward.inputs).values())[index]
     types = [(node.shape, node.dtype) for node in (given if isinstance(given, tuple) else (given,))]
-    operation = Operation("gradient", tuple(seeds), forward=forward, declared=index)
-    return assembly.append(operation, types, name)
+    call = Call("gradient", tuple(seeds), forward=forward, declared=index)
+    return assembly.append(call, types, name)
 
 
-def _is_concrete(node: Node) -> bool:
+def _is_concrete(node: Value) -> bool:
     return node.shape is not None and all(isinstance(dim, int) for dim in node.shape)
-
-
-class _Backend:
-    """Adds a rule's ops to the graph, unless one needs a size that is still a symbol."""
-
-    def __init__(self, assembly: Assembly) -> None:
-        self._assembly = assembly
-        self._symbols = Symbols()
-
-    def apply(self, op: str, /, *values: Any, **named: Any) -> Any:
-        return self._assembly.apply(op, *values, **named)
-
-    def type_of(self, tensor: Node) -> Tensor:
-        if tensor.shape is None:
-            raise ArgumentError("it needs a rank that is not yet known")
-        return Tensor(tuple(map(self._symbols.enter, tensor.shape)), tensor.dtype)

@@ -15,16 +15,18 @@ from opreg.dtypes import Array
 from opreg.errors import FormatError
 from opreg.graph.assembly import Assembly
 from opreg.graph.differentiation import deferred
-from opreg.graph.node import Kind, Node, Operation
-from opreg.registry import Registry, default_registry
+from opreg.graph.node import Node, name_of
+from opreg.program.call import Call, Kind, data_of
 from opreg.shapes.symbolic import sympy
 from opreg.shapes.tensor_type import TensorType
+from opreg.spec.built_ins import is_built_in
 from opreg.spec.model import OpSpec
+from opreg.spec.registry import Registry, default_registry
 from opreg.spec.validation import Model
 
 
 class Entry(Model):
-    """One operation. Nodes are given by name."""
+    """One call. Nodes are given by name."""
 
     kind: Kind
     name: StrictStr
@@ -32,6 +34,8 @@ class Entry(Model):
     shape: tuple[StrictInt | StrictStr, ...] | None = None
     dtype: StrictStr | None = None
     op: StrictStr = ""
+    # Release 0.1.0 did not say.
+    built_in: StrictBool | None = None
     inputs: tuple[StrictStr | None, ...] = ()
     arguments: dict[str, Any] = {}
     deciders: dict[str, StrictStr] = {}
@@ -39,27 +43,33 @@ class Entry(Model):
     declared: StrictStr = ""
 
 
-def entry_of(operation: Operation) -> dict[str, Any]:
+def entry_of(call: Call) -> dict[str, Any]:
     """Return the fields of its entry, less those at their defaults."""
-    node, forward = operation.outputs[0], operation.forward
-    entry: dict[str, Any] = {"kind": operation.kind, "name": node.name}
-    if operation.kind == "placeholder":
+    node, forward = call.outputs[0], call.forward
+    entry: dict[str, Any] = {"kind": call.kind, "name": call.name}
+    if call.kind == "placeholder":
         dims = None if node.shape is None else [_dim(dim) for dim in node.shape]
         entry |= {"shape": dims, "dtype": node.dtype.name}
     if forward and forward.spec:
         entry |= {
-            "forward": forward.outputs[0].name,
-            "declared": forward.spec.inputs[operation.declared].name,
+            "forward": forward.name,
+            "declared": forward.spec.inputs[call.declared].name,
         }
-    arguments = operation.arguments.items()
+    if call.spec:
+        entry |= {"op": call.spec.name, "built_in": is_built_in(call.spec)}
+    arguments = call.arguments.items()
     optional = {
-        "backward": operation.backward,
-        "op": operation.spec and operation.spec.name,
-        "inputs": [None if given is None else given.name for given in operation.inputs],
+        "backward": call.backward,
+        "inputs": [None if given is None else name_of(given) for given in call.inputs],
         "arguments": {name: value for name, value in arguments if not isinstance(value, Node)},
         "deciders": {name: value.name for name, value in arguments if isinstance(value, Node)},
     }
     return entry | {key: value for key, value in optional.items() if value}
+
+
+def array_of(call: Call) -> Array | None:
+    """Return what a variable or a constant holds."""
+    return data_of(call.outputs[0]) if call.stored else None
 
 
 def _dim(dim: Any) -> int | str:
@@ -75,7 +85,7 @@ class Replay:
         self._unknowns: Any = defaultdict(lambda: TensorType([None], "bool").shape[0])
 
     def add(self, entry: Entry, spec: OpSpec | None, array: Array | None) -> None:
-        """Add an operation, given its spec if it is an op, and its array if it is stored."""
+        """Add a call, given its spec if it is an op, and its array if it is stored."""
         assembly = self._assembly
         inputs: list[Any] = [None if name is None else assembly.find(name) for name in entry.inputs]
         assembly.differentiating = entry.backward
@@ -83,8 +93,10 @@ class Replay:
             case "placeholder":
                 dims = None if entry.shape is None else [*map(self._dim, entry.shape)]
                 assembly.placeholder(entry.name, dims, str(entry.dtype))
-            case "variable" | "constant":
-                assembly.stored(entry.kind, array, entry.name)
+            case "variable":
+                assembly.variable(array, entry.name)
+            case "constant":
+                assembly.constant(array, entry.name)
             case "identity":
                 assembly.identity(inputs[0], entry.name)
             case "shape":
@@ -92,11 +104,11 @@ class Replay:
             case "op":
                 assert spec is not None
                 deciders = {name: assembly.find(node) for name, node in entry.deciders.items()}
-                assembly.call(spec, inputs, entry.arguments | deciders, entry.name)
+                assembly.add(spec, inputs, entry.arguments | deciders, entry.name)
             case "gradient":
-                forward = assembly.find(entry.forward)._operation
+                forward = assembly.find(entry.forward).origin
                 names = [given.name for given in forward.spec.inputs] if forward.spec else []
-                if len(inputs) != len(forward.outputs) or None in inputs:
+                if len(inputs) != len(forward.outputs) or None in entry.inputs:
                     raise FormatError(f"it must have a gradient for each output of {entry.forward}")
                 deferred(assembly, forward, names.index(entry.declared), inputs, entry.name)
         assembly.differentiating = False
@@ -107,21 +119,21 @@ class Replay:
         return self._unknowns[dim] if re.fullmatch(r"_\d+", dim) else sympy().Symbol(dim)
 
 
-def with_inputs(assembly: Assembly, shapes: Mapping[Node, Sequence[Any]]) -> Assembly:
+def with_inputs(assembly: Assembly, shapes: Mapping[Any, Sequence[Any]]) -> Assembly:
     """Return a copy whose placeholders have these shapes, with every op inferred again."""
     copy = Assembly(assembly.registry)
-    for operation in assembly.operations:
-        node = operation.outputs[0]
-        if operation.kind == "placeholder":
-            copy.placeholder(node.name, shapes.get(node, node.shape), node.dtype)
+    for call in assembly.calls:
+        node = call.outputs[0]
+        if call.kind == "placeholder":
+            copy.placeholder(call.name, shapes.get(node, node.shape), node.dtype)
         else:
-            Replay(copy).add(Entry(**entry_of(operation)), operation.spec, operation.value)
+            Replay(copy).add(Entry(**entry_of(call)), call.spec, array_of(call))
     return copy
 
 
 def _reduce(assembly: Assembly) -> tuple[Any, ...]:
-    """The operations themselves refer to each other, too deeply for Python to follow."""
-    steps = [(entry_of(op), op.spec, op.value) for op in assembly.operations.copy()]
+    """The calls themselves refer to each other, too deeply for Python to follow."""
+    steps = [(entry_of(op), op.spec, array_of(op)) for op in assembly.calls.copy()]
     return _restore, (None if assembly.registry is default_registry else assembly.registry, steps)
 
 

@@ -1,47 +1,29 @@
 """The graph as its users see it."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextvars import copy_context
 from copy import deepcopy
-from functools import partial
 from typing import Any, Self, TypeAlias
 
 from numpy.typing import ArrayLike, DTypeLike
 
+from opreg.base.files import checked_path
+from opreg.base.float_mode import in_standard_mode
+from opreg.base.workspace import Workspace, open_workspaces
 from opreg.dtypes import Array
-from opreg.errors import ArgumentError, ArgumentTypeError, NoSuchOpError, UnknownOpError, brief
-from opreg.files import checked_path
-from opreg.float_mode import in_standard_mode
+from opreg.errors import ArgumentError, ArgumentTypeError, brief
 from opreg.graph import display, entries  # noqa: F401 (it makes an assembly copyable)
 from opreg.graph.assembly import Assembly
 from opreg.graph.differentiation import differentiate
-from opreg.graph.node import SOURCES, Node
-from opreg.graph.passes.constants import Folded
+from opreg.graph.node import Node
 from opreg.graph.schedule import Schedule, remember
-from opreg.registry import Registry, chosen, find_for_rule
-from opreg.workspace import Workspace, open_workspaces
+from opreg.program.call import SOURCES
+from opreg.program.passes.folding import Folded
+from opreg.program.tracer import Ops
+from opreg.spec.registry import Registry, chosen
 
 Nodes: TypeAlias = Node | str | Iterable[Node | str]
-
-
-class _Ops:
-    """Every op as a function that adds it to one graph."""
-
-    def __init__(self, assembly: Assembly) -> None:
-        self._assembly = assembly
-
-    def __getattr__(self, name: str) -> Callable[..., Any]:
-        try:
-            if name.startswith("_"):
-                raise AttributeError(name)
-            find_for_rule(name, self._assembly.registry)
-        except UnknownOpError as error:
-            raise NoSuchOpError.worded_later(error.__str__) from None
-        return partial(self._assembly.apply, name)
-
-    def __dir__(self) -> list[str]:
-        return list(chosen(self._assembly.registry))
 
 
 class Graph:
@@ -61,12 +43,14 @@ class Graph:
     """
 
     def __init__(self, *, registry: Registry | None = None) -> None:
-        self._assembly = Assembly(registry)
-        self._marked: list[Node] = []
-        self._unread: tuple[int, tuple[Node, ...]] = (0, ())
+        self._begin(Assembly(registry), [])
+
+    def _begin(self, assembly: Assembly, marked: list[Node]) -> None:
+        self._assembly, self._marked = assembly, marked
+        self._unread: tuple[int, tuple[Any, ...]] = (0, ())
         self._schedules: dict[tuple[Any, ...], Schedule] = {}
         self._folded: Folded = {}
-        self.ops = _Ops(self._assembly)
+        self.ops = Ops(assembly, assembly.registered, chosen(assembly.registry))
         self.workspace = Workspace()
 
     def placeholder(
@@ -77,15 +61,15 @@ class Graph:
 
     def variable(self, name: str, value: ArrayLike) -> Node:
         """Add a float tensor to be trained, with a copy of this value."""
-        return self._assembly.stored("variable", value, name)
+        return self._assembly.variable(value, name)
 
     def constant(self, value: ArrayLike, name: str | None = None) -> Node:
         """Add a fixed tensor, with a copy of this value."""
-        return self._assembly.stored("constant", value, name)
+        return self._assembly.constant(value, name)
 
     def shape_of(self, node: Node | str) -> Node:
         """Add an int64 vector that holds a node's shape in each run."""
-        return self._assembly.shape_of(self[node], None)
+        return self._assembly.shape_of(self[node])
 
     def output(self, name: str, node: Node | str) -> Node:
         """Have `run` return a node under this name, and return the node that has the name."""
@@ -117,8 +101,8 @@ class Graph:
     def outputs(self) -> dict[str, Node]:
         """What `run` returns by default: those given to `output`, or else those nothing reads."""
         count, unread = self._unread
-        if not self._marked and count != len(self._assembly.operations):
-            operations = list(self._assembly.operations)
+        if not self._marked and count != len(self._assembly.calls):
+            operations = list(self._assembly.calls)
             forward = [op for op in operations if not op.backward and op.kind not in SOURCES]
             read = {node for operation in forward for node in operation.needs()}
             unread = tuple(node for op in forward for node in op.outputs if node not in read)
@@ -159,14 +143,12 @@ class Graph:
         if len(fed) < len(feeds or {}):
             raise ArgumentError("a placeholder is fed twice, under two spellings")
         for node in fed:
-            if node._operation.kind != "placeholder":
+            if node.origin.kind != "placeholder":
                 raise ArgumentError(f"{node.name} is fed, but it is not a placeholder")
         results = tuple(wanted.values())
         schedule = self._schedules.get((optimize, results))
         if schedule is None:
-            schedule = Schedule(
-                results, self._assembly.registry, self._folded if optimize else None
-            )
+            schedule = Schedule(results, self._assembly, self._folded if optimize else None)
             remember(self._schedules, (optimize, results), schedule)
         # In a context of its own, the workspace is closed even by a Ctrl-C at the worst moment.
         context = copy_context()
@@ -191,24 +173,26 @@ class Graph:
 
     def draw(self, path: str | os.PathLike[str]) -> None:
         """Write a diagram: a .dot file, or with Graphviz installed a .svg, .png or .pdf."""
-        display.draw(self._assembly.operations, checked_path(path))
+        display.draw(self._assembly.calls, checked_path(path))
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_schedules": {}, "_folded": {}}
+        return {"_assembly": self._assembly, "_marked": self._marked}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._begin(state["_assembly"], state["_marked"])
 
     def __copy__(self) -> Self:
         registry = self._assembly.registry
         return deepcopy(self, {id(registry): registry})
 
     def __str__(self) -> str:
-        return display.table(self._assembly.operations)
+        return display.table(self._assembly.calls)
 
     def __repr__(self) -> str:
         return f"<Graph of {len(self._assembly.nodes)} nodes>"
 
     def _of_kind(self, kind: str) -> dict[str, Node]:
-        nodes = (op.outputs[0] for op in self._assembly.operations if op.kind == kind)
-        return {node.name: node for node in nodes}
+        return {call.name: self[call.name] for call in self._assembly.calls if call.kind == kind}
 
     def _nodes(self, given: Nodes) -> dict[str, Node]:
         several: Any = (

@@ -5,17 +5,19 @@ from contextlib import closing
 from hashlib import sha256
 from typing import Any
 
-from opreg.call_key import layout
+from opreg.backends.key import layout
+from opreg.base.float_mode import in_standard_mode
 from opreg.dtypes import Array
 from opreg.errors import ArgumentError, ShapeError, about
-from opreg.float_mode import in_standard_mode
-from opreg.graph.node import Node, Operation, ancestors, as_value, type_text
-from opreg.graph.passes import prepare
-from opreg.graph.passes.constants import Folded
-from opreg.graph.program import Program
-from opreg.graph.trace import Trace
-from opreg.graph.tracer import Tracer
-from opreg.registry import Registry
+from opreg.graph.assembly import Assembly
+from opreg.graph.lowering import Lowering
+from opreg.graph.node import Node, as_value, type_text
+from opreg.program.call import Call, ancestors
+from opreg.program.executable import Executable
+from opreg.program.passes import apply_passes
+from opreg.program.passes.folding import Folded
+from opreg.program.rewriting import Draft
+from opreg.spec.vocabulary import Vocabulary
 
 MAX_REMEMBERED = 64
 
@@ -31,37 +33,39 @@ def remember(cache: dict[Any, Any], key: Any, value: Any) -> None:
 class Schedule:
     """A program is kept for each set of feed layouts, and of the values that decide arguments."""
 
-    def __init__(
-        self, results: Sequence[Node], registry: Registry | None, folded: Folded | None
-    ) -> None:
+    def __init__(self, results: Sequence[Node], assembly: Assembly, folded: Folded | None) -> None:
         """Without a place for folded constants, the programs are not optimised."""
-        self._results, self._registry, self._folded = results, registry, folded
-        self._operations = ancestors(results)
-        self._placeholders = self._sources(self._operations, "placeholder")
-        self._variables = self._sources(self._operations, "variable")
-        deciders = (node for operation in self._operations for node in operation.deciders())
+        self._results, self._folded = results, folded
+        self._vocabulary, self._vocabularies = (
+            Vocabulary.of(assembly.registry),
+            assembly.vocabularies,
+        )
+        self._calls = ancestors(results)
+        self._placeholders = self._sources(self._calls, "placeholder")
+        self._variables = self._sources(self._calls, "variable")
+        deciders = (node for call in self._calls for node in call.deciders())
         deciding = ancestors(deciders, stop_at="shape")
         self._deciding = self._sources(deciding, "placeholder") + self._sources(
             deciding, "variable"
         )
-        self._deciding_operations = set(deciding)
-        self._programs: dict[tuple[Any, ...], Program] = {}
+        self._deciding_calls = set(deciding)
+        self._programs: dict[tuple[Any, ...], Executable] = {}
 
     @staticmethod
-    def _sources(operations: Sequence[Operation], kind: str) -> list[Node]:
-        return [operation.outputs[0] for operation in operations if operation.kind == kind]
+    def _sources(calls: Sequence[Call], kind: str) -> list[Any]:
+        return [call.outputs[0] for call in calls if call.kind == kind]
 
     def run(self, feeds: Mapping[Node, Any]) -> list[Array]:
         """Return the results."""
         if missing := [node.name for node in self._placeholders if node not in feeds]:
             raise ArgumentError(f"these placeholders are needed but not fed: {', '.join(missing)}")
-        values = {node: node.value for node in self._variables}
+        values = {node.name: node.value for node in self._variables}
         for node in self._placeholders:
             with about(node.name):
-                values[node] = as_value(feeds[node], node.dtype)
+                values[node.name] = as_value(feeds[node], node.dtype)
         key = (
-            *(layout(values[node]) for node in self._placeholders),
-            *(sha256(values[node].tobytes()).digest() for node in self._deciding),
+            *(layout(values[node.name]) for node in self._placeholders),
+            *(sha256(values[node.name].tobytes()).digest() for node in self._deciding),
         )
         program = self._programs.get(key)
         if program is None:
@@ -69,14 +73,14 @@ class Schedule:
             remember(self._programs, key, program)
         return program.run(values)
 
-    def _plan(self, values: Mapping[Node, Array]) -> Program:
-        check_shapes({node: values[node].shape for node in self._placeholders})
-        with closing(Trace()) as trace:
-            tracer = Tracer(trace, self._registry, self._deciding_operations)
-            tracer.trace(self._operations, values, self._results)
+    def _plan(self, values: Mapping[str, Array]) -> Executable:
+        check_shapes({node: values[node.name].shape for node in self._placeholders})
+        with closing(Draft(self._vocabulary)) as draft:
+            lowering = Lowering(draft, self._vocabularies, self._deciding_calls)
+            lowering.lower(self._calls, values, self._results)
             if self._folded is not None:
-                prepare(trace, self._folded)
-            return Program(trace)
+                apply_passes(draft, self._folded)
+            return Executable(draft)
 
 
 def check_shapes(fed: Mapping[Node, tuple[Any, ...]]) -> None:

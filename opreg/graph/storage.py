@@ -10,14 +10,15 @@ from typing import BinaryIO
 import numpy as np
 from pydantic import StrictInt, StrictStr
 
+from opreg.base.files import write_atomically
 from opreg.dtypes import Array, bfloat16
 from opreg.errors import FormatError, OpError, about, brief
-from opreg.files import write_atomically
 from opreg.graph.assembly import Assembly, check_size
-from opreg.graph.entries import Entry, Replay, entry_of
+from opreg.graph.entries import Entry, Replay, array_of, entry_of
 from opreg.graph.node import Node
-from opreg.registry import find_for_rule
+from opreg.spec.model import OpSpec
 from opreg.spec.validation import Model
+from opreg.spec.vocabulary import Vocabulary
 
 FORMAT = 1
 _INDEX = "graph.json"
@@ -31,7 +32,7 @@ class _Index(Model):
 
 def save(assembly: Assembly, outputs: Sequence[Node], path: Path) -> None:
     """Write the file whole, or leave what was there."""
-    operations = list(assembly.operations)
+    operations = list(assembly.calls)
     index = {
         "format": FORMAT,
         "operations": [*map(entry_of, operations)],
@@ -42,7 +43,7 @@ def save(assembly: Assembly, outputs: Sequence[Node], path: Path) -> None:
         with zipfile.ZipFile(file, "w") as archive:
             archive.writestr(zipfile.ZipInfo(_INDEX), json.dumps(index, indent=1))
             for operation in operations:
-                if (array := operation.value) is not None:
+                if (array := array_of(operation)) is not None:
                     with archive.open(f"{operation.index}.npy", "w", force_zip64=True) as member:
                         np.save(member, array)
 
@@ -55,17 +56,13 @@ def load(assembly: Assembly, path: Path) -> list[Node]:
         try:
             with zipfile.ZipFile(path) as archive:
                 index = _read_index(archive, path.stat().st_size)
-                _check_ops_exist(assembly, index)
+                specs = _find_ops(Vocabulary.of(assembly.registry), index)
                 replay = Replay(assembly)
                 for number, entry in enumerate(index.operations):
                     with about(f"operations[{number}]"):
-                        is_op, is_stored = (
-                            entry.kind == "op",
-                            entry.kind in ("variable", "constant"),
-                        )
-                        spec = find_for_rule(entry.op, assembly.registry) if is_op else None
+                        is_stored = entry.kind in ("variable", "constant")
                         array = _read_array(archive, f"{number}.npy") if is_stored else None
-                        replay.add(entry, spec, array)
+                        replay.add(entry, specs.get((entry.op, entry.built_in)), array)
                 return [assembly.find(name) for name in index.outputs]
         except (OpError, MemoryError):
             raise
@@ -88,17 +85,18 @@ def _read_index(archive: zipfile.ZipFile, file_size: int) -> _Index:
     return _Index(**fields)
 
 
-def _check_ops_exist(assembly: Assembly, index: _Index) -> None:
-    missing = []
-    for op in dict.fromkeys(entry.op for entry in index.operations if entry.kind == "op"):
+def _find_ops(vocabulary: Vocabulary, index: _Index) -> dict[tuple[str, bool | None], OpSpec]:
+    specs, missing = {}, []
+    for op in dict.fromkeys((e.op, e.built_in) for e in index.operations if e.kind == "op"):
         try:
-            find_for_rule(op, assembly.registry)
+            specs[op] = vocabulary.stored(*op)
         except KeyError:
-            missing.append(op)
+            missing.append(op[0])
     if missing:
         raise FormatError(
             f"it uses ops that are not registered: {', '.join(missing)}; load them first"
         )
+    return specs
 
 
 def _read_array(archive: zipfile.ZipFile, name: str) -> Array:

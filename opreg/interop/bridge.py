@@ -5,15 +5,13 @@ from functools import partial
 from inspect import Signature
 from typing import Any
 
-import numpy as np
-
 from opreg.dtypes import Array, DType
 from opreg.errors import about
-from opreg.operands import as_operands
-from opreg.registry import Registry
-from opreg.signature import bind_parameters, docstring, signature
-from opreg.spec.binding import Arguments, accept_arguments, check_input_count, input_name
+from opreg.spec.binding import Arguments, bind, by_parameters, input_name
 from opreg.spec.model import OpSpec
+from opreg.spec.operands import beside_tensors
+from opreg.spec.registry import Registry
+from opreg.spec.signature import docstring, signature
 
 
 class Bridged:
@@ -51,8 +49,7 @@ def bind_call(
 ) -> tuple[tuple[Any, ...], Arguments]:
     """Return a call's inputs as they were given, and its checked arguments."""
     with about(spec.name):
-        inputs, arguments = bind_parameters(spec, values, named)
-        return check_input_count(spec, inputs), accept_arguments(spec, arguments)
+        return bind(spec, *by_parameters(spec, values, named))
 
 
 def as_theirs(
@@ -63,23 +60,12 @@ def as_theirs(
 ) -> list[Any]:
     """Return the inputs as one library's arrays, for which `stand_in` gives a dtype.
 
-    A Python number takes its dtype from one of those, as it would from an array of NumPy's. So does
-    a traced number, for which `stand_in` gives a Python one. `convert` gets each input that is not
-    such an array, and NumPy's array for it or its stand-in.
+    `convert` gets each other input, and NumPy's array for it or for its stand-in.
     """
     found = []
     for index, x in enumerate(inputs):
         with about(f"{spec.name}: {input_name(spec, index)}"):
             found.append(stand_in(x))
-    stand_ins = [
-        np.empty(0, s) if isinstance(s, np.dtype) else x if s is None else s
-        for x, s in zip(inputs, found, strict=True)
-    ]
     with about(spec.name):
-        triples = zip(inputs, found, as_operands(spec, stand_ins), strict=True)
-    return [x if x is None or isinstance(s, np.dtype) else convert(x, a) for x, s, a in triples]
-
-
-def as_result(spec: OpSpec, outputs: Sequence[Any]) -> Any:
-    """Return the outputs as `opreg.ops` would: a tuple, unless the op never has more than one."""
-    return tuple(outputs) if len(spec.outputs) > 1 else outputs[0]
+        pairs = zip(inputs, beside_tensors(spec, inputs, found), strict=True)
+    return [x if array is None else convert(x, array) for x, array in pairs]

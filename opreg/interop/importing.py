@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,45 +11,35 @@ import numpy as np
 from opreg.dtypes import arithmetic
 from opreg.errors import ArgumentError, FormatError, OpError
 from opreg.graph.assembly import Assembly
-from opreg.graph.node import Node, Operation
-from opreg.registry import built_in, is_built_in
-from opreg.signature import bind_parameters
+from opreg.graph.node import Node
+from opreg.program.tracer import Ops
+from opreg.spec.built_ins import is_built_in
 from opreg.spec.claims import Claim
 from opreg.spec.model import OpSpec
 
 
-class Ops:
-    """The built-in ops as functions that add them to a graph, for mapping functions."""
+class MappingOps(Ops):
+    """The built-in ops as functions that add them to a graph, and more that mappings need."""
 
     def __init__(self, assembly: Assembly) -> None:
-        self._assembly = assembly
-
-    def __getattr__(self, op: str) -> Callable[..., Any]:
-        return partial(self._apply, built_in(op))
-
-    def _apply(self, spec: OpSpec, /, *values: Any, **named: Any) -> Node:
-        return self._assembly.call(spec, *bind_parameters(spec, values, named), None).outputs[0]
-
-    def constant(self, value: Any) -> Node:
-        """Add a fixed tensor."""
-        return self._assembly.stored("constant", value, None)
-
-    def shape_of(self, node: Node) -> Node:
-        """Add a tensor's shape."""
-        return self._assembly.shape_of(node, None)
+        super().__init__(assembly, assembly.built_in)
+        self._assembly, self.constant, self.shape_of = (
+            assembly,
+            assembly.constant,
+            assembly.shape_of,
+        )
 
     def shaped_like(self, node: Node, build: Callable[[], Node]) -> Node:
         """Return the tensor, with the shape of what `build` would add if its own is not known."""
         if node.shape is not None:
             return node
-        count, shape = len(self._assembly.operations), build().shape
+        count, shape = len(self._assembly.calls), build().shape
         self._assembly.truncate(count)
-        operation = Operation("identity", (node,))
-        return self._assembly.append(operation, [(shape, node.dtype)], None).outputs[0]
+        return self._assembly.identity(node, None, shape)
 
     def computed(self, build: Callable[[], Node]) -> Any:
         """Return the value of what `build` would add, or add it if that waits for a run."""
-        count, node = len(self._assembly.operations), build()
+        count, node = len(self._assembly.calls), build()
         if (value := self.known(node)) is None:
             return node
         self._assembly.truncate(count)
@@ -63,7 +52,7 @@ class Ops:
 
     def to(self, node: Node, dtype: Any) -> Node:
         """Return the tensor in this dtype, with a cast only if it needs one."""
-        return node if node.dtype == dtype else self._apply(built_in("cast"), node, dtype)
+        return node if node.dtype == dtype else self.cast(node, dtype)
 
     def widened(self, *nodes: Node | None) -> list[Any]:
         """Return the tensors in the dtype that kernels would compute the widest of them in.
@@ -102,7 +91,7 @@ class Claimed:
             by_name = {n: x for n, x in zip(claim.inputs, operands, strict=False) if x is not None}
             operands = [by_name.pop(declared.name, None) for declared in spec.inputs]
             named |= by_name
-        return assembly.call(spec, operands, named, name).outputs
+        return assembly.add(spec, operands, named, name)
 
     def check_attribute(self, name: str, value: Any) -> None:
         """Refuse an attribute that is not mapped to an argument, ignored or at its default."""
@@ -136,9 +125,9 @@ def call_function(
     operands: Sequence[Node | None],
     attributes: Mapping[str, Any],
 ) -> tuple[Node, ...]:
-    """Call a mapping function, whose parameters are `Ops`, the inputs and the attributes."""
+    """Call a mapping function, whose parameters are `MappingOps`, the inputs and the attributes."""
     try:
-        results = function(Ops(assembly), *operands, **attributes)
+        results = function(MappingOps(assembly), *operands, **attributes)
     except OpError:
         raise
     except TypeError as error:

@@ -1,24 +1,25 @@
 """Any op as a function of JAX arrays. It needs the `jax` extra."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from functools import lru_cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from opreg.call_key import with_absent
+from opreg.backends.key import with_absent
+from opreg.backends.planner import plan_for
 from opreg.dtypes import Array, DType, as_dtype, is_float
 from opreg.errors import needing_extra
-from opreg.gradient import input_gradients
-from opreg.inference import resolve_call
-from opreg.interop.bridge import Bridged, as_result, as_theirs, bind_call
-from opreg.operands import refuse_device
-from opreg.planner import plan_for
-from opreg.registry import Registry, chosen, find_for_rule
+from opreg.interop.bridge import Bridged, as_theirs, bind_call
+from opreg.program.gradient import input_gradients
+from opreg.program.tracer import as_result
 from opreg.shapes.tensor_type import Tensor
 from opreg.spec.binding import Arguments
+from opreg.spec.inference import resolve_call
 from opreg.spec.model import OpSpec
+from opreg.spec.operands import refuse_device
+from opreg.spec.registry import Registry, chosen
+from opreg.spec.vocabulary import Vocabulary
 
 with needing_extra("jax"):
     import jax
@@ -33,16 +34,24 @@ def op(name: str, *, registry: Registry | None = None) -> Callable[..., Any]:
     Array([ 0., -1.], dtype=float32)
     """
     spec = chosen(registry)[name]
-    return Bridged(partial(_call, spec, registry), spec, op, registry)
+    return Bridged(partial(_Library(Vocabulary.of(registry)).apply, spec), spec, op, registry)
 
 
-def _call(spec: OpSpec, registry: Registry | None, /, *values: Any, **named: Any) -> Any:
-    given, arguments = bind_call(spec, values, named)
-    inputs = as_theirs(spec, given, _stand_in, _convert)
-    if not any(isinstance(x, jax.core.Tracer) for x in inputs):
-        return as_result(spec, [*map(jax.device_put, _run(spec, arguments, *inputs))])
-    traced = _traceable(_Backend(spec, registry), tuple(arguments.items()), repr(arguments))
-    return as_result(spec, traced(*inputs))
+class _Library(NamedTuple):
+    """Applies an op, and those that its gradient names."""
+
+    vocabulary: Vocabulary
+
+    def apply(self, spec: OpSpec, /, *values: Any, **named: Any) -> Any:
+        given, arguments = bind_call(spec, values, named)
+        inputs = as_theirs(spec, given, _stand_in, _convert)
+        if not any(isinstance(x, jax.core.Tracer) for x in inputs):
+            return as_result(spec, [*map(jax.device_put, _run(spec, arguments, *inputs))])
+        traced = _traceable(self, spec, tuple(arguments.items()), repr(arguments))
+        return as_result(spec, traced(*inputs))
+
+    def type_of(self, tensor: Any) -> Tensor:
+        return Tensor(tensor.shape, as_dtype(tensor.dtype))
 
 
 def _stand_in(x: Any) -> DType | int | float | None:
@@ -73,9 +82,9 @@ def _run(spec: OpSpec, arguments: Arguments, *inputs: Any) -> tuple[Any, ...]:
 
 
 @lru_cache(maxsize=1024)
-def _traceable(backend: "_Backend", items: Any, exact: str) -> Any:
+def _traceable(library: _Library, spec: OpSpec, items: Any, exact: str) -> Any:
     """JAX compiles a callback once for each object, so it is kept. `exact` tells 0.0 from -0.0."""
-    spec, arguments = backend.spec, dict(items)
+    arguments = dict(items)
 
     @jax.jit
     def run(*inputs: Any) -> Any:
@@ -101,7 +110,7 @@ def _traceable(backend: "_Backend", items: Any, exact: str) -> Any:
             for g, y in zip(gradients, outputs, strict=True)
         ]
         resolved, wanted = resolve_call(spec, inputs, arguments), [m is not None for m in marks]
-        return input_gradients(backend, resolved, inputs, outputs, seeds, wanted)
+        return input_gradients(library, resolved, inputs, outputs, seeds, wanted)
 
     differentiable = jax.custom_vjp(run)
     differentiable.defvjp(forward, backward, symbolic_zeros=True)
@@ -111,17 +120,3 @@ def _traceable(backend: "_Backend", items: Any, exact: str) -> Any:
 def _run_as(dtypes: Sequence[Any], spec: OpSpec, arguments: Arguments, *inputs: Any) -> Any:
     outputs = zip(_run(spec, arguments, *inputs), dtypes, strict=True)
     return tuple(y.astype(dtype, copy=False) for y, dtype in outputs)
-
-
-@dataclass(frozen=True)
-class _Backend:
-    """Applies the ops that an op's gradient names."""
-
-    spec: OpSpec
-    registry: Registry | None = field(hash=False)
-
-    def apply(self, op: str, /, *values: Any, **named: Any) -> Any:
-        return _call(find_for_rule(op, self.registry, self.spec), self.registry, *values, **named)
-
-    def type_of(self, tensor: Any) -> Tensor:
-        return Tensor(tensor.shape, as_dtype(tensor.dtype))

@@ -10,12 +10,12 @@ from pydantic import BeforeValidator, Field, StrictBool, StrictInt
 from opreg import ops
 from opreg.dtypes import Array
 from opreg.errors import ShapeError, about
-from opreg.inference import infer
 from opreg.layers.layer import DataFormat, Layer, Settings, as_epsilon
-from opreg.operands import as_array
 from opreg.shapes.dims import show_shape
 from opreg.shapes.functions import reduce
 from opreg.shapes.tensor_type import TensorType
+from opreg.spec.inference import infer
+from opreg.spec.operands import as_array
 
 _SPATIAL_AXES = {3: "T", 4: "HW", 5: "DHW"}
 

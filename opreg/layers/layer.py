@@ -7,9 +7,9 @@ from pydantic import BeforeValidator
 
 from opreg.dtypes import Array
 from opreg.errors import ArgumentError, OpError, ShapeError
-from opreg.operands import as_array
 from opreg.shapes.dims import show_shape
 from opreg.spec.arguments import plain
+from opreg.spec.operands import as_array
 from opreg.spec.validation import Model
 
 _FORMATS = {

@@ -8,14 +8,14 @@ from numpy.typing import ArrayLike
 from pydantic import Field, StrictInt
 
 from opreg import ops
+from opreg.base.workspace import allocate
 from opreg.dtypes import BY_NAME, Array, is_float
 from opreg.errors import DTypeError, ShapeError, about
-from opreg.inference import infer
 from opreg.layers.layer import DataFormat, Layer, Settings, as_epsilon
-from opreg.operands import as_array
 from opreg.shapes.dims import show_shape
 from opreg.shapes.tensor_type import TensorType
-from opreg.workspace import allocate
+from opreg.spec.inference import infer
+from opreg.spec.operands import as_array
 
 
 class _Settings(Settings):

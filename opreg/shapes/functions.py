@@ -70,6 +70,11 @@ def kept_axes(rank: int, axes: Sequence[int], keep_dims: bool) -> Shape:
     return other_axes(rank, axes) if keep_dims else other_axes(rank - len(axes), ())
 
 
+def moved_last(rank: int, axes: Sequence[int]) -> tuple[int, ...]:
+    """Return where these axes lie once axis 1 has been moved to the end."""
+    return tuple((0, rank - 1, *range(1, rank - 1))[axis] for axis in axes)
+
+
 def floating(dtype: DType) -> DType:
     """Return a float dtype as it is, and float32 for any other."""
     return dtype if is_float(dtype) else BY_NAME["float32"]
@@ -96,6 +101,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "margins": margins,
     "max": maximum,
     "min": minimum,
+    "moved_last": moved_last,
     "other_axes": other_axes,
     "padding_before": padding_before,
     "prod": _product,

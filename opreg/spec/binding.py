@@ -1,6 +1,7 @@
-"""Turns ND4J's positional lists into named arguments, and back. Nothing later sees positions."""
+"""Names and checks a call's inputs and arguments. Nothing later sees how they were spelled."""
 
 from collections.abc import Container, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from opreg.dtypes import BY_NAME, CODES
@@ -12,10 +13,41 @@ from opreg.spec.tensors import Input
 
 # Every argument of an op in the spec's order and in plain form; None where inference fills it in.
 Arguments: TypeAlias = dict[str, Any]
+# A call's inputs, with a variadic one spread out, and the arguments that it gives; yet unchecked.
+Spelled: TypeAlias = tuple[Sequence[Any], dict[str, Any]]
 
 
-def bind(spec: OpSpec, call: RawCall) -> tuple[tuple[Any, ...], Arguments]:
+def bind(
+    spec: OpSpec, inputs: Sequence[Any], named: Mapping[str, Any], unchecked: Container[str] = ()
+) -> tuple[tuple[Any, ...], Arguments]:
     """Return the inputs, with None for each optional one left out, and the checked arguments."""
+    return check_input_count(spec, inputs), accept_arguments(spec, named, unchecked)
+
+
+@lru_cache(maxsize=1024)
+def parameters(spec: OpSpec) -> tuple[str, ...]:
+    """Return the order of the op's function: required inputs and arguments, then optional ones."""
+    required = {given.name: not given.optional for given in spec.inputs}
+    required |= {name: argument.required for name, argument in spec.arguments.items()}
+    return tuple(sorted(required, key=lambda name: not required[name]))
+
+
+def by_parameters(spec: OpSpec, values: Sequence[Any], named: Mapping[str, Any]) -> Spelled:
+    """Return what to bind for a call that is made as the op's function is."""
+    names = parameters(spec)
+    if len(values) > len(names):
+        raise ArgumentTypeError(
+            f"too many arguments: {len(values) - len(names)} more than it takes"
+        )
+    given = dict(zip(names, values, strict=False))
+    for name in given.keys() & named.keys():
+        raise ArgumentTypeError(f"{name} is given both by position and by name")
+    given |= named
+    return spread_inputs(spec, [given.pop(declared.name, None) for declared in spec.inputs]), given
+
+
+def by_lists(spec: OpSpec, call: RawCall) -> Spelled:
+    """Return what to bind for a call that is made with ND4J's lists."""
     if spec.positional:
         rewrite = spec.rules.functions.get(spec.positional) if spec.rules else None
         call = (rewrite or spec.positional)(call)
@@ -25,7 +57,7 @@ def bind(spec: OpSpec, call: RawCall) -> tuple[tuple[Any, ...], Arguments]:
         if values:
             least = spec.min_iargs if label == "IArg" else 0
             _name_positions(label, declared, values, least, named)
-    return check_input_count(spec, call.inputs), accept_arguments(spec, named)
+    return call.inputs, named
 
 
 def accept_arguments(

@@ -10,8 +10,8 @@ from typing import Annotated, Any, TypeAlias
 
 from pydantic import AfterValidator, PlainValidator, StrictStr
 
+from opreg.base.files import checked_path
 from opreg.errors import FormatError, SpecError, brief
-from opreg.files import checked_path
 from opreg.shapes.expression import Expression
 from opreg.shapes.interpreter import Functions, Scope
 from opreg.spec.python_file import PythonFile

@@ -2,6 +2,7 @@
 
 import os
 import tomllib
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,7 @@ _LENT = (
     "require",
     "outputs",
     "independent",
+    "traits",
     "tolerance",
 )
 
@@ -43,6 +45,12 @@ def spec_files(path: Path) -> list[Path]:
     if not files:
         raise SpecError(f"{path}: this folder has no .toml spec")
     return files
+
+
+@cache
+def strings_in(path: Path) -> frozenset[str]:
+    """Return at least the strings in a spec file that never changes, far sooner than parsing."""
+    return frozenset(path.read_text("utf-8").split('"'))
 
 
 def read_spec(path: Path, library: Path | None = None) -> OpSpec:

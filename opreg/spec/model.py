@@ -13,8 +13,8 @@ from pydantic import (
     model_validator,
 )
 
+from opreg.base.locking import cached_property
 from opreg.errors import SpecError, brief
-from opreg.locking import cached_property
 from opreg.spec.arguments import Argument, Kind
 from opreg.spec.claims import Claims, OnnxClaims
 from opreg.spec.fields import Module, Name, Python, Rule, as_rule
@@ -23,6 +23,7 @@ from opreg.spec.names import Names
 from opreg.spec.structure import check_structure
 from opreg.spec.tensors import Input, Output, TypeRule
 from opreg.spec.tolerance import Tolerance, as_tolerance
+from opreg.spec.traits import Traits
 from opreg.spec.validation import Model
 
 
@@ -95,6 +96,7 @@ class OpSpec(Model):
     in_place: StrictBool = False
     gradient: dict[Name, Rule] = {}
     independent: Annotated[dict[Name, Rule] | Literal["all"], PlainValidator(_as_independent)] = {}
+    traits: Traits = Traits()
     rules: Module | None = None
     positional: Any = None
     kernel: Annotated[Kernel | None, BeforeValidator(as_kernel)] = None

@@ -83,6 +83,12 @@ class Names:
                     f"independent: {name!r} is not a tensor{did_you_mean(name, tensors)}"
                 )
             rules.append((f"independent.{name}", axes, visible))
+        traits = spec.traits
+        rules.append(("traits.reorders", traits.reorders, visible))
+        for table in ("channels_last", "epilogue"):
+            rules += [
+                (f"traits.{table}.{n}", r, visible) for n, r in getattr(traits, table).items()
+            ]
         for kernel in filter(None, (spec.kernel, *spec.platform_kernels)):
             rules += [("kernel.when", kernel.when, visible), ("kernel.elem", kernel.elem, dtypes)]
         for field, rule, known in rules:
@@ -101,6 +107,10 @@ class Names:
             with about(f"gradient.{name}"):
                 # What it calls are ops, which may be registered later.
                 self._check_names(rule, [*self.holds, "grad", "ops"])
+        for name, rule in traits.prepared.items():
+            with about(f"traits.prepared.{name}"):
+                self._check_names(rule, [*visible, "ops"])
+        traits.check([given.name for given in spec.inputs], spec.arguments, len(spec.outputs))
         if any(kernel and kernel.source for kernel in (spec.kernel, *spec.platform_kernels)):
             check_c_names(spec)
 

@@ -6,8 +6,8 @@ from importlib.util import module_from_spec, spec_from_loader
 from pathlib import Path
 from typing import Any
 
+from opreg.base.locking import cached_property
 from opreg.errors import SpecError, did_you_mean
-from opreg.locking import cached_property
 
 
 class PythonFile:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from opreg.dtypes import INT64_MAX, DType
+from opreg.dtypes import INT64_MAX, DType, as_dtype
 from opreg.errors import OpError, ShapeError, SpecError, reword
 from opreg.shapes.dims import Dim, collecting_constraints, equal, is_symbolic, require, show_shape
 from opreg.shapes.symbolic import Undecided
@@ -14,6 +14,7 @@ from opreg.shapes.tensor_type import Tensor
 from opreg.spec.binding import Arguments, input_at, input_name, name_inputs
 from opreg.spec.dtype_rules import resolve_dtypes
 from opreg.spec.fields import Rule
+from opreg.spec.kernel import Kernel
 from opreg.spec.model import OpSpec, Requirement
 from opreg.spec.scope import Scope
 from opreg.spec.tensors import Input, Output
@@ -34,6 +35,20 @@ class Resolved:
     def spec(self) -> OpSpec:
         """The op that was called."""
         return self.scope.spec
+
+    @property
+    def kernel(self) -> Kernel | None:
+        """The first platform kernel whose condition holds, or else the op's own."""
+        usable = (
+            k for k in self.spec.platform_kernels if not k.when or self.scope.evaluate(k.when)
+        )
+        return next(usable, self.spec.kernel)
+
+    def converted_dtype(self, index: int) -> DType:
+        """Return an input's dtype, after the conversion that the spec may ask for."""
+        target, tensor = input_at(self.spec, index).convert, self.inputs[index]
+        assert tensor is not None
+        return as_dtype(self.scope[target] if target else tensor.dtype)
 
 
 def resolve(spec: OpSpec, inputs: Sequence[Tensor | None], arguments: Arguments) -> Resolved:

@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from opreg.base.locking import cached_property
 from opreg.errors import OpError, SpecError, brief, did_you_mean
-from opreg.locking import cached_property
 
 
 class Model(BaseModel):

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from opreg.calls.functions import make_function
 from opreg.dtypes import Array, is_bfloat16
-from opreg.functions import make_function
 from opreg.spec.binding import name_inputs
 from opreg.spec.model import OpSpec
 from opreg.testing.data import counting, counting_source

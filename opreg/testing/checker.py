@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from opreg.dtypes import DType, bfloat16, is_among, is_float
 from opreg.errors import CheckError, DataError, OpError
-from opreg.registry import Registry, chosen
 from opreg.spec.dtype_rules import input_dtypes
 from opreg.spec.model import OpSpec
+from opreg.spec.registry import Registry, chosen
 from opreg.testing.call import Call
 from opreg.testing.compare import Failure
 from opreg.testing.data import ZONES, clustered, large, magnitudes, near_ties, special

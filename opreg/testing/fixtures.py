@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pytest
 
-from opreg.registry import Registry, default_registry
+from opreg.spec.registry import Registry, default_registry
 
 
 @pytest.fixture

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from opreg.call_key import with_absent
+from opreg.backends.key import with_absent
+from opreg.backends.planner import make_plan
+from opreg.backends.python import call_by_name, python_operands
 from opreg.dtypes import BY_NAME, Array, DType, is_float
 from opreg.errors import DTypeError
-from opreg.inference import resolve_call
-from opreg.planner import make_plan
-from opreg.runtime.python_plan import call_by_name, python_operands
 from opreg.spec.binding import input_at
+from opreg.spec.inference import resolve_call
 from opreg.spec.python_file import function_in
 from opreg.testing.call import Call
 from opreg.testing.floats import coarsest, widened

@@ -7,7 +7,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from opreg.dtypes import Array, DType, is_float
-from opreg.inference import resolve_call
+from opreg.spec.inference import resolve_call
 from opreg.spec.model import OpSpec
 from opreg.testing.call import Call
 from opreg.testing.data import ZONES, within

@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from opreg.call_key import with_absent
+from opreg.backends.key import with_absent
+from opreg.calls.eager import Eager
 from opreg.dtypes import Array, arithmetic, is_float
-from opreg.eager import EagerBackend
 from opreg.errors import DataError, OpError
-from opreg.gradient import input_gradient
-from opreg.registry import Registry
+from opreg.program.gradient import input_gradient
 from opreg.spec.binding import input_at, input_name
+from opreg.spec.model import OpSpec
+from opreg.spec.registry import Registry
 from opreg.testing.call import array_source
 from opreg.testing.compare import Failure
 from opreg.testing.floats import FEW, USUAL, coarsest, limits, peak, ulp, underflow
@@ -37,15 +38,15 @@ def check_gradient(call: GradientCall, registry: Registry | None, full_range: bo
         return check.run()
 
 
-class _Shaken(EagerBackend):
+class _Shaken(Eager):
     """Moves what each op gives by a few last places, to show how far rounding can move a rule."""
 
-    def __init__(self, call: GradientCall, registry: Registry | None) -> None:
-        super().__init__(call.spec, registry)
+    def __init__(self, registry: Registry | None) -> None:
+        super().__init__(registry)
         self._rng = np.random.default_rng(0)
 
-    def apply(self, op: str, /, *values: Any, **named: Any) -> Any:
-        return self.shake(super().apply(op, *values, **named))
+    def apply(self, spec: OpSpec, /, *values: Any, **named: Any) -> Any:
+        return self.shake(super().apply(spec, *values, **named))
 
     def shake(self, y: Any, more: Any = 0) -> Any:
         if isinstance(y, tuple):
@@ -62,7 +63,7 @@ class _Check:
         self._call, self._plan = call, plan_of(call)
         self._outputs = self._plan.run(with_absent(call.inputs))
         self._seeds = call.seeds(self._outputs)
-        self._backend, self._shaken = EagerBackend(call.spec, registry), _Shaken(call, registry)
+        self._library, self._shaken = Eager(registry), _Shaken(registry)
         self._surface = Surface(most_precise(call), self._seeds)
         self._dtype = arithmetic(coarsest(y.dtype for y in self._outputs))
         self._underflow = underflow(call.inputs, self._dtype, full_range) * peak(flat(self._seeds))
@@ -86,10 +87,10 @@ class _Check:
                 tested.add(name)
         return tested
 
-    def _gradient(self, index: int, backend: EagerBackend, outputs: Sequence[Array]) -> Any:
+    def _gradient(self, index: int, library: Eager, outputs: Sequence[Array]) -> Any:
         call, resolved = self._call, self._plan.resolved
         declared = input_at(call.spec, index)
-        found = input_gradient(backend, resolved, declared, call.inputs, outputs, self._seeds)
+        found = input_gradient(library, resolved, declared, call.inputs, outputs, self._seeds)
         if isinstance(found, tuple):
             found = found[index - len(call.spec.inputs) + 1]
         return np.zeros(call.inputs[index].size) if found is None else flat([found])
@@ -97,7 +98,7 @@ class _Check:
     def _check_input(self, index: int) -> bool:
         """Return whether any element had a gradient to agree with."""
         try:
-            gradient = self._gradient(index, self._backend, self._outputs)
+            gradient = self._gradient(index, self._library, self._outputs)
         except OpError as error:
             raise Failure("gradient", str(error)) from error
         dtype, tested = self._call.inputs[index].dtype, False

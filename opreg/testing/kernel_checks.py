@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from opreg.call_key import ABSENT, with_absent
+from opreg.backends.cpu.native import native
+from opreg.backends.interface import Arrays, Plan
+from opreg.backends.key import ABSENT, with_absent
+from opreg.backends.planner import make_plan
 from opreg.dtypes import Array
 from opreg.errors import DataError
-from opreg.planner import make_plan
-from opreg.runtime.native import native
-from opreg.runtime.plan import Arrays, Plan
 from opreg.spec.binding import input_name
 from opreg.spec.independence import Cuts, independent_axes
 from opreg.testing.call import Call

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from opreg.backends.interface import Plan
+from opreg.backends.python import PythonPlan
 from opreg.dtypes import Array, arithmetic, is_float, kind_of
 from opreg.errors import SpecError
-from opreg.runtime.plan import Plan
-from opreg.runtime.python_plan import PythonPlan
 from opreg.testing.call import Call
 from opreg.testing.compare import Failure, difference, differs
 from opreg.testing.conditioning import Conditioning

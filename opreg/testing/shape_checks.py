@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from opreg.errors import CheckError, OpError
-from opreg.inference import Inferred, infer_call
-from opreg.registry import Registry
 from opreg.shapes.symbolic import sympy
 from opreg.shapes.tensor_type import TensorType
 from opreg.spec.binding import input_name
+from opreg.spec.inference import Inferred, infer_call
 from opreg.spec.model import OpSpec
+from opreg.spec.registry import Registry
 from opreg.testing.call import Call
 from opreg.testing.compare import Failure
 from opreg.testing.shapes import assert_infers, assert_refuses

@@ -5,11 +5,11 @@ from random import Random
 from typing import Any
 
 from opreg.errors import ArgumentTypeError, CheckError, OpError, ShapeError, SpecError, did_you_mean
-from opreg.inference import Inferred, infer
-from opreg.registry import Registry, chosen
 from opreg.shapes.functions import FUNCTIONS
 from opreg.shapes.symbolic import Symbols, sympy
 from opreg.shapes.tensor_type import TensorType, expected_dims, parse_tensor_type, split_tensor_type
+from opreg.spec.inference import Inferred, infer
+from opreg.spec.registry import Registry, chosen
 
 
 def assert_infers(

@@ -12,14 +12,12 @@ from numpy.typing import DTypeLike
 
 from opreg.dtypes import DType, arithmetic, as_dtype, converts, is_among, is_float
 from opreg.errors import DTypeError
-from opreg.inference import resolve_call
-from opreg.registry import Registry, chosen
-from opreg.runtime.native_plan import converted_dtype
 from opreg.shapes.tensor_type import TensorType, parse_tensor_type
 from opreg.spec.binding import Arguments, accept_arguments, bind, input_at
 from opreg.spec.dtype_rules import input_dtypes
+from opreg.spec.inference import resolve_call
 from opreg.spec.model import Example, OpSpec
-from opreg.spec.raw_call import RawCall
+from opreg.spec.registry import Registry, chosen
 from opreg.spec.resolution import Resolved, resolve
 from opreg.spec.tensors import Input
 from opreg.testing.argument_values import depends_on_rank, lists, values, values_by_rank
@@ -123,7 +121,7 @@ def span_of(resolved: Resolved, index: int, for_gradient: bool) -> tuple[float, 
     """Return the magnitudes that a float input can hold, and that the spec says it is meant for."""
     tolerance, given = resolved.spec.tolerance, resolved.inputs[index]
     assert given is not None
-    dtypes = list(filter(is_float, (given.dtype, converted_dtype(resolved, index))))
+    dtypes = list(filter(is_float, (given.dtype, resolved.converted_dtype(index))))
     spans = [(limits(dtype).least, limits(dtype).greatest) for dtype in dtypes]
     applies = not tolerance.inputs or input_at(resolved.spec, index).name in tolerance.inputs
     for stated in [tolerance.range, *[tolerance.gradient_range] * for_gradient] * applies:
@@ -222,7 +220,7 @@ def _draw_from_example(
     if wanted.empty and dims:
         sizes[draw(st.sampled_from(dims))] = 0
     with suppress(*REFUSALS):
-        inputs, arguments = bind(spec, RawCall(tuple(types), named=example.arguments))
+        inputs, arguments = bind(spec, tuple(types), example.arguments)
         dtypes = _draw_dtypes(draw, spec, [given is not None for given in inputs], wanted.dtype)
         concrete = [
             t and TensorType(map(sizes.get, t.shape), d)

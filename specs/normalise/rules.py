@@ -35,6 +35,11 @@ def total(ops: Any, x: Any, axes: Shape) -> Any:
     return ops.reduce_sum(x, _others(x, axes) or "none", len(axes) != 1)
 
 
+def scale_of(variance: Any, gamma: Any, epsilon: float) -> Any:
+    """Return what batchnorm multiplies by, given arrays."""
+    return (1 if gamma is None else gamma) / (variance + epsilon) ** 0.5
+
+
 def deviations(ops: Any, x: Any, mean: Any, variance: Any, axes: Shape) -> Any:
     """Return how many standard deviations x is from the mean."""
     return (x - along(ops, mean, x, axes)) / along(ops, ops.sqrt(variance), x, axes)

@@ -24,6 +24,17 @@ def free_axes(tensor: int, x: Shape, y: Shape, transposed: bool) -> list[int | N
     return [None if tensor == 1 else rows, None if tensor == 0 else columns, *leading]
 
 
+def as_convolution(ops: Any, x: Any, y: Any, transpose_y: bool) -> Any:
+    """Return a product by one matrix as a convolution with one tap; None for any other."""
+    if y.rank != 2 or x.rank < 2:
+        return None
+    taps = [1] * (x.rank - 2)
+    w = ops.reshape(y, [*y.shape, *taps] if transpose_y else [*taps, *y.shape])
+    return ops.prepared_conv(
+        x, w, data_format="NHWC", weights_format="OIYX" if transpose_y else "YXIO"
+    )
+
+
 def by_factor(
     ops: Any, factor: int, x: Any, y: Any, g: Any, tx: bool, ty: bool, tz: bool, alpha: float
 ) -> Any:

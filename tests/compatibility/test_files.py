@@ -55,3 +55,17 @@ def test_ops_that_were_pickled_by_name_run(python):
             print([opreg.execute(op)[0].tolist() for op in pickle.load(file)])
     """
     assert python(code) == "[[[-2.0, -4.0], [-4.0, -6.0]], [3, 7]]"
+
+
+def test_the_module_paths_of_the_release_lead_to_the_same_objects(python):
+    code = """
+        import opreg, opreg.runtime.native
+        from opreg.builder import DynamicCustomOp
+        from opreg.runtime.prebuild import build_library
+        from opreg.workspace import Workspace
+        found = [DynamicCustomOp, build_library, Workspace, opreg.runtime.native.get_isa]
+        found += [opreg.executor.execute, opreg.eager.vjp, opreg.config.Conv2DConfig]
+        found += [opreg.inference.infer, opreg.paths.get_include, opreg.registry.Registry]
+        print({each is getattr(opreg, each.__name__) for each in found})
+    """
+    assert python(code) == "{True}"

@@ -8,8 +8,8 @@ from pathlib import Path
 from pydantic import BaseModel
 
 import opreg
-from opreg.builder import Builder
-from opreg.inference import Inferred
+from opreg.calls.builder import Builder
+from opreg.spec.inference import Inferred
 
 MODULES = ["", ".errors", ".shapes", ".spec", ".layers", ".graph", ".testing"]
 MODULES += [f".interop.{name}" for name in ("onnx", "tensorflow", "torch", "jax", "dask")]

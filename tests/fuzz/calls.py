@@ -16,7 +16,6 @@ import opreg
 from opreg.dtypes import GROUPS
 from opreg.errors import ArgumentError, DataError, DTypeError, ShapeError
 from opreg.shapes.tensor_type import parse_tensor_type
-from opreg.spec import RawCall
 from opreg.spec.binding import bind
 from opreg.testing import Call
 from opreg.testing.compare import difference
@@ -128,7 +127,7 @@ def draw(dice, spec):
     """Return a call, or None if it would be large."""
     example = dice.choice([example for example in spec.examples if example.outputs])
     given = tuple(map(parse_tensor_type, example.inputs))
-    types, arguments = bind(spec, RawCall(given, named=example.arguments))
+    types, arguments = bind(spec, given, example.arguments)
     types = spoiled_types(dice, types)
     for name in dice.sample(list(spec.arguments), min(dice.randrange(3), len(spec.arguments))):
         arguments[name] = spoiled_value(dice, spec.arguments[name], len(types[0].shape))
@@ -191,7 +190,7 @@ def outcome(dice, folder):
         return "refused"
     if not is_small(inferred):
         return "too large to try"
-    call = Call(call.spec, *bind(call.spec, RawCall(call.inputs, named=call.arguments)))
+    call = Call(call.spec, *bind(call.spec, call.inputs, call.arguments))
     expected = twin_reference(call, plan_of(call)) if twin_can_follow(call, inferred) else None
     try:
         with machine(dice.choice([1, 1, 3])):

@@ -5,7 +5,7 @@ import shutil
 from contextlib import suppress
 
 import opreg
-from opreg.paths import specs_folder
+from opreg.base.paths import specs_folder
 
 FILES = sorted(file.relative_to(specs_folder()) for file in specs_folder().rglob("*.toml"))
 NUMBERS = ["M", "N", "k", "0", "1", "2", "3", "7", "64", "65", str(2**31), str(2**63 - 1)]

@@ -141,6 +141,6 @@ def test_a_dim_or_a_node_of_any_name_loads(tmp_path, name):
 @pytest.mark.parametrize("name", OPS)
 def test_every_op_loads_with_its_arguments(tmp_path, name):
     call, graph = example_call(name), Graph()
-    graph._assembly.call(call.spec, call.inputs, call.arguments, None)
+    graph._assembly.add(call.spec, call.inputs, call.arguments, None)
     graph.save(tmp_path / "graph")
     assert_identical(Graph.load(tmp_path / "graph").run().values(), call.run())

@@ -8,7 +8,7 @@ import pytest
 
 import opreg
 from opreg import Graph
-from opreg.runtime.native import native
+from opreg.backends.cpu.native import native
 from opreg.testing.kernel_checks import machine
 
 rng = np.random.default_rng(0)
@@ -106,10 +106,10 @@ def test_winograd_serves_large_images_within_its_stated_error(shape, tile, dtype
         y = ops.conv(x, normal(37, shape[1], 3, 3, dtype=dtype), padding=[(1, 1), (2, 0)])
         return ops.relu(y + ops.reduce_max(x, 1, True) * np.ones((37, 1, 1), dtype))
 
-    opreg.planner.plans.clear()
+    opreg.backends.planner.plans.clear()
     with machine(3, isa):
         steps = steps_of(build, normal(*shape, dtype=dtype), tolerance)
-    opreg.planner.plans.clear()
+    opreg.backends.planner.plans.clear()
     assert [step.scope["tile"] for step in steps if step.spec.name == "packed_conv"] == [tile]
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import opreg
 from opreg import Graph
-from opreg.graph import tracer
+from opreg.graph.lowering import Lowering
 
 
 @pytest.fixture
@@ -96,7 +96,7 @@ def test_a_repeated_run_reuses_its_plan_and_its_buffers(monkeypatch):
         y = y + 1
     graph.output("y", graph.ops.reduce_max(y))
     graph.run(feed)
-    monkeypatch.setattr(tracer.Tracer, "trace", None)
+    monkeypatch.setattr(Lowering, "lower", None)
     assert graph.run(feed) == {"y": 21}
     assert graph.workspace.bytes_held < 2.1 * feed["x"].nbytes
 

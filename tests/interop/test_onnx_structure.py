@@ -137,7 +137,7 @@ def test_nodes_may_come_in_any_order():
 
 def test_nodes_that_are_in_order_stay_in_theirs():
     graph = load(model_of(f"{X} {{ a = Neg(x) b = Exp(a) c = Abs(x) y = Add(b, c) }}"))
-    assert sorted("ycba", key=lambda name: graph[name]._operation.index) == ["a", "b", "c", "y"]
+    assert sorted("ycba", key=lambda name: graph[name].origin.index) == ["a", "b", "c", "y"]
 
 
 @pytest.mark.parametrize(

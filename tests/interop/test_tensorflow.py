@@ -10,7 +10,7 @@ from tensorflow.python.framework.convert_to_constants import convert_variables_t
 import opreg
 from opreg.cli.main import main
 from opreg.dtypes import CODES
-from opreg.graph.node import ancestors
+from opreg.program.call import ancestors
 from opreg.interop.tensorflow import load
 from opreg.interop.tensorflow.mappings import FUNCTIONS
 from tests.support import SCALE_SPEC, write_scale
@@ -311,7 +311,7 @@ def test_a_convolution_leaves_no_node_that_nothing_reads(channels, tmp_path, cap
 
     path = freeze(conv, tmp_path / "model.pb", tf.TensorSpec([None, 1, 1, channels]))
     graph = load(path)
-    assert ancestors(graph.outputs.values()) == graph._assembly.operations
+    assert ancestors(graph.outputs.values()) == graph._assembly.calls
     assert graph.run({"x": [[[[2, 3]]]]})["Identity"].ravel().tolist() == [2, 30]
     assert main(["infer", str(path), "[5, 1, 1, 2]"]) == 0
     assert capsys.readouterr().out == "Identity: float32[5, 1, 1, 2]\n"

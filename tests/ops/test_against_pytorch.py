@@ -11,7 +11,7 @@ from torch.nn import functional
 
 import opreg
 from opreg import ops
-from opreg.runtime.native import native
+from opreg.backends.cpu.native import native
 from opreg.testing.kernel_checks import machine
 
 rng = np.random.default_rng(0)
@@ -20,10 +20,10 @@ ISAS = native().supported_isas
 
 @pytest.fixture(params=ISAS)
 def _every_isa(request):
-    opreg.planner.plans.clear()
+    opreg.backends.planner.plans.clear()
     with machine(3, request.param):
         yield
-    opreg.planner.plans.clear()
+    opreg.backends.planner.plans.clear()
 
 
 def assert_same_with_gradients(name, arrays, arguments, theirs):

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 import opreg
-from opreg.runtime.native import native
-from opreg.spec import RawCall
+from opreg.backends.cpu.native import native
 from opreg.spec.binding import bind
 from opreg.testing import Call, check_op
 from opreg.testing.kernel_checks import check_call, machine, plan_of
@@ -89,9 +88,9 @@ def test_large_calls_match_the_twin_and_have_the_same_bits_on_every_instruction_
         inputs = tuple(
             np.asarray(rng.uniform(-9, 9, shape).round(1)).astype(dtype) for shape in shapes
         )
-        call = Call(spec, *bind(spec, RawCall(inputs, named=arguments)))
+        call = Call(spec, *bind(spec, inputs, arguments))
         assert check_call(call)
         for isa in native().supported_isas:
             with machine(2, isa):
-                results = plan_of(call).run(opreg.call_key.with_absent(call.inputs))
+                results = plan_of(call).run(opreg.backends.key.with_absent(call.inputs))
             assert_identical(results, call.run())

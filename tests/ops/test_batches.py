@@ -5,7 +5,7 @@ import pytest
 
 import opreg
 from opreg import Graph, ops
-from opreg.runtime.native import native
+from opreg.backends.cpu.native import native
 from opreg.testing.kernel_checks import machine
 
 each_isa = pytest.mark.parametrize("isa", native().supported_isas)
@@ -24,9 +24,9 @@ def spoil(x, images, fault):
 
 @pytest.fixture
 def _fresh_plans():
-    opreg.planner.plans.clear()
+    opreg.backends.planner.plans.clear()
     yield
-    opreg.planner.plans.clear()
+    opreg.backends.planner.plans.clear()
 
 
 @each_isa

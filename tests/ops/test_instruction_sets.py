@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import opreg
-from opreg.call_key import with_absent
+from opreg.backends.cpu.native import native
+from opreg.backends.key import with_absent
 from opreg.errors import DataError
-from opreg.runtime.native import native
 from opreg.testing.compare import differs
 from opreg.testing.kernel_checks import machine, plan_of
 from opreg.testing.search import search

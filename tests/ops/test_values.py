@@ -5,10 +5,10 @@ import pytest
 
 import opreg
 from opreg import ops
-from opreg.call_key import with_absent
+from opreg.backends.cpu.native import native
+from opreg.backends.key import with_absent
+from opreg.backends.planner import make_plan
 from opreg.dtypes import CODES
-from opreg.planner import make_plan
-from opreg.runtime.native import native
 from opreg.testing.kernel_checks import machine
 
 

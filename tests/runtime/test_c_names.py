@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import opreg
-from opreg.codegen.units import kernel_unit
+from opreg.backends.cpu.units import kernel_unit
 from opreg.errors import KernelError, SpecError
 from tests.support import SCALE_KERNEL, SCALE_SPEC, write_scale
 

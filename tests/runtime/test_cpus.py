@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from opreg.runtime.cpus import usable_cpus
+from opreg.backends.cpu.cpus import usable_cpus
 from tests.support import ROOT
 
 V1 = "5:cpuset:/\n4:cpu,cpuacct:/pod/box\n0::/\n"
@@ -45,7 +45,7 @@ def test_a_cgroups_quota_bounds_the_cpus(tmp_path, monkeypatch, groups, files, e
 def test_the_default_thread_count_is_the_usable_cpus_unless_one_is_given(python):
     code = """
         import opreg
-        opreg.runtime.native.usable_cpus = lambda: 7
+        opreg.backends.cpu.native.usable_cpus = lambda: 7
         print(opreg.get_num_threads())
     """
     assert [python(code, OPREG_NUM_THREADS=given) for given in ("", "9")] == ["7", "9"]

@@ -205,7 +205,7 @@ def test_no_mode_changes_a_bit_of_any_op_its_gradient_or_its_graph(program):
             outputs = opreg.execute(op)
             sources = [graph.variable(f"x{i}", x) if x is not None and x.dtype.kind == "f" else x
                        for i, x in enumerate(call.inputs)]
-            graph._assembly.call(call.spec, sources, call.arguments, None)
+            graph._assembly.add(call.spec, sources, call.arguments, None)
             found = [*outputs, *graph.run().values()]
             if graph.variables and call.spec.gradient and all(y.dtype.kind == "f" for y in outputs):
                 found += opreg.vjp(op, *outputs)
@@ -217,7 +217,7 @@ def test_no_mode_changes_a_bit_of_any_op_its_gradient_or_its_graph(program):
             modes.round_up()
             upward = results(call)
             modes.standard()
-            opreg.planner.plans.clear()
+            opreg.backends.planner.plans.clear()
             if upward != results(call):
                 print(name)
         print("done")

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import opreg
+from opreg.backends.cpu.ingredients import changes
 from opreg.errors import KernelError
-from opreg.runtime.ingredients import changes
 from tests.support import SCALE_KERNEL, write_scale
 
 TIMES_K = SCALE_KERNEL.replace("args->factor", "K")

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import opreg
-from opreg.runtime.native import native
+from opreg.backends.cpu.native import native
 from tests.support import SCALE_KERNEL, SCALE_SPEC, write_scale
 
 # Marks each element with the thread that wrote it, slowly enough for every worker to join in.

@@ -2,6 +2,12 @@
  */
 #include "winograd.h"
 
+static int panel_width_kernel(const opreg_call *call, const panel_width_args *args) {
+    (void)call;
+    *args->width.data = PANEL;
+    return OPREG_OK;
+}
+
 static int pack_weights_kernel(const opreg_call *call, const pack_weights_args *args) {
     const opreg_ints any = {(int64_t[6]){0}, args->taps.count};
     const grid g = grid_of(any, args->taps, any, any, any, any);

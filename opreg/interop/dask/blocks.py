@@ -10,18 +10,19 @@ from typing import Any
 import dask.array
 import numpy as np
 
-from opreg.call_key import with_absent
+from opreg.backends.cpu.native import on_one_thread
+from opreg.backends.key import with_absent
+from opreg.backends.planner import plan_for
 from opreg.dtypes import DType, as_dtype
 from opreg.errors import ArgumentError, ShapeError, about
-from opreg.inference import resolve_call
-from opreg.interop.bridge import Bridged, as_result, as_theirs, bind_call
+from opreg.interop.bridge import Bridged, as_theirs, bind_call
 from opreg.interop.dask.shipping import Shipped
-from opreg.operands import as_array
-from opreg.planner import plan_for
-from opreg.registry import Registry, chosen
-from opreg.runtime.native import on_one_thread
+from opreg.program.tracer import as_result
 from opreg.spec.binding import Arguments, input_name
 from opreg.spec.independence import independent_axes
+from opreg.spec.inference import resolve_call
+from opreg.spec.operands import as_array
+from opreg.spec.registry import Registry, chosen
 
 arrays: Any = dask.array
 

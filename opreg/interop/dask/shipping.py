@@ -11,11 +11,11 @@ from typing import Any
 
 import cloudpickle
 
+from opreg.backends.cpu.ingredients import source_files
+from opreg.backends.cpu.library import refuse_edited
+from opreg.base.locking import cached_property
 from opreg.errors import KernelError
-from opreg.locking import cached_property
-from opreg.registry import built_in, is_built_in
-from opreg.runtime.ingredients import source_files
-from opreg.runtime.library import refuse_edited
+from opreg.spec.built_ins import built_in, is_as_shipped
 from opreg.spec.model import OpSpec
 
 
@@ -32,7 +32,7 @@ class Shipped:
 
     @cached_property
     def _parcel(self) -> str | bytes:
-        return self.spec.name if is_built_in(self.spec) else _pack(self.spec)
+        return self.spec.name if is_as_shipped(self.spec) else _pack(self.spec)
 
     def __getstate__(self) -> dict[str, Any]:
         return {"_parcel": self._parcel}

@@ -10,15 +10,16 @@ import numpy as np
 
 from opreg.dtypes import is_float
 from opreg.errors import FormatError, ShapeError
-from opreg.graph.node import Node, is_small
-from opreg.interop.importing import Ops
+from opreg.graph.node import Node
+from opreg.interop.importing import MappingOps
 from opreg.interop.onnx.protos import dtype_of
+from opreg.program.call import is_small
 
 # A float64 holds any multiple of this that fits in 64 bits.
 _EXACT_STEP = 2 ** (64 - 53)
 
 
-def power(ops: Ops, x: Node, y: Node) -> Any:
+def power(ops: MappingOps, x: Node, y: Node) -> Any:
     """Add a Pow, whose exponent has a dtype of its own."""
     if x.dtype == y.dtype or _is_known_to_fit(ops, y, x.dtype):
         return ops.Pow(x, ops.to(y, x.dtype))
@@ -33,14 +34,14 @@ def power(ops: Ops, x: Node, y: Node) -> Any:
     return ops.where(is_exact, ops.Pow(x, whole), ops.to(rough, x.dtype))
 
 
-def _is_known_to_fit(ops: Ops, node: Node, dtype: Any) -> bool:
+def _is_known_to_fit(ops: MappingOps, node: Node, dtype: Any) -> bool:
     """Return whether it is a constant, such as 2 or 0.5, that this float dtype holds exactly."""
     known = ops.known(node) if is_float(dtype) and is_small(node) else None
     with np.errstate(over="ignore"):
         return known is not None and np.array(known, float).astype(dtype).tolist() == known
 
 
-def _real_power(ops: Ops, x: Node, y: Node) -> Any:
+def _real_power(ops: MappingOps, x: Node, y: Node) -> Any:
     base = ops.to(x, "float64")
     if is_float(y.dtype) or y.dtype.itemsize < 8:
         return base**y
@@ -50,7 +51,13 @@ def _real_power(ops: Ops, x: Node, y: Node) -> Any:
 
 
 def reduction(
-    op: str, ops: Ops, x: Node, axes: Any = (), *, keepdims: int = 1, noop_with_empty_axes: int = 0
+    op: str,
+    ops: MappingOps,
+    x: Node,
+    axes: Any = (),
+    *,
+    keepdims: int = 1,
+    noop_with_empty_axes: int = 0,
 ) -> Any:
     """Add a ReduceSum or one of its kin. The axes are an attribute or an input."""
     count = (axes.shape and axes.shape[0]) if isinstance(axes, Node) else len(axes)
@@ -68,7 +75,7 @@ def reduction(
     return ops.to(ops.reduce_norm2(ops.to(x, "float64"), **along), x.dtype)
 
 
-def _integer_mean(ops: Ops, x: Node, axes: Any, keep_dims: bool) -> Any:
+def _integer_mean(ops: MappingOps, x: Node, axes: Any, keep_dims: bool) -> Any:
     """Each term is divided first, so that no sum overflows. The mean is truncated toward 0."""
     x = ops.to(x, "uint64" if x.dtype.kind == "u" else "int64")
     total = partial(ops.reduce_sum, axes=axes, keep_dims=True)
@@ -82,7 +89,7 @@ def _integer_mean(ops: Ops, x: Node, axes: Any, keep_dims: bool) -> Any:
 
 
 def gemm(
-    ops: Ops,
+    ops: MappingOps,
     a: Node,
     b: Node,
     c: Node | None = None,
@@ -111,7 +118,12 @@ def gemm(
 
 
 def batch_norm(
-    ops: Ops, x: Node, *parameters: Node, epsilon: float, momentum: float, training_mode: int = 0
+    ops: MappingOps,
+    x: Node,
+    *parameters: Node,
+    epsilon: float,
+    momentum: float,
+    training_mode: int = 0,
 ) -> Any:
     """Add a BatchNormalization. A vector is a batch with one channel."""
     wide, gamma, beta, mean, variance = ops.widened(x, *parameters)
@@ -130,7 +142,7 @@ def batch_norm(
 
 
 def layer_norm(
-    ops: Ops,
+    ops: MappingOps,
     x: Node,
     scale: Node,
     bias: Node | None = None,

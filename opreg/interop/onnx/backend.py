@@ -11,7 +11,7 @@ from opreg.errors import ArgumentError, OpError
 from opreg.graph.graph import Graph
 from opreg.interop.onnx.importer import load
 from opreg.interop.onnx.schemas import NEWEST
-from opreg.operands import as_array
+from opreg.spec.operands import as_array
 
 
 class _Prepared(base.BackendRep):

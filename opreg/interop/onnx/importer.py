@@ -9,9 +9,9 @@ from typing import Any
 
 import onnx
 
+from opreg.base.files import checked_path
 from opreg.dtypes import is_among
 from opreg.errors import ArgumentTypeError, DTypeError, FormatError, OpError, about, brief
-from opreg.files import checked_path
 from opreg.graph.assembly import Assembly, check_size
 from opreg.graph.graph import Graph
 from opreg.graph.node import Node
@@ -26,7 +26,7 @@ from opreg.interop.onnx.protos import (
     value_of,
 )
 from opreg.interop.onnx.schemas import check_node, check_types, domain_of, float_defaults, schema_of
-from opreg.registry import Registry, chosen
+from opreg.spec.registry import Registry
 from opreg.spec.tensors import allowed_dtypes
 
 
@@ -44,7 +44,7 @@ def load(
         None if isinstance(model, onnx.ModelProto) else checked_path(model),
     )
     with about(str(path or "ONNX model")):
-        importer = _Importer(graph._assembly, chosen(registry), path and path.parent)
+        importer = _Importer(graph._assembly, path and path.parent)
         for name in importer.add_model(importer.add_weights(path or model)):
             graph.output(name, name)
     return graph
@@ -53,12 +53,11 @@ def load(
 class _Importer:
     """Adds nodes in order. After a problem it goes on with stand-ins, so that all can be listed."""
 
-    def __init__(self, assembly: Assembly, registry: Registry, folder: Path | None) -> None:
+    def __init__(self, assembly: Assembly, folder: Path | None) -> None:
         self._assembly, self._folder, self._problems = assembly, folder, Problems()
         self._tensors: dict[str, Node] = {}
         self._doubtful: set[str] = set()
         self._claims: defaultdict[tuple[str, str], list[tuple[int, Claimed]]] = defaultdict(list)
-        self._registry = registry
 
     def add_weights(self, given: Any) -> onnx.ModelProto:
         """Add the initializers, and return the model without them, so that its copy can go."""
@@ -70,7 +69,7 @@ class _Importer:
         for tensor in model.graph.initializer:
             try:
                 array = array_of(tensor, self._folder)
-                self._define(tensor.name, self._assembly.stored("constant", array, tensor.name))
+                self._define(tensor.name, self._assembly.constant(array, tensor.name))
             except OpError as error:
                 self._fail("initializer", tensor.name, [error], [tensor.name])
         for sparse in model.graph.sparse_initializer:
@@ -84,7 +83,7 @@ class _Importer:
         """Add the inputs and the nodes, and return the names of the outputs."""
         bodies = (model.graph.node, *(function.node for function in model.functions))
         used = {node.op_type for body in bodies for node in body}
-        for spec in self._registry._mentioning(used):
+        for spec in self._assembly.vocabulary.claiming({*used}):
             for claim in spec.onnx:
                 for op in claim.op:
                     self._claims[domain_of(claim), op].append((claim.since, Claimed(spec, claim)))

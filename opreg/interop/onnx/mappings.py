@@ -11,7 +11,7 @@ import numpy as np
 
 from opreg.errors import FormatError
 from opreg.graph.node import Node
-from opreg.interop.importing import Ops, require_support, unit_axes
+from opreg.interop.importing import MappingOps, require_support, unit_axes
 from opreg.interop.onnx import arithmetic_mappings as arithmetic
 from opreg.interop.onnx import window_mappings as windows
 from opreg.interop.onnx.protos import dtype_of
@@ -21,36 +21,36 @@ _CONSTANTS = {"value": None, **dict.fromkeys(("value_int", "value_ints"), "int64
 _CONSTANTS |= dict.fromkeys(("value_float", "value_floats"), "float32")
 
 
-def _constant(ops: Ops, **given: Any) -> Any:
+def _constant(ops: MappingOps, **given: Any) -> Any:
     if len(given) != 1 or not given.keys() <= _CONSTANTS.keys():
         raise FormatError(f"it must have one attribute, of {', '.join(_CONSTANTS)}")
     ((kind, value),) = given.items()
     return ops.constant(np.asarray(value, _CONSTANTS[kind]))
 
 
-def _filled(ops: Ops, shape: Node, *, value: Any = None) -> Any:
+def _filled(ops: MappingOps, shape: Node, *, value: Any = None) -> Any:
     if value is not None and np.size(value) != 1:
         raise FormatError("its value must be one number")
     return ops.broadcast_to(np.float32(0) if value is None else np.reshape(value, ()), shape)
 
 
-def _shape(ops: Ops, x: Node, *, start: int = 0, end: int = _END) -> Any:
+def _shape(ops: MappingOps, x: Node, *, start: int = 0, end: int = _END) -> Any:
     shape = ops.shape_of(x)
     return shape if (start, end) == (0, _END) else ops.slice(shape, [start], [end])
 
 
-def _cast(ops: Ops, x: Node, *, to: int, saturate: int = 1, round_mode: str = "up") -> Any:
+def _cast(ops: MappingOps, x: Node, *, to: int, saturate: int = 1, round_mode: str = "up") -> Any:
     """The last two attributes are only for 8-bit floats."""
     return ops.to(x, dtype_of(to))
 
 
-def _clip(ops: Ops, x: Node, low: Node | None = None, high: Node | None = None) -> Any:
+def _clip(ops: MappingOps, x: Node, low: Node | None = None, high: Node | None = None) -> Any:
     x = x if low is None else ops.maximum(x, low)
     return x if high is None else ops.minimum(x, high)
 
 
 def _arg_max(
-    ops: Ops, x: Node, *, axis: int = 0, keepdims: int = 1, select_last_index: int = 0
+    ops: MappingOps, x: Node, *, axis: int = 0, keepdims: int = 1, select_last_index: int = 0
 ) -> Any:
     if not select_last_index:
         return ops.argmax(x, axis, bool(keepdims))
@@ -58,7 +58,7 @@ def _arg_max(
     return ops.gather(ops.shape_of(x), np.array(axis), from_end=True) - 1 - from_end
 
 
-def _old_softmax(op: str, ops: Ops, x: Node, *, axis: int = 1) -> Any:
+def _old_softmax(op: str, ops: MappingOps, x: Node, *, axis: int = 1) -> Any:
     """Before version 13, it works on all the axes from `axis` on as one."""
     if axis == -1 or (x.shape and axis == len(x.shape) - 1):
         return getattr(ops, op)(x)
@@ -66,7 +66,13 @@ def _old_softmax(op: str, ops: Ops, x: Node, *, axis: int = 1) -> Any:
 
 
 def _pad(
-    ops: Ops, x: Node, pads: Node, value: Any = None, axes: Any = None, *, mode: str = "constant"
+    ops: MappingOps,
+    x: Node,
+    pads: Node,
+    value: Any = None,
+    axes: Any = None,
+    *,
+    mode: str = "constant",
 ) -> Any:
     require_support(mode=(mode, "constant", "reflect", "edge", "wrap"))
     pairs = ops.permute(ops.reshape(pads, [2, -1]))
@@ -81,14 +87,14 @@ def _pad(
     return crop(extend(x)) if mode == "constant" else extend(crop(x))
 
 
-def _squeeze(ops: Ops, x: Node, axes: Any = None) -> Any:
+def _squeeze(ops: MappingOps, x: Node, axes: Any = None) -> Any:
     if axes is None:
         return ops.squeeze(x, unit_axes(x))
     return ops.squeeze(x, axes if isinstance(axes, Node) or axes else "none")
 
 
 def _blocks(
-    ours: str, pytorchs: str, ops: Ops, x: Node, *, blocksize: int, mode: str = "DCR"
+    ours: str, pytorchs: str, ops: MappingOps, x: Node, *, blocksize: int, mode: str = "DCR"
 ) -> Any:
     require_support(mode=(mode, "DCR", "CRD"))
     if mode == "CRD":

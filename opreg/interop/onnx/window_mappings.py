@@ -8,7 +8,7 @@ import numpy as np
 from opreg.dtypes import is_float
 from opreg.errors import ArgumentError, FormatError, ShapeError
 from opreg.graph.node import Node
-from opreg.interop.importing import Ops, require_support
+from opreg.interop.importing import MappingOps, require_support
 
 _MODES = {"NOTSET": "VALID", "VALID": "VALID", "SAME_UPPER": "SAME", "SAME_LOWER": "SAME_LOWER"}
 
@@ -35,7 +35,7 @@ def _check_taps(w: Node, kernel_shape: Sequence[int]) -> None:
 
 
 def conv(
-    ops: Ops,
+    ops: MappingOps,
     x: Node,
     w: Node,
     bias: Any = None,
@@ -50,7 +50,7 @@ def conv(
 
 
 def conv_transpose(
-    ops: Ops,
+    ops: MappingOps,
     x: Node,
     w: Node,
     bias: Any = None,
@@ -72,7 +72,7 @@ def conv_transpose(
 
 def pool(
     kind: str,
-    ops: Ops,
+    ops: MappingOps,
     x: Node,
     *,
     kernel_shape: Any,
@@ -101,11 +101,11 @@ def pool(
     return ops.to(y, x.dtype)
 
 
-def col2im(ops: Ops, x: Node, image: Node, block: Node, **attributes: Any) -> Any:
+def col2im(ops: MappingOps, x: Node, image: Node, block: Node, **attributes: Any) -> Any:
     """Add a Col2Im: ours on the padded image, with one or three axes brought to two."""
     if image.shape not in ((1,), (2,), (3,)):
         raise FormatError("it must be known to have 1 to 3 spatial axes")
-    (rank,), geometry = image.shape or (), _geometry(**attributes)
+    (rank,), geometry = image.shape, _geometry(**attributes)
     try:
         stride, dilation = (np.broadcast_to(geometry[key], rank) for key in ("stride", "dilation"))
         before, after = np.broadcast_to(geometry["padding"], (rank, 2)).T

@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
+from opreg.base.files import checked_path
 from opreg.dtypes import is_among
 from opreg.errors import ArgumentError, DTypeError, FormatError, OpError, about, did_you_mean
-from opreg.files import checked_path
 from opreg.graph.assembly import Assembly, check_size
 from opreg.graph.graph import Graph
 from opreg.graph.node import Node
 from opreg.interop.importing import Claimed, Problems, call_function, choose_mapping
 from opreg.interop.tensorflow.mappings import FUNCTIONS
 from opreg.interop.tensorflow.protos import array_of, dtype_of, read_graph_def, shape_of, value_of
-from opreg.registry import Registry, chosen
 from opreg.spec.model import OpSpec
+from opreg.spec.registry import Registry
 from opreg.spec.tensors import allowed_dtypes
 
 # The ops that are parts of a graph's structure: their attributes, and how many inputs they take.
@@ -58,7 +58,7 @@ def load(
             else [*map(str, outputs)]
         )
         graph._assembly.reserved = set(nodes)
-        specs = chosen(registry)._mentioning(node.op for node in definitions)
+        specs = graph._assembly.vocabulary.claiming({node.op for node in definitions})
         importer = _Importer(graph._assembly, specs, graph_def.versions.producer)
         for name in _in_order(nodes, wanted):
             importer.add(nodes[name])
@@ -153,13 +153,13 @@ class _Importer:
             shape = None if shape == [] and self._version < 22 else shape
             assembly.placeholder(node.name, shape, dtype_of(attributes["dtype"].type))
         elif node.op == "Const":
-            assembly.stored("constant", array_of(attributes["value"].tensor), node.name)
+            assembly.constant(array_of(attributes["value"].tensor), node.name)
         elif node.op == "Identity":
             assembly.identity(inputs[0], node.name)
         elif node.op == "Shape":
             dtype = value_of(attributes["out_type"]) if "out_type" in attributes else "int32"
             wide = assembly.shape_of(inputs[0], self._spare_name(node))
-            assembly.call(chosen(None)["cast"], [wide], {"dtype": dtype}, node.name)
+            assembly.add(assembly.built_in("cast"), [wide], {"dtype": dtype}, node.name)
 
     def _spare_name(self, node: Any) -> str:
         # TensorFlow's names have no spaces.

@@ -8,7 +8,7 @@ import numpy as np
 
 from opreg.errors import FormatError
 from opreg.graph.node import Node
-from opreg.interop.importing import Ops, require_support, unit_axes
+from opreg.interop.importing import MappingOps, require_support, unit_axes
 
 _ONES = (1, 1, 1, 1)
 # Real attributes are float32, and so are their defaults.
@@ -45,27 +45,27 @@ def _geometry(
     }
 
 
-def _groups(ops: Ops, image_shape: Node, w: Node, data_format: str) -> Any:
+def _groups(ops: MappingOps, image_shape: Node, w: Node, data_format: str) -> Any:
     """There are groups if the weights have fewer channels than the image."""
     channels = ops.gather(ops.to(image_shape, "int64"), np.array(data_format.index("C")))
     return ops.maximum(channels / ops.gather(ops.shape_of(w), np.array(2)), 1)
 
 
-def _conv(ops: Ops, x: Node, w: Node, **attributes: Any) -> Any:
+def _conv(ops: MappingOps, x: Node, w: Node, **attributes: Any) -> Any:
     geometry = _geometry(**attributes)
     convolve = partial(ops.conv, x, w, weights_format="YXIO", **geometry)
     groups = ops.computed(lambda: _groups(ops, ops.shape_of(x), w, geometry["data_format"]))
     return ops.shaped_like(convolve(groups=groups), lambda: convolve(groups=1))
 
 
-def _depthwise(ops: Ops, x: Node, w: Node, **attributes: Any) -> Any:
+def _depthwise(ops: MappingOps, x: Node, w: Node, **attributes: Any) -> Any:
     geometry = _geometry(**attributes)
     if pairs := geometry.pop("padding"):
         x = ops.pad(x, pairs, axes=[geometry["data_format"].index(axis) for axis in "HW"])
     return ops.depthwise_conv2d(x, w, **geometry)
 
 
-def _conv_transpose(ops: Ops, shape: Node, w: Node, g: Node, **attributes: Any) -> Any:
+def _conv_transpose(ops: MappingOps, shape: Node, w: Node, g: Node, **attributes: Any) -> Any:
     """The shape is the result's, or only its height and width."""
     geometry = _geometry(**attributes)
     spread = partial(ops.conv_transpose, g, w, weights_format="YXIO", **geometry)
@@ -80,18 +80,18 @@ def _conv_transpose(ops: Ops, shape: Node, w: Node, g: Node, **attributes: Any) 
     return ops.shaped_like(ops.reshape(y, shape), lambda: ops.broadcast_to(True, shape))
 
 
-def _pool(kind: str, ops: Ops, x: Node, *, ksize: Sequence[int], **attributes: Any) -> Any:
+def _pool(kind: str, ops: MappingOps, x: Node, *, ksize: Sequence[int], **attributes: Any) -> Any:
     geometry = _geometry(**attributes)
     return ops.pool(x, kind, _spatial("ksize", ksize, geometry["data_format"]), **geometry)
 
 
-def _bias_add(ops: Ops, x: Node, bias: Node, *, data_format: str = "NHWC") -> Any:
+def _bias_add(ops: MappingOps, x: Node, bias: Node, *, data_format: str = "NHWC") -> Any:
     require_support(data_format=(data_format, "NHWC", "NCHW"))
     return ops.biasadd(x, bias, data_format == "NCHW")
 
 
 def _batch_norm(
-    ops: Ops,
+    ops: MappingOps,
     x: Node,
     gamma: Node,
     beta: Node,
@@ -109,32 +109,32 @@ def _batch_norm(
     return ops.to(ops.batchnorm(wide, mean, variance, epsilon, gamma, beta, axes=axis), x.dtype)
 
 
-def _rounded_once(formula: Callable[..., Node], ops: Ops, x: Node, *others: Node) -> Any:
+def _rounded_once(formula: Callable[..., Node], ops: MappingOps, x: Node, *others: Node) -> Any:
     return ops.to(formula(ops, *ops.widened(x, *others)), x.dtype)
 
 
-def _leaky_relu(ops: Ops, x: Node, *, alpha: float = _LEAK) -> Any:
+def _leaky_relu(ops: MappingOps, x: Node, *, alpha: float = _LEAK) -> Any:
     """Unlike that of `lrelu`, its gradient at 0 is the slope."""
     (wide,) = ops.widened(x)
     return ops.to(ops.where(wide > 0, wide, wide * alpha), x.dtype)
 
 
-def _concat(ops: Ops, *operands: Node, N: int = 0) -> Any:
+def _concat(ops: MappingOps, *operands: Node, N: int = 0) -> Any:
     if not operands:
         raise FormatError("it must have inputs")
     return ops.concat(operands[:-1], operands[-1])
 
 
-def _mirror_pad(ops: Ops, x: Node, paddings: Node, *, mode: str) -> Any:
+def _mirror_pad(ops: MappingOps, x: Node, paddings: Node, *, mode: str) -> Any:
     require_support(mode=(mode, "REFLECT", "SYMMETRIC"))
     return ops.pad(x, paddings, mode=mode.lower())
 
 
-def _squeeze(ops: Ops, x: Node, *, squeeze_dims: Sequence[int] = ()) -> Any:
+def _squeeze(ops: MappingOps, x: Node, *, squeeze_dims: Sequence[int] = ()) -> Any:
     return ops.squeeze(x, squeeze_dims or unit_axes(x))
 
 
-def _blocks(op: str, ops: Ops, x: Node, block_shape: Node, margins: Node) -> Any:
+def _blocks(op: str, ops: MappingOps, x: Node, block_shape: Node, margins: Node) -> Any:
     sizes = ops.known(block_shape)
     if not isinstance(sizes, list) or len(sizes) != 2 or sizes[0] != sizes[1]:
         raise FormatError("the block must be a constant square")
@@ -142,7 +142,12 @@ def _blocks(op: str, ops: Ops, x: Node, block_shape: Node, margins: Node) -> Any
 
 
 def _nearest(
-    ops: Ops, x: Node, size: Node, *, align_corners: bool = False, half_pixel_centers: bool = False
+    ops: MappingOps,
+    x: Node,
+    size: Node,
+    *,
+    align_corners: bool = False,
+    half_pixel_centers: bool = False,
 ) -> Any:
     """At a whole multiple of the size, it is the same wherever pixels have their centres."""
     require_support(align_corners=(align_corners, False))

@@ -1,6 +1,5 @@
 """Registers an op with `torch.library`: its kernel, its fake kernel and its autograd formula."""
 
-import marshal
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import count
@@ -9,20 +8,21 @@ from typing import Any
 import torch
 from torch.autograd.forward_ad import unpack_dual
 
-from opreg.call_key import MARSHAL_VERSION, is_plain
+from opreg.backends.key import exact, is_plain
+from opreg.base.locking import registry_lock
+from opreg.calls.functions import make_function
 from opreg.errors import ArgumentError, about
-from opreg.functions import make_function
-from opreg.gradient import input_gradients
-from opreg.interop.bridge import Bridged, as_result, as_theirs
+from opreg.interop.bridge import Bridged, as_theirs
 from opreg.interop.torch import schema
-from opreg.locking import registry_lock
-from opreg.operands import refuse_device
-from opreg.registry import Registry, chosen, default_registry, find_for_rule
+from opreg.program.gradient import input_gradients
+from opreg.program.tracer import as_result
 from opreg.shapes.tensor_type import Tensor
-from opreg.signature import bind_parameters
-from opreg.spec.binding import accept_arguments, check_input_count, name_inputs, spread_inputs
+from opreg.spec.binding import bind, by_parameters, name_inputs, parameters, spread_inputs
 from opreg.spec.model import OpSpec
+from opreg.spec.operands import refuse_device
+from opreg.spec.registry import Registry, chosen, default_registry
 from opreg.spec.resolution import Resolved, resolve
+from opreg.spec.vocabulary import Vocabulary
 
 _MOST_SPELLINGS = 256
 
@@ -39,14 +39,15 @@ def op(name: str, *, registry: Registry | None = None) -> Callable[..., Any]:
     >>> x.grad
     tensor([ 0., -1.])
     """
-    return _operator(chosen(registry)[name], registry).function
+    return _operator(chosen(registry)[name], registry, Vocabulary.of(registry)).function
 
 
-def _operator(spec: OpSpec, registry: Registry | None) -> "_Operator":
+def _operator(spec: OpSpec, registry: Registry | None, vocabulary: Vocabulary) -> "_Operator":
     key = spec, id(chosen(registry))
     with registry_lock:
-        if key not in _operators:
-            _operators[key] = _Operator(spec, registry, _free_name(spec.name, chosen(registry)))
+        if key not in _operators or not _operators[key].follows(vocabulary):
+            name = _free_name(spec.name, chosen(registry))
+            _operators[key] = _Operator(spec, registry, vocabulary, name)
         return _operators[key]
 
 
@@ -60,9 +61,13 @@ def _free_name(name: str, registry: Registry) -> str:
 class _Operator:
     """One registered op. PyTorch passes its methods the schema's values, less trailing defaults."""
 
-    def __init__(self, spec: OpSpec, registry: Registry | None, name: str) -> None:
-        self._spec, self._registry = spec, registry
-        self._parameters = schema.parameters(spec)
+    def __init__(
+        self, spec: OpSpec, registry: Registry | None, vocabulary: Vocabulary, name: str
+    ) -> None:
+        self._spec, self._registry, self.vocabulary = spec, registry, vocabulary
+        # The ops that its gradient has called so far.
+        self._callees: dict[OpSpec, _Operator] = {}
+        self._parameters = parameters(spec)
         self._arguments = [spec.arguments.get(name) for name in self._parameters]
         self._on_arrays = make_function(spec)
         self._spellings: dict[bytes, tuple[list[Any], list[tuple[int, int]]]] = {}
@@ -81,12 +86,19 @@ class _Operator:
         self.function = Bridged(function, spec, op, registry)
         torch.compiler.allow_in_graph(function)  # type: ignore[no-untyped-call]
 
+    def follows(self, vocabulary: Vocabulary) -> bool:
+        """Take on a vocabulary, unless an op that the gradient has called is another in that."""
+        if vocabulary != self.vocabulary and not all(map(vocabulary.has, self._callees)):
+            return False
+        self.vocabulary = vocabulary
+        return True
+
     def call(self, values: Sequence[Any], named: Mapping[str, Any]) -> Any:
         """Call the operator by the op's own signature."""
         given = (*values, *named.values())
         spelled = [*named], [... if isinstance(x, torch.Tensor) else x for x in given]
         try:
-            known, places = self._spellings[marshal.dumps(spelled, MARSHAL_VERSION)]
+            known, places = self._spellings[exact(spelled)]
         except (KeyError, ValueError):
             operands = self._operands(values, named)
             self._remember(spelled, given, operands)
@@ -107,9 +119,8 @@ class _Operator:
         """Check a call, and return it as the schema takes it."""
         spec = self._spec
         with about(spec.name):
-            inputs, arguments = bind_parameters(spec, values, named)
-            inputs = check_input_count(spec, inputs)
-            accept_arguments(spec, arguments, unchecked=arguments)
+            given, arguments = by_parameters(spec, values, named)
+            inputs, _ = bind(spec, given, arguments, unchecked=arguments)
             encoded = {n: schema.encode(spec.arguments[n], v) for n, v in arguments.items()}
         device = next((x.device for x in inputs if isinstance(x, torch.Tensor)), "cpu")
         tensors = as_theirs(spec, inputs, schema.stand_in, partial(schema.as_tensor, device))
@@ -132,7 +143,7 @@ class _Operator:
             and all(self._arguments[place] is None for place, _ in places)
             and len(self._spellings) < _MOST_SPELLINGS
         ):
-            self._spellings[marshal.dumps(spelled, MARSHAL_VERSION)] = known, places
+            self._spellings[exact(spelled)] = known, places
 
     def _run(self, *values: Any) -> Any:
         given = [
@@ -154,12 +165,12 @@ class _Operator:
 
     def _split(self, values: Sequence[Any]) -> tuple[Sequence[Any], dict[str, Any]]:
         """Return the inputs, with a variadic one spread out, and the checked arguments."""
-        spec, given = self._spec, dict(zip(self._parameters, values, strict=False))
-        inputs = spread_inputs(spec, [given.pop(declared.name, None) for declared in spec.inputs])
+        spec = self._spec
+        inputs, given = by_parameters(spec, values, {})
         named = {name: schema.decode(spec.arguments[name], v) for name, v in given.items()}
         symbolic = [name for name, value in named.items() if schema.has_symbols(value)]
         with about(spec.name):
-            return inputs, accept_arguments(spec, named, unchecked=symbolic)
+            return bind(spec, inputs, named, unchecked=symbolic)
 
     def _resolve(self, inputs: Sequence[Any], arguments: dict[str, Any]) -> Resolved:
         return resolve(
@@ -204,10 +215,14 @@ class _Operator:
         }
         return tuple(map(named.get, needed))
 
-    def apply(self, op: str, /, *values: Any, **named: Any) -> Any:
+    def apply(self, spec: OpSpec, /, *values: Any, **named: Any) -> Any:
         """Call an op that a gradient names."""
-        spec = find_for_rule(op, self._registry, self._spec)
-        return _operator(spec, self._registry).call(values, named)
+        if spec not in self._callees:
+            is_own = spec is self._spec
+            self._callees[spec] = (
+                self if is_own else _operator(spec, self._registry, self.vocabulary)
+            )
+        return self._callees[spec].call(values, named)
 
     def type_of(self, tensor: torch.Tensor) -> Tensor:
         """Return a tensor's shape, in which sizes may be symbolic, and its dtype."""

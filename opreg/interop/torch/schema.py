@@ -8,10 +8,10 @@ import torch
 
 from opreg.dtypes import Array, DType, as_dtype
 from opreg.errors import ArgumentTypeError
-from opreg.operands import as_array, refuse_device
-from opreg.signature import signature
 from opreg.spec.arguments import NO_AXES, Argument
+from opreg.spec.binding import parameters
 from opreg.spec.model import OpSpec
+from opreg.spec.operands import as_array, refuse_device
 
 _TYPES = {
     **dict.fromkeys(("int", "axis"), "int"),
@@ -23,11 +23,6 @@ _TYPES = {
     "enum": "str",
     "dtype": "ScalarType",
 }
-
-
-def parameters(spec: OpSpec) -> list[str]:
-    """Return the names in the schema, which are those of the op's function."""
-    return list(signature(spec).parameters)[:-1]
 
 
 def schema(spec: OpSpec) -> str:

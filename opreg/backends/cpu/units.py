@@ -1,0 +1,204 @@
+"""The C files that wrap a kernel's source: one for each element type and instruction set.
+
+Of a spec's text only names reach them, and a name is a checked identifier.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from opreg.backends.cpu.fields import SLOTS, fields, layout, tensor_elements, variants
+from opreg.dtypes import NAMES, DType
+from opreg.errors import SpecError
+from opreg.spec.c_names import enum_constants
+from opreg.spec.kernel import Kernel
+from opreg.spec.model import OpSpec
+
+# Nothing here changes a value: integers wrap, and no multiply is fused with an add, so that every
+# instruction set gives the same bits.
+FLAGS = (
+    "-O3",
+    "-fwrapv",
+    "-ffp-contract=off",
+    "-fno-math-errno",
+    "-fno-trapping-math",
+    "-fopenmp-simd",
+)
+_AVX2 = ("-mavx2", "-mfma", "-mf16c")
+# In the order of opreg_isa.
+ISA_FLAGS: dict[str, tuple[str, ...]] = {
+    "baseline": (),
+    "avx2": _AVX2,
+    "avx512": (*_AVX2, "-mavx512f", "-mavx512bw", "-mavx512dq", "-mavx512vl"),
+}
+
+_C_TYPES = {"bool": "bool", "float32": "float", "float64": "double"}
+_FIELD_TYPES = {"int": "int64_t", "real": "double", "ints": "opreg_ints", "elem": "elem"}
+
+
+class Unit(NamedTuple):
+    """One C file, and the function and the table row of each kernel that it defines."""
+
+    source: Path
+    variant: str
+    isa: str
+    text: str
+    ops: tuple[str, ...]
+    entries: dict[str, str]
+
+
+def kernel_units(specs: Iterable[OpSpec], isas: Sequence[str]) -> list[Unit]:
+    """Return every variant of the specs' C kernels. Specs may share a source."""
+    by_source: dict[Path, list[tuple[OpSpec, Kernel]]] = defaultdict(list)
+    for spec in specs:
+        if spec.kernel and spec.kernel.source:
+            by_source[spec.kernel.source].append((spec, spec.kernel))
+    return [
+        kernel_unit(source, ops, dtype, isa)
+        for source, ops in by_source.items()
+        for dtype in dict.fromkeys(dtype for op in ops for dtype in variants(*op))
+        for isa in isas
+    ]
+
+
+def kernel_unit(source: Path, ops: Sequence[tuple[OpSpec, Kernel]], dtype: DType, isa: str) -> Unit:
+    """Return one variant of a source that holds the kernels of these ops."""
+    suffix = f"{NAMES[dtype]}_{isa}"
+    parts = [_prelude(dtype, isa), *(_declarations(*op) for op in ops), _include(source)]
+    if not all(dtype in variants(*op) for op in ops):
+        # A shared source may define kernels, or leave some undefined, that this type does not use.
+        parts.insert(0, '#pragma GCC diagnostic ignored "-Wunused-function"')
+    entries = {}
+    for spec, kernel in ops:
+        if dtype in variants(spec, kernel):
+            function = f"opreg_{spec.name}_{suffix}"
+            parts += [*_guards(spec), _entry_point(function, spec, kernel)]
+            entries[function] = (
+                f'{{"{spec.name}", "{layout(spec, kernel)}", OPREG_{NAMES[dtype].upper()},'
+                f" OPREG_ISA_{isa.upper()}, {function}}}"
+            )
+    return Unit(source, suffix, isa, "\n".join(parts), tuple(s.name for s, _ in ops), entries)
+
+
+def helper_unit(source: Path, dtype: DType, isa: str) -> Unit:
+    """Return one variant of a source that has no kernel of its own."""
+    return kernel_unit(source, (), dtype, isa)
+
+
+def table_source(units: Iterable[Unit], origins: Mapping[str, str] = {}) -> str:
+    """Return the C for the one symbol that a library exports.
+
+    `origins` says, by op, what it was built from. That goes in a row with no dtype and no kernel.
+    """
+    entries = {function: row for unit in units for function, row in unit.entries.items()}
+    rows = [*entries.values()]
+    rows += [f'{{"{op}", {_c_string(text)}, 0, 0, NULL}}' for op, text in origins.items()]
+    return "\n".join(
+        [
+            "#include <opreg.h>",
+            *(f"opreg_kernel {function};" for function in entries),
+            "static const opreg_entry opreg_entries[] = {",
+            *(f"    {row}," for row in rows),
+            "};",
+            '__attribute__((visibility("default"))) const opreg_library opreg_kernels = {',
+            f"    OPREG_ABI_VERSION, {len(rows)}, opreg_entries}};\n",
+        ]
+    )
+
+
+def _c_string(text: str) -> str:
+    return '"' + "".join(f"\\{byte:03o}" for byte in text.encode()) + '"'
+
+
+def _c_type(dtype: DType | str) -> str:
+    return dtype if isinstance(dtype, str) else _C_TYPES.get(NAMES[dtype], f"{NAMES[dtype]}_t")
+
+
+def _prelude(dtype: DType, isa: str) -> str:
+    return f"""\
+#include <opreg.h>
+#define OPREG_ELEM OPREG_{NAMES[dtype].upper()}
+#define OPREG_ELEM_NAME {NAMES[dtype].upper()}
+#define OPREG_ELEM_BYTES {dtype.itemsize}
+#define OPREG_ELEM_IS_FLOAT {int(dtype.kind == "f")}
+#define OPREG_ELEM_IS_SIGNED {int(dtype.kind in "fi")}
+#define OPREG_ISA_NAME {isa}
+typedef {_c_type(dtype)} elem;
+typedef union {{ int64_t bits; elem value; }} opreg_packed_elem;
+"""
+
+
+def _include(source: Path) -> str:
+    # The folder reaches the compiler as an argument; only the file's name is written into C.
+    if not re.fullmatch(r"[\w .+-]+", source.name):
+        raise SpecError(f"{source}: a kernel's file name may have letters, digits, spaces and _.+-")
+    return f'#include "{source.name}"\n'
+
+
+def _declarations(spec: OpSpec, kernel: Kernel) -> str:
+    enums = filter(None, (enum_constants(spec, name) for name in spec.arguments))
+    lines = [f"enum {{ {', '.join(constants)} }};" for constants in enums]
+    if spec.name == "opreg":
+        lines.append("#define opreg_kernel opreg_kernel_ /* as opreg.h has a type of that name */")
+    lines.append("typedef struct {")
+    for index, (name, pointee) in enumerate(tensor_elements(spec, kernel)):
+        if _is_variadic(spec, index):
+            lines.append(f"    opreg_tensors {name};")
+        elif pointee is None:
+            lines.append(f"    opreg_tensor {name};")
+        else:
+            data = f"{'const ' * (index < len(spec.inputs))}{_c_type(pointee)} *data"
+            members = f"{data}; const int64_t *shape, *strides; int64_t size; int32_t rank;"
+            lines.append(f"    struct {{ {members} }} {name};")
+    lines += [f"    {_FIELD_TYPES[holds]} {name};" for name, holds in fields(spec, kernel)]
+    lines.append(f"}} {spec.name}_args;")
+    signature = f"{spec.name}_kernel(const opreg_call *call, const {spec.name}_args *args)"
+    return "\n".join([*lines, f"static int {signature};\n"])
+
+
+def _guards(spec: OpSpec) -> Iterator[str]:
+    """Yield checks that no header of the user's has quietly given a constant another value."""
+    for name in spec.arguments:
+        for value, constant in enumerate(enum_constants(spec, name)):
+            message = f"a macro hides {constant}; #undef it, or rename the argument {name}"
+            yield f'_Static_assert({constant} == {value}, "{message}");'
+
+
+def _is_variadic(spec: OpSpec, index: int) -> bool:
+    return index < len(spec.inputs) and spec.inputs[index].variadic
+
+
+def _entry_point(function: str, spec: OpSpec, kernel: Kernel) -> str:
+    """Return a function that names a call's values, in the order that `pack` laid them out."""
+    members = []
+    for index, (_, pointee) in enumerate(tensor_elements(spec, kernel)):
+        output = index - len(spec.inputs)
+        tensor = f"call->inputs[{index}]" if output < 0 else f"call->outputs[{output}]"
+        if _is_variadic(spec, index):
+            members.append(f"{{&{tensor}, call->input_count - {index}}}")
+        elif pointee is None:
+            members.append(tensor)
+        else:
+            parts = (f"{tensor}.{part}" for part in ("data", "shape", "strides", "size", "rank"))
+            members.append(f"{{{', '.join(parts)}}}")
+    slot = real = 0
+    for _, holds in fields(spec, kernel):
+        integer = f"call->integers[{slot}]"
+        members.append(
+            {
+                "int": integer,
+                "real": f"call->reals[{real}]",
+                "ints": f"{{call->integers + {integer}, call->integers[{slot + 1}]}}",
+                "elem": f"(opreg_packed_elem){{{integer}}}.value",
+            }[holds]
+        )
+        slot += SLOTS[holds]
+        real += holds == "real"
+    body = "".join(f"        {member},\n" for member in members)
+    return (
+        f"int {function}(const opreg_call *call) {{\n"
+        f"    const {spec.name}_args args = {{\n{body}    }};\n"
+        f"    return {spec.name}_kernel(call, &args);\n}}\n"
+    )

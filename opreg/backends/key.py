@@ -1,0 +1,80 @@
+"""The key of a plan: the parts of a call that it depends on, in a form that is quick to hash."""
+
+import marshal
+from collections.abc import Iterable
+from itertools import chain
+from operator import attrgetter
+from types import SimpleNamespace
+from typing import Any
+
+from opreg.dtypes import NAMES
+from opreg.spec.binding import Arguments
+from opreg.spec.model import OpSpec
+
+# From version 3, marshal's bytes would also depend on reference counts.
+_VERSION = 2
+_LAYOUT = ("shape", "strides", "dtype")
+
+layout = attrgetter(*_LAYOUT)
+
+# Stands in for an optional input that was left out, so that it has a layout like the others.
+ABSENT: Any = SimpleNamespace(**dict.fromkeys(_LAYOUT))
+
+
+def exact(values: Any) -> bytes:
+    """Return bytes that tell apart True, 1 and 1.0, and 0.0 and -0.0, and find NaN equal to NaN."""
+    return marshal.dumps(values, _VERSION)
+
+
+def is_plain(value: Any) -> bool:
+    """Return whether `exact` records this value's type. It sees NumPy's scalars as mere bytes."""
+    if type(value) in (tuple, list):
+        return all(map(is_plain, value))
+    return value is None or type(value) in (bool, int, float, str)
+
+
+def arguments_key(arguments: Arguments) -> bytes:
+    """Return bytes that are equal for exactly the same arguments."""
+    return exact(tuple(arguments.values()))
+
+
+def plan_key(spec: OpSpec, arguments: bytes, layouts: Iterable[Any]) -> tuple[Any, ...]:
+    """Return all that making a plan reads. It is flat, which is quicker to hash and to compare."""
+    return (spec, arguments, *chain.from_iterable(layouts))
+
+
+def key_source(spec: OpSpec) -> str:
+    """Return `plan_key` unrolled, as Python on an op's parameters, `_inputs` and `KEY_NAMES`."""
+    values = "".join(
+        f"_dtype_names.get({name}, {name}), " if argument.kind == "dtype" else f"{name}, "
+        for name, argument in spec.arguments.items()
+    )
+    arguments = f"_dumps(({values}), {_VERSION})" if values else repr(exact(()))
+    if spec.inputs[-1].variadic:
+        return f"_plan_key(_spec, {arguments}, _map(_layout, _inputs))"
+    layouts = (
+        f"None if {x.name} is None else " * x.optional + f"{x.name}.{part}"
+        for x in spec.inputs
+        for part in _LAYOUT
+    )
+    return f"_spec, {arguments}, {', '.join(layouts)}"
+
+
+KEY_NAMES: dict[str, Any] = {
+    # Dtypes cannot be marshalled, so the common spellings are swapped for names.
+    "_dtype_names": NAMES | {dtype.type: name for dtype, name in NAMES.items()},
+    "_dumps": marshal.dumps,
+    "_layout": layout,
+    "_map": map,
+    "_plan_key": plan_key,
+}
+
+
+def with_absent(inputs: Iterable[Any]) -> tuple[Any, ...]:
+    """Return the inputs with ABSENT in place of None."""
+    return tuple([ABSENT if given is None else given for given in inputs])
+
+
+def with_none(operands: Iterable[Any]) -> tuple[Any, ...]:
+    """Return the inputs with None in place of ABSENT."""
+    return tuple([None if given is ABSENT else given for given in operands])

@@ -1,0 +1,313 @@
+"""Op instances, and the builder that makes them."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from opreg.backends.key import ABSENT, arguments_key, exact, is_plain, with_absent, with_none
+from opreg.calls.config import Conv2DConfig, config_arguments
+from opreg.calls.parcels import deliver, pack
+from opreg.dtypes import Array, DType, as_dtype
+from opreg.errors import ArgumentError, ArgumentTypeError, OpError, about, brief, reword
+from opreg.shapes.tensor_type import TensorType
+from opreg.spec.binding import (
+    Arguments,
+    accept_arguments,
+    as_integers,
+    bind,
+    by_lists,
+    check_input_count,
+)
+from opreg.spec.built_ins import is_built_in
+from opreg.spec.dtype_rules import resolve_dtypes
+from opreg.spec.inference import Inferred, infer_call, resolve_call
+from opreg.spec.model import OpSpec
+from opreg.spec.operands import as_operands
+from opreg.spec.raw_call import RawCall
+from opreg.spec.registry import Registry, default_registry
+from opreg.spec.scope import Scope
+from opreg.spec.vocabulary import Vocabulary
+
+MAX_BINDINGS = 1024
+
+# By `Builder._spelling`: the checked arguments, their key, and the inputs that were left out.
+_bound: dict[tuple[Any, ...], tuple[Arguments, bytes, tuple[Any, ...]]] = {}
+
+
+class DynamicCustomOp:
+    """An op with its inputs and arguments, ready for `opreg.execute`. A run never changes it.
+
+    >>> import numpy as np
+    >>> x = np.zeros((1, 3, 4, 4), "float32")
+    >>> builder = DynamicCustomOp.builder("space_to_depth")
+    >>> op = builder.add_inputs(x).add_integer_arguments(2, 0).build()
+    >>> op.properties
+    {'block_size': 2, 'data_format': 'NCHW'}
+    >>> op.calculate_output_shape()
+    (TensorType((1, 12, 2, 2), 'float32'),)
+    """
+
+    __slots__ = ("_arguments", "_in_place", "_key", "_last_plan", "_operands", "_outputs", "_spec")
+
+    def __init__(
+        self,
+        spec: OpSpec,
+        inputs: tuple[Any, ...],
+        arguments: Arguments,
+        outputs: tuple[Array, ...],
+        in_place: bool,
+    ) -> None:
+        """Hold a call that a builder has checked. Use `DynamicCustomOp.builder` to make an op."""
+        self._spec = spec
+        self._operands = with_absent(inputs)
+        self._arguments = arguments
+        self._key = arguments_key(arguments)
+        self._outputs = inputs[:1] + outputs[1:] if in_place else outputs
+        self._in_place = in_place
+        # For the executor: the inputs' layouts when it last ran, and the plan for those.
+        self._last_plan: tuple[Any, Any] = (None, None)
+
+    @staticmethod
+    def builder(name: str, *, registry: Registry | None = None) -> "Builder":
+        """Return a builder for the op with this name or alias, or else its lower-case form."""
+        ops = default_registry if registry is None else registry
+        if type(name) is str and (spec := ops._specs.get(name)):
+            return Builder(spec)
+        is_other_case = name not in ops and isinstance(name, str) and name.lower() in ops
+        return Builder(ops[name.lower() if is_other_case else name])
+
+    @property
+    def name(self) -> str:
+        """The op's main name, whichever alias built it."""
+        return self._spec.name
+
+    @property
+    def spec(self) -> OpSpec:
+        """The op's declaration."""
+        return self._spec
+
+    @property
+    def inputs(self) -> tuple[Array | None, ...]:
+        """The input arrays, with None for an optional one left out."""
+        return with_none(self._operands)
+
+    @property
+    def outputs(self) -> tuple[Array, ...]:
+        """The supplied outputs. Those that a run allocates are never attached."""
+        return self._outputs
+
+    @property
+    def is_inplace_call(self) -> bool:
+        """Whether the result overwrites input 0."""
+        return self._in_place
+
+    @property
+    def properties(self) -> dict[str, Any]:
+        """Every argument by name, fit for JSON. `set_arguments` takes them back."""
+        return dict(self._arguments)
+
+    @property
+    def iargs(self) -> tuple[int, ...]:
+        """The integer arguments in ND4J's positions, defaults included."""
+        values = ((argument, self._value(argument.name)) for argument in self._spec.iargs)
+        return tuple(i for a, value in values if value is not None for i in as_integers(a, value))
+
+    @property
+    def targs(self) -> tuple[float, ...]:
+        """The floating-point arguments in ND4J's positions, defaults included."""
+        return tuple(self._value(argument.name) for argument in self._spec.targs)
+
+    @property
+    def bargs(self) -> tuple[bool, ...]:
+        """The boolean arguments in ND4J's positions, defaults included."""
+        return tuple(self._value(argument.name) for argument in self._spec.bargs)
+
+    def _value(self, name: str) -> Any:
+        if self._arguments[name] is None and self._spec.arguments[name].otherwise:
+            return resolve_call(self._spec, self.inputs, self._arguments).scope[name]
+        return self._arguments[name]
+
+    def with_properties(self, properties: Mapping[str, Any]) -> "DynamicCustomOp":
+        """Return this op with some arguments changed. ND4J's spellings are understood."""
+        with about(self.name):
+            changed = self._arguments | config_arguments(self._spec, properties, self._arguments)
+            arguments = accept_arguments(self._spec, changed)
+        return DynamicCustomOp(self._spec, self.inputs, arguments, self._outputs, self._in_place)
+
+    def calculate_output_shape(self) -> Inferred:
+        """Return the shape and dtype of each output, or refuse the inputs as a run would."""
+        return infer_call(self._spec, self.inputs, self._arguments)
+
+    def calculate_output_data_types(
+        self, input_types: Iterable[DTypeLike | None] | None = None
+    ) -> tuple[DType, ...]:
+        """Return the outputs' dtypes for these input dtypes, by default its own."""
+        if input_types is None:
+            input_types = [None if given is None else given.dtype for given in self.inputs]
+        with about(self.name):
+            if not isinstance(input_types, Iterable) or isinstance(input_types, str):
+                raise ArgumentTypeError(f"expected a list of dtypes, not {brief(input_types)}")
+            given_types = check_input_count(self._spec, tuple(input_types))
+            dtypes = [None if dtype is None else as_dtype(dtype) for dtype in given_types]
+            results = resolve_dtypes(Scope(self._spec, self._arguments), dtypes)
+        return tuple(dtype for dtype in results if dtype is not None)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        call = (self.inputs, self._arguments, self._outputs, self._in_place)
+        if default_registry.get(self.name) is not self._spec:
+            return _restore, (self._spec, *call)
+        # A registered op travels by name, so that it takes the receiver's own kernel.
+        if is_built_in(self._spec):
+            return _restore_built_in, (self.name, *call)
+        return deliver, (pack(self._spec), _restore, *call)
+
+    def __repr__(self) -> str:
+        inputs = [f"{x.dtype}{list(x.shape)}" for x in self.inputs if x is not None]
+        arguments = [f"{name}={value!r}" for name, value in self._arguments.items()]
+        return f"<{self.name}({', '.join(inputs + arguments)})>"
+
+
+def _restore(
+    spec: OpSpec | str, inputs: Any, arguments: Arguments, outputs: Any, in_place: bool
+) -> DynamicCustomOp:
+    # Release 0.1.0 stored a name, and did not say whose op it was.
+    spec = Vocabulary.of(None).stored(spec, None) if isinstance(spec, str) else spec
+    with about(spec.name):
+        return DynamicCustomOp(spec, *bind(spec, inputs, arguments), outputs, in_place)
+
+
+def _restore_built_in(name: str, *call: Any) -> DynamicCustomOp:
+    return _restore(Vocabulary.of(None).built_in(name), *call)
+
+
+class Builder:
+    """Collects a call. Each `add_` appends any number of values; `build` checks the totals."""
+
+    # What is not set on a builder costs it nothing.
+    _inputs: tuple[Any, ...] = ()
+    _outputs: tuple[Array, ...] = ()
+    _iargs: tuple[Any, ...] = ()
+    _targs: tuple[Any, ...] = ()
+    _bargs: tuple[Any, ...] = ()
+    _named: dict[str, Any] = {}
+    _in_place = False
+
+    def __init__(self, spec: OpSpec) -> None:
+        self._spec = spec
+
+    def add_inputs(self, *inputs: Any) -> Self:
+        """Append inputs: arrays, or whatever NumPy can make one of."""
+        self._inputs += inputs
+        return self
+
+    def add_outputs(self, *outputs: Array) -> Self:
+        """Append arrays for the results to be written to."""
+        self._outputs += outputs
+        return self
+
+    def add_integer_arguments(self, *values: int) -> Self:
+        """Append IArgs."""
+        self._iargs += values
+        return self
+
+    def add_floating_point_arguments(self, *values: float) -> Self:
+        """Append TArgs."""
+        self._targs += values
+        return self
+
+    def add_boolean_arguments(self, *values: bool) -> Self:
+        """Append BArgs."""
+        self._bargs += values
+        return self
+
+    def set_arguments(
+        self, config: Conv2DConfig | Mapping[str, Any] | None = None, /, **named: Any
+    ) -> Self:
+        """Set arguments by name, from a `Conv2DConfig`, or from an op's `properties`."""
+        if config is not None:
+            with about(self._spec.name):
+                self._named = self._named | config_arguments(self._spec, config, self._named)
+        self._named = self._named | named
+        return self
+
+    def call_inplace(self, in_place: bool = True) -> Self:
+        """Have the result overwrite input 0, if the op allows it."""
+        if in_place and not self._spec.in_place:
+            raise ArgumentError(f"{self._spec.name}: this op cannot run in place")
+        self._in_place = bool(in_place)
+        return self
+
+    def build(self) -> DynamicCustomOp:
+        """Return the op, once its arguments and its number of inputs are found to be right."""
+        try:
+            arguments, key, absent = _bound[self._spelling()]
+        except (KeyError, ValueError):
+            return self._bind()
+        if self._outputs or self._in_place:
+            return self._bind()
+        op = DynamicCustomOp.__new__(DynamicCustomOp)
+        op._spec, op._operands, op._arguments = self._spec, self._inputs + absent, arguments
+        op._key, op._outputs, op._in_place, op._last_plan = key, (), False, (None, None)
+        return op
+
+    def _bind(self) -> DynamicCustomOp:
+        spec = self._spec
+        try:
+            operands = as_operands(spec, self._inputs)
+            call = RawCall(operands, self._iargs, self._targs, self._bargs, self._named)
+            inputs, arguments = bind(spec, *by_lists(spec, call))
+            self._check_arrays(inputs)
+        except OpError as error:
+            reword(error, spec.name)
+            raise
+        op = DynamicCustomOp(spec, inputs, arguments, self._outputs, self._in_place)
+        self._remember(op)
+        return op
+
+    def _remember(self, op: DynamicCustomOp) -> None:
+        """Keep the binding if it cannot have depended on the arrays, beyond their number."""
+        given, count = self._inputs, len(self._inputs)
+        kept = len(op._operands) >= count and all(x is ABSENT for x in op._operands[count:])
+        if (
+            kept
+            and all(
+                type(x) is np.ndarray and x is y for x, y in zip(given, op._operands, strict=False)
+            )
+            and is_plain((self._iargs, self._targs, self._bargs, *self._named.values()))
+            and self._ignores_arrays(op)
+        ):
+            if len(_bound) >= MAX_BINDINGS:
+                _bound.clear()
+            _bound[self._spelling()] = op._arguments, op._key, op._operands[count:]
+
+    def _ignores_arrays(self, op: DynamicCustomOp) -> bool:
+        """Return whether a `positional` function does the same when it cannot look at them."""
+        blind = tuple(object() for _ in self._inputs)
+        call = RawCall(blind, self._iargs, self._targs, self._bargs, self._named)
+        try:
+            return not self._spec.positional or op._key == arguments_key(
+                bind(self._spec, *by_lists(self._spec, call))[1]
+            )
+        except Exception:
+            return False
+
+    def _spelling(self) -> tuple[Any, ...]:
+        spelled = exact((self._iargs, self._targs, self._bargs, self._named))
+        return (self._spec, spelled, *map(type, self._inputs))
+
+    def _check_arrays(self, inputs: tuple[Any, ...]) -> None:
+        if TensorType in map(type, inputs):
+            raise ArgumentTypeError("a TensorType has no data to run on; opreg.infer takes those")
+        if len(self._outputs) > len(self._spec.outputs):
+            names = ", ".join(output.name for output in self._spec.outputs)
+            raise ArgumentTypeError(
+                f"too many outputs: it has {names}, but got {len(self._outputs)}"
+            )
+        if self._in_place:
+            first = self._inputs[0]
+            if inputs[0].flags.owndata and not isinstance(first, np.ndarray):
+                raise ArgumentTypeError(f"cannot overwrite a {type(first).__name__} in place")
+            if self._outputs and self._outputs[0] is not first:
+                raise ArgumentError("an in-place call writes to input 0, but got another output")

@@ -1,0 +1,177 @@
+"""The intermediate form of graphs and programs: calls, each the origin of the values it makes."""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from opreg.backends.interface import Plan
+from opreg.backends.key import ABSENT
+from opreg.backends.planner import plan_for
+from opreg.dtypes import Array, as_dtype
+from opreg.program.tracer import Value
+from opreg.spec.binding import name_inputs
+from opreg.spec.model import OpSpec
+from opreg.spec.resolution import Resolved
+from opreg.spec.traits import Traits
+
+# A "gradient" is a rule that could not be written out as ops before the shapes were known.
+Kind: TypeAlias = Literal[
+    "placeholder", "variable", "constant", "op", "identity", "shape", "gradient"
+]
+SOURCES = ("placeholder", "variable", "constant")
+# The most elements that a shape or a list of axes may have.
+SMALL = 64
+
+_NO_TRAITS = Traits()
+
+
+class Stored:
+    """A variable's or constant's elements in order, in any shape and with any strides.
+
+    So a weight whose prepared form only reorders it is held once, as a view of that form.
+    """
+
+    def __init__(self, elements: Array) -> None:
+        self.elements = elements
+        self._dense: weakref.ref[Array] | None = None
+
+    def shaped(self, shape: tuple[int, ...]) -> Array:
+        """Return them as a row-major array."""
+        dense: Array | None = self.elements
+        if not self.elements.flags.c_contiguous:
+            dense = self._dense() if self._dense else None
+        if dense is None:
+            dense = frozen(self.elements)
+            dense.shape, self._dense = shape, weakref.ref(dense)
+        return dense if dense.shape == shape else dense.reshape(shape)
+
+
+@dataclass(eq=False, repr=False)
+class Call:
+    """One step. An argument is a plain value, or else a Value that will decide it."""
+
+    kind: Kind
+    inputs: tuple[Value | None, ...] = ()
+    spec: OpSpec | None = None
+    arguments: dict[str, Any] = field(default_factory=dict)
+    name: str = ""
+    index: int = 0
+    outputs: tuple[Value, ...] = ()
+    # For an op: what its rules make of it, once its ranks and arguments are known; and the dims,
+    # some of them symbols, that an argument given as a shape is known to hold.
+    resolved: Resolved | None = None
+    symbolic: dict[str, tuple[Any, ...]] = field(default_factory=dict)
+    # For a variable or a constant. Constants with equal keys are equal, in any program.
+    stored: Stored | None = None
+    key: Any = None
+    # For a placeholder: a feed, which stands only for its layout.
+    sample: Array | None = None
+    # For a gradient: the call that it is of, and which of that one's declared inputs.
+    forward: Call | None = None
+    declared: int = 0
+    # Whether it is part of a gradient, or of a prepared form.
+    backward: bool = False
+    prepares: bool = False
+
+    def reads(self) -> list[Value]:
+        """Return the inputs that are there."""
+        return [value for value in self.inputs if value is not None]
+
+    def deciders(self) -> list[Value]:
+        """Return the values that are arguments."""
+        arguments = (self.forward or self).arguments
+        return [value for value in arguments.values() if isinstance(value, Value)]
+
+    def needs(self) -> Iterator[Value]:
+        """Yield every value that it depends on."""
+        yield from self.reads()
+        yield from (*self.forward.reads(), *self.forward.outputs) if self.forward else ()
+        yield from self.deciders()
+
+    @property
+    def op(self) -> OpSpec:
+        """The spec of a call that has one."""
+        assert self.spec is not None
+        return self.spec
+
+    @property
+    def given(self) -> dict[str, Any]:
+        """An op's inputs and arguments by name, with which `apply` would make this call again."""
+        return name_inputs(self.op, self.inputs) | self.arguments
+
+    @property
+    def traits(self) -> Traits:
+        """What a pass may assume. That is nothing if it would put a platform kernel out of work."""
+        applies = self.resolved and self.resolved.kernel is self.op.kernel
+        return self.op.traits if applies else _NO_TRAITS
+
+    def derived(self, name: str) -> Any:
+        """Return an argument, dim or let as the op's rules see it."""
+        assert self.resolved is not None
+        return self.resolved.scope[name]
+
+    def order(self) -> tuple[int, ...] | None:
+        """Return the order of axes in which the result has input 0's elements, if it has them."""
+        if self.traits.view:
+            return tuple(range(self.outputs[0].rank))
+        rule = self.traits.reorders
+        return self.resolved.scope.evaluate(rule) if rule and self.resolved else None
+
+    def is_view(self) -> bool:
+        """Return whether the result has input 0's elements in their order."""
+        if (order := self.order()) is None:
+            return False
+        moved = [axis for axis, n in zip(order, self.outputs[0].shape, strict=True) if n != 1]
+        return moved == sorted(moved)
+
+    def plan(self) -> Plan:
+        """Return an op's plan. Memory that is never touched stands in for data."""
+        arrays = tuple(ABSENT if x is None else _stand_in(x) for x in self.inputs)
+        return plan_for(self.op, arrays, self.arguments, resolved=self.resolved)
+
+
+def _stand_in(value: Value) -> Array:
+    sample: Array | None = value.origin.sample
+    return np.empty(value.shape, value.dtype) if sample is None else sample
+
+
+def is_fixed(value: Value | None) -> bool:
+    """Return whether it is a constant, or is not there."""
+    return value is None or value.origin.kind == "constant"
+
+
+def data_of(value: Value) -> Array:
+    """Return a constant's or a variable's array."""
+    stored: Stored = value.origin.stored
+    return stored.shaped(value.shape)
+
+
+def is_small(value: Value) -> bool:
+    """Return whether it is known to be no larger than a shape or a list of axes may be."""
+    dims = value.shape
+    return dims is not None and all(isinstance(dim, int) for dim in dims) and value.size <= SMALL
+
+
+def frozen(array: Array) -> Array:
+    """Return a read-only, row-major, native-endian copy."""
+    copy = np.array(array, as_dtype(array.dtype), order="C")
+    copy.flags.writeable = False
+    return copy
+
+
+def ancestors(values: Iterable[Value], stop_at: Kind | None = None) -> list[Call]:
+    """Return the calls that one program's values need, in order, going no further than a kind."""
+    found = {value.origin for value in values}
+    unvisited = list(found)
+    while unvisited:
+        call = unvisited.pop()
+        for needed in call.needs() if call.kind != stop_at else ():
+            if needed.origin not in found:
+                found.add(needed.origin)
+                unvisited.append(needed.origin)
+    return sorted(found, key=lambda call: call.index)

@@ -1,0 +1,90 @@
+"""Places a program's intermediates in one arena, where those never alive together may overlap."""
+
+from bisect import bisect_left, insort
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from opreg.base.workspace import ALIGNMENT
+from opreg.program.call import Call
+from opreg.program.rewriting import Draft
+from opreg.program.tracer import Value
+from opreg.spec.binding import input_at
+
+
+class Placement(NamedTuple):
+    """The calls that have to run, each intermediate's offset, and the arena's size."""
+
+    calls: list[Call]
+    offsets: dict[Value, int]
+    size: int
+
+
+def _data_read_by(call: Call) -> Iterator[Value]:
+    """Yield the inputs, less those of which the kernel is shown only the shape."""
+    for index, x in enumerate(call.inputs):
+        if x is not None and not (input_at(call.op, index).shape_only and call.plan().is_contained):
+            yield x
+
+
+def place_buffers(draft: Draft) -> Placement:
+    """Return the placement. A reshaped intermediate shares its buffer, and takes no call."""
+    results, calls = set(draft.results), []
+    owners: dict[Value, Value] = {}
+    lives: dict[Value, list[int]] = {}
+    for time, call in enumerate(draft.calls):
+        for x in _data_read_by(call):
+            if x in owners:
+                lives[owners[x]][1] = time
+        if call.inputs[0] in owners and call.outputs[0] not in results and call.is_view():
+            owners[call.outputs[0]] = owners[call.reads()[0]]
+            continue
+        calls.append(call)
+        for y in set(call.outputs) - results:
+            owners[y], lives[y] = y, [time, time]
+    starts, size = _place(lives)
+    return Placement(calls, {value: starts[owner] for value, owner in owners.items()}, size)
+
+
+def _place(lives: dict[Value, list[int]]) -> tuple[dict[Value, int], int]:
+    """Going through the run, put each buffer in the smallest gap that holds it."""
+    events = [(first, False, value) for value, (first, _) in lives.items()]
+    events += [(last, True, value) for value, (_, last) in lives.items()]
+    starts: dict[Value, int] = {}
+    gaps, size = _Gaps(), 0
+    for _, dies, value in sorted(events, key=lambda event: event[:2]):
+        lines = max(1, -(-value.size * value.dtype.itemsize // ALIGNMENT))
+        if dies:
+            gaps.give(starts[value], starts[value] + lines * ALIGNMENT)
+        else:
+            starts[value] = gaps.take(lines * ALIGNMENT)
+            size = max(size, starts[value] + lines * ALIGNMENT)
+    return starts, size
+
+
+class _Gaps:
+    """The free stretches of an endless arena."""
+
+    def __init__(self) -> None:
+        self._by_length: list[tuple[int, int]] = []
+        self._ends: dict[int, int] = {}
+        self._starts: dict[int, int] = {}
+        self.give(0, 2**128)
+
+    def give(self, start: int, end: int) -> None:
+        if start in self._starts:
+            start, _ = self._remove(self._starts[start])
+        if end in self._ends:
+            _, end = self._remove(end)
+        self._ends[start], self._starts[end] = end, start
+        insort(self._by_length, (end - start, start))
+
+    def take(self, length: int) -> int:
+        start, end = self._remove(self._by_length[bisect_left(self._by_length, (length, 0))][1])
+        if start + length < end:
+            self.give(start + length, end)
+        return start
+
+    def _remove(self, start: int) -> tuple[int, int]:
+        end = self._ends.pop(start)
+        del self._starts[end], self._by_length[bisect_left(self._by_length, (end - start, start))]
+        return start, end

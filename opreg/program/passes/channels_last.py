@@ -1,0 +1,83 @@
+"""Moves each return to channels first past the ops that work in either layout.
+
+Where it then meets the next convolution's move the other way, the two cancel.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from opreg.program.call import Call
+from opreg.program.passes.prepared import REFUSALS
+from opreg.program.rewriting import Draft
+from opreg.program.tracer import Value
+from opreg.shapes.functions import moved_last
+from opreg.spec.arguments import LISTS
+
+
+def keep_channels_last(draft: Draft) -> None:
+    """Rewrite the ops that read such a return."""
+    made: dict[tuple[int, tuple[int, ...]], Value] = {}
+
+    def permuted(value: Value, order: Sequence[int]) -> Value:
+        """Add each permutation of a value once, and never one of another."""
+        if earlier := _permutation(value.origin):
+            value, order = value.origin.inputs[0], [earlier[axis] for axis in order]
+        key = id(value), tuple(order)
+        if key not in made:
+            made[key] = value if [*order] == sorted(order) else draft.ops.permute(value, order)
+        return made[key]
+
+    def move(call: Call) -> Value | None:
+        if order := _permutation(call):
+            return permuted(call.reads()[0], order)
+        rank = max(x.rank for x in call.reads())
+        to_first, to_last = moved_last(rank, range(rank)), (0, *range(2, rank), 1)
+        if rank < 3 or to_first not in (_permutation(x.origin) for x in call.reads()):
+            return None
+
+        def last(x: Any) -> Any:
+            if isinstance(x, tuple):
+                return tuple(map(last, x))
+            missing = range(rank - x.rank)
+            return permuted(draft.ops.unsqueeze(x, missing) if missing else x, to_last)
+
+        with suppress(*REFUSALS):
+            if form := _channels_last_form(call):
+                tensors, arguments = form
+                moved = {name: last(call.given[name]) for name in tensors}
+                y = draft.apply(call.op, **call.given | arguments | moved)
+                gone = call.derived("axes") if y.rank < rank else ()
+                kept = [axis for axis in to_last if axis not in gone]
+                if call.resolved and y.origin.resolved.kernel is call.resolved.kernel:
+                    return permuted(y, [kept.index(axis) for axis in sorted(kept)])
+        return None
+
+    draft.rewrite(move)
+
+
+def _permutation(call: Call) -> tuple[int, ...] | None:
+    """Return the order of axes, if all that the call does is permute them."""
+    order = call.order() if call.traits.reorders else None
+    shape = call.reads()[0].shape if order else ()
+    if (
+        order
+        and len(order) == len(shape)
+        and call.outputs[0].shape == (*(shape[a] for a in order),)
+    ):
+        return order
+    return None
+
+
+def _channels_last_form(call: Call) -> tuple[list[str], dict[str, Any]] | None:
+    """Return the inputs to move, and the arguments that must then differ; None if there is none."""
+    spec, resolved = call.op, call.resolved
+    assert resolved is not None
+    if rules := spec.traits.channels_last:
+        arguments = {name: resolved.scope.evaluate(rule) for name, rule in rules.items()}
+        refused = any(value is None or value == () for value in arguments.values())
+        return None if refused else ([spec.inputs[0].name], arguments)
+    knows_axes = any(a.kind in (*LISTS, "axis", "pairs") for a in spec.arguments.values())
+    if spec.independent == "all" and len(spec.outputs) == 1 and not knows_axes:
+        return [x.name for x in spec.inputs if call.given[x.name] is not None], {}
+    return None

@@ -1,0 +1,49 @@
+"""Gives an op the form that its spec has for when an input is a constant."""
+
+from opreg.errors import ArgumentError, DTypeError, ShapeError, SpecError, about
+from opreg.program.call import Call, is_fixed
+from opreg.program.rewriting import Draft
+from opreg.program.rules import RuleTracer
+from opreg.program.tracer import Value
+
+# How an op says that it cannot take a call.
+REFUSALS = (ArgumentError, DTypeError, ShapeError)
+# The ops of a prepared form may have prepared forms in turn.
+_MOST_ROUNDS = 4
+
+
+def use_prepared_forms(draft: Draft) -> bool:
+    """Return whether there was any."""
+
+    def prepare(call: Call) -> Value | None:
+        for name, rule in call.traits.prepared.items():
+            given, count = call.given[name], len(draft.calls)
+            if not isinstance(given, Value) or not _is_derived(given):
+                continue
+            assert call.resolved is not None
+            tracer, y = RuleTracer(draft, call.resolved), call.outputs[0]
+            with about(f"{call.op.name}: traits.prepared.{name}"):
+                try:
+                    result = tracer.evaluate(rule, call.inputs)
+                except REFUSALS:
+                    continue
+                if result is None:
+                    continue
+                if not isinstance(result, Value) or result.shape != y.shape:
+                    raise SpecError(f"it must give None, or a tensor of shape {list(y.shape)}")
+            prepared: Value = tracer.tensor_of(result, y.dtype)
+            for added in draft.calls[count:]:
+                added.prepares = True
+            return prepared
+        return None
+
+    rounds = 0
+    while rounds < _MOST_ROUNDS and draft.rewrite(prepare):
+        rounds += 1
+    return rounds > 0
+
+
+def _is_derived(value: Value) -> bool:
+    """Return whether it is a constant, or what a prepared form makes of constants."""
+    call = value.origin
+    return is_fixed(value) or (call.prepares and all(map(_is_derived, call.reads())))

@@ -1,0 +1,68 @@
+"""A program for one set of shapes, while passes rewrite it."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from opreg.errors import about
+from opreg.program.call import Call
+from opreg.program.constants import KnownValues
+from opreg.program.program import Program
+from opreg.program.tracer import Value
+from opreg.program.typing_rules import ValueType
+from opreg.spec.vocabulary import Vocabulary
+
+
+class Draft(Program):
+    """It has only ops, placeholders and constants, and reads a graph's stored values directly."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        super().__init__(vocabulary)
+        self.results: list[Value] = []
+        # How often each value is read or returned, during a rewrite.
+        self.readers: Counter[Value] = Counter()
+        self._made: list[Call] = []
+
+    def append(
+        self, call: Call, types: Sequence[ValueType], name: str | None = None
+    ) -> tuple[Any, ...]:
+        """Add a call, and return a value for each of its outputs."""
+        self._made.append(call)
+        return super().append(call, types, name)
+
+    def close(self) -> None:
+        """Break the cycles that would keep feeds and constants alive."""
+        for call in self._made:
+            call.outputs, call.sample, call.stored = (), None, None
+        self.calls, self.results, self._made, self._known = [], [], [], KnownValues()
+
+    def rewrite(self, rule: Callable[[Call], Value | Sequence[Value] | None]) -> bool:
+        """Offer each op to the rule, which may add others and return its new outputs.
+
+        Return whether it did so for any.
+        """
+        calls, self.calls = [call for call in self.calls if call.spec], []
+        self.readers = Counter([*self.results, *(x for call in calls for x in call.reads())])
+        replaced: dict[Any, Value] = {}
+        for call in calls:
+            self.label = call.name
+            call.inputs = tuple(replaced.get(x, x) for x in call.inputs)
+            self.calls.append(call)
+            with about(f"node {call.name}"):
+                found = rule(call)
+            outputs = [found] if isinstance(found, Value) else found or ()
+            for old, new in zip(call.outputs, outputs, strict=False):
+                replaced[old] = new
+                self.readers[new] += self.readers[old]
+        self.results = [replaced.get(value, value) for value in self.results]
+        self.prune()
+        return bool(replaced)
+
+    def prune(self) -> None:
+        """List only the ops that some result depends on."""
+        needed, kept = set(self.results), []
+        for call in reversed(self.calls):
+            if call.spec and not needed.isdisjoint(call.outputs):
+                needed.update(call.reads())
+                kept.append(call)
+        self.calls, self.readers = kept[::-1], Counter()

@@ -1,0 +1,63 @@
+"""Infers the types of a call's outputs as it is added to a program."""
+
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+from opreg.base.float_mode import in_standard_mode
+from opreg.dtypes import DType
+from opreg.errors import about
+from opreg.program.call import Call
+from opreg.program.tracer import Value
+from opreg.shapes.symbolic import Symbols, UndecidedError, sympy
+from opreg.shapes.tensor_type import TensorType
+from opreg.spec.dtype_rules import resolve_dtypes
+from opreg.spec.inference import resolve_call
+from opreg.spec.model import OpSpec
+from opreg.spec.resolution import Resolved
+from opreg.spec.scope import Scope
+
+# A shape, or None for an unknown rank; and a dtype.
+ValueType: TypeAlias = tuple[tuple[Any, ...] | None, DType]
+
+_MOST_OPERATIONS = 24
+
+
+def infer_outputs(call: Call) -> list[ValueType]:
+    """Return the type of each output that the call has, or refuse it. Resolve it if it can be."""
+    arguments = call.arguments | call.symbolic
+    waits = any(isinstance(argument, Value) for argument in arguments.values())
+    if not waits and all(x.shape is not None for x in call.reads()):
+        given = tuple(None if x is None else (x.shape, x.dtype) for x in call.inputs)
+        try:
+            call.resolved, types = _resolve(call.op, given, (*arguments.items(),), repr(arguments))
+            return [(tuple(map(_brief, dims)), dtype) for dims, dtype in types]
+        except UndecidedError:
+            if not call.symbolic:  # else the rule cannot take a symbol for this argument
+                raise
+    with about(call.op.name):
+        dtypes = [None if x is None else x.dtype for x in call.inputs]
+        found = resolve_dtypes(Scope(call.op, call.arguments), dtypes)
+    return [(None, dtype) for dtype in found if dtype is not None]
+
+
+@lru_cache(maxsize=256)
+def _resolve(spec: OpSpec, types: Any, arguments: Any, exact: str) -> tuple[Resolved, list[Any]]:
+    """Inference is slow, and programs repeat themselves. `exact` tells 0.0 from -0.0."""
+    symbols = Symbols()
+    inputs = [given and TensorType(*given) for given in types]
+    entered = {
+        name: tuple(map(symbols.enter, value))
+        if isinstance(value, tuple) and spec.arguments[name].kind == "ints"
+        else value
+        for name, value in arguments
+    }
+    resolved = in_standard_mode(resolve_call, spec, inputs, entered, symbols)
+    return resolved, [([*map(symbols.leave, y.shape)], y.dtype) for y in resolved.outputs if y]
+
+
+def _brief(dim: Any) -> Any:
+    """Return an unknown in place of a dim whose formula would otherwise grow with every op."""
+    if isinstance(dim, int) or dim.is_Symbol:
+        return dim
+    too_long = dim.has(sympy().Piecewise) or dim.count_ops() > _MOST_OPERATIONS
+    return TensorType([None if too_long else dim], "bool").shape[0]

@@ -1,1 +1,0 @@
-"""Native code: its libraries, threads and plans. Nothing else in opreg touches cffi."""

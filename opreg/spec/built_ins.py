@@ -1,0 +1,58 @@
+"""opreg's own specs, each read when it is first wanted."""
+
+import copyreg
+import json
+from collections.abc import Collection, Iterator
+from functools import cache
+from weakref import WeakSet
+
+from opreg.base.locking import registry_lock
+from opreg.base.paths import kernel_library, specs_folder
+from opreg.spec.loader import read_spec, strings_in
+from opreg.spec.model import OpSpec
+
+FILES = {file.stem: file for file in specs_folder().rglob("*.toml")}
+# The others are only for rules to call.
+LISTED = [name for name, file in FILES.items() if file.parent.name != "prepared"]
+
+# Every registry gets the same spec, and so shares its plans.
+_read: dict[str, OpSpec] = {}
+# Those that `register_kernel` made from them.
+extended: WeakSet[OpSpec] = WeakSet()
+
+
+def built_in(name: str) -> OpSpec:
+    """Return opreg's own op of this name, as it is shipped."""
+    with registry_lock:
+        if name not in _read:
+            _read[name] = read_spec(FILES[name], kernel_library())
+        return _read[name]
+
+
+def is_as_shipped(spec: OpSpec) -> bool:
+    """Return whether every process has this spec, under its name."""
+    return _read.get(spec.name) is spec
+
+
+def is_built_in(spec: OpSpec) -> bool:
+    """Return whether the spec is opreg's own, perhaps with platform kernels added."""
+    return is_as_shipped(spec) or spec in extended
+
+
+def mentioning(words: Collection[str], names: Collection[str] = LISTED) -> Iterator[str]:
+    """Yield at least those of the ops that have one of the words as an alias or in a claim."""
+    return (name for name in [*names] if not strings_in(FILES[name]).isdisjoint(words))
+
+
+@cache
+def released(kind: str) -> frozenset[str]:
+    """Return names that a release has fixed the meaning of. The file says what each kind is."""
+    return frozenset(
+        json.loads((specs_folder() / "released.json").read_bytes())[kind]["ops"].split()
+    )
+
+
+# One is pickled by name, and so is still the built-in op wherever it arrives.
+copyreg.pickle(
+    OpSpec, lambda spec: (built_in, (spec.name,)) if is_as_shipped(spec) else spec.__reduce__()
+)

@@ -1,0 +1,121 @@
+"""Shapes and dtypes of a call's outputs, with no data and no compiled code."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Self
+
+from opreg.errors import ArgumentError, ArgumentTypeError, about, brief, did_you_mean
+from opreg.shapes.symbolic import Symbols
+from opreg.shapes.tensor_type import Tensor, TensorType, parse_tensor_type
+from opreg.spec.binding import Arguments, bind, by_lists, input_name
+from opreg.spec.model import OpSpec
+from opreg.spec.operands import as_operands
+from opreg.spec.raw_call import RawCall
+from opreg.spec.registry import Registry, chosen
+from opreg.spec.resolution import Resolved, resolve
+
+
+class Inferred(tuple[TensorType, ...]):
+    """The types of a call's outputs.
+
+    `constraints` holds the SymPy conditions that symbolic dims have yet to meet.
+    """
+
+    constraints: tuple[Any, ...]
+    _call: tuple[OpSpec, Sequence[TensorType | None], Arguments]
+
+    def subs(self, **sizes: Any) -> "Inferred":
+        """Return the types with sizes put for some symbols, refusing any that break a rule."""
+        spec, inputs, arguments = self._call
+        dims = [dim for given in inputs if given for dim in given.shape if not isinstance(dim, int)]
+        symbols = {symbol.name: symbol for dim in dims for symbol in dim.free_symbols}
+        with about(spec.name):
+            for name in sizes.keys() - symbols.keys():
+                raise ArgumentError(f"no dim is named {name!r}{did_you_mean(name, symbols)}")
+            checked = TensorType(sizes.values(), "bool").shape
+            values = {symbols[name]: size for name, size in zip(sizes, checked, strict=True)}
+            substituted = [given and _substitute(given, values) for given in inputs]
+        return infer_call(spec, substituted, arguments)
+
+    @classmethod
+    def _of(cls, resolved: Resolved, symbols: Symbols) -> Self:
+        outputs = filter(None, resolved.outputs)
+        inferred = cls(TensorType(map(symbols.leave, o.shape), o.dtype) for o in outputs)
+        inferred.constraints = tuple(map(symbols.leave, resolved.constraints))
+        return inferred
+
+
+def _substitute(given: TensorType, values: dict[Any, Any]) -> TensorType:
+    dims = (d if isinstance(d, int) else d.subs(values, simultaneous=True) for d in given.shape)
+    return TensorType(dims, given.dtype)
+
+
+def infer(
+    name: str,
+    inputs: Iterable[Any],
+    /,
+    iargs: Iterable[Any] = (),
+    targs: Iterable[Any] = (),
+    bargs: Iterable[Any] = (),
+    *,
+    registry: Registry | None = None,
+    **named: Any,
+) -> Inferred:
+    """Return the types of an op's outputs, or raise what a call would raise.
+
+    An input is a `TensorType`, its text, or an array. Arguments come in ND4J's lists, or by name.
+
+    >>> image = TensorType(("N", 3, "H", 32), "float32")
+    >>> types = infer("space_to_depth", [image], block_size=2, data_format="NCHW")
+    >>> types[0].shape, types.constraints
+    ((N, 12, floor(H/2), 16), (Eq(Mod(H, 2), 0),))
+    >>> types.subs(N=1, H=8)[0].shape
+    (1, 12, 4, 16)
+    """
+    spec = chosen(registry)[name]
+    with about(spec.name):
+        for label, value in (
+            ("inputs", inputs),
+            ("iargs", iargs),
+            ("targs", targs),
+            ("bargs", bargs),
+        ):
+            if (
+                not isinstance(value, Iterable)
+                or isinstance(value, str)
+                or (label == "inputs" and hasattr(value, "shape"))
+            ):
+                raise ArgumentTypeError(f"{label} must be a list, but it is {brief(value)}")
+        operands = as_operands(
+            spec, [parse_tensor_type(x) if isinstance(x, str) else x for x in inputs]
+        )
+        call = RawCall(operands, tuple(iargs), tuple(targs), tuple(bargs), named)
+        operands, arguments = bind(spec, *by_lists(spec, call))
+    return infer_call(spec, operands, arguments)
+
+
+def types_of(spec: OpSpec, operands: Sequence[Any]) -> list[TensorType | None]:
+    """Return the type of each array, refusing a dtype that opreg does not know."""
+    types: list[TensorType | None] = []
+    for index, operand in enumerate(operands):
+        with about(f"{spec.name}: {input_name(spec, index)}"):
+            types.append(None if operand is None else TensorType(operand.shape, operand.dtype))
+    return types
+
+
+def resolve_call(
+    spec: OpSpec, operands: Sequence[Any], arguments: Arguments, symbols: Symbols | None = None
+) -> Resolved:
+    """Check a bound call on arrays or types, and work out all that its rules derive."""
+    enter = (symbols or Symbols()).enter
+    tensors = [
+        Tensor(tuple(map(enter, t.shape)), t.dtype) if t else None for t in types_of(spec, operands)
+    ]
+    return resolve(spec, tensors, arguments)
+
+
+def infer_call(spec: OpSpec, operands: Sequence[Any], arguments: Arguments) -> Inferred:
+    """Return the output types of a bound call."""
+    symbols = Symbols()
+    inferred = Inferred._of(resolve_call(spec, operands, arguments, symbols), symbols)
+    inferred._call = (spec, types_of(spec, operands), arguments)
+    return inferred
