@@ -6,7 +6,8 @@ find_package(Threads REQUIRED)
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
-add_compile_options(-Wall -Wextra)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_options(-Wall -Wextra $<$<C_COMPILER_ID:Clang,AppleClang>:-Wno-pass-failed>)
 # Fast math in CFLAGS would link in code that changes the arithmetic of the whole process.
 add_link_options(-O3 -fno-fast-math -fno-unsafe-math-optimizations)
 include_directories(include)
@@ -30,17 +31,17 @@ Python_add_library(_native MODULE WITH_SOABI
 target_include_directories(_native PRIVATE runtime)
 target_link_libraries(_native PRIVATE Python::NumPy Threads::Threads m ${CMAKE_DL_LIBS})
 
-# The built-in kernels are a library like any user's, opened by the same code.
-add_library(opreg_kernels MODULE
-  "${generated}/table.c" kernels/common/view.c kernels/reduce/slices.c)
-set_target_properties(opreg_kernels PROPERTIES PREFIX "" SUFFIX ".so")
-target_include_directories(opreg_kernels PRIVATE kernels)
-target_link_libraries(opreg_kernels PRIVATE m)
+# What stands behind the headers in include/opreg, for any kernel to link to.
+file(GLOB untyped helpers/*.c)
+add_library(opreg_helpers STATIC ${untyped})
 # Strict aliasing would forbid moving floats as integers of their width.
-target_compile_options(opreg_kernels PRIVATE -fno-strict-aliasing
-  $<$<C_COMPILER_ID:Clang,AppleClang>:-Wno-pass-failed>)
+target_compile_options(opreg_helpers PRIVATE -fno-strict-aliasing)
+
+# The built-in kernels are a library like any user's, opened by the same code.
+add_library(opreg_kernels MODULE "${generated}/table.c")
+set_target_properties(opreg_kernels PROPERTIES PREFIX "" SUFFIX ".so")
+target_link_libraries(opreg_kernels PRIVATE opreg_helpers m)
 include("${generated}/kernels.cmake")
 
 install(TARGETS _native DESTINATION opreg)
-install(TARGETS opreg_kernels DESTINATION opreg/lib)
-install(FILES include/opreg.h DESTINATION opreg/include)
+install(TARGETS opreg_kernels opreg_helpers DESTINATION opreg/lib)

@@ -8,30 +8,21 @@ from pathlib import Path
 
 from cffi import FFI
 
-from opreg.backends.cpu.units import FLAGS, ISA_FLAGS, Unit, helper_unit, kernel_units, table_source
+from opreg.backends.cpu.units import (
+    FLAGS,
+    ISA_FLAGS,
+    Unit,
+    helper_unit,
+    kernel_units,
+    table_source,
+)
 from opreg.base.paths import specs_folder
-from opreg.dtypes import BY_NAME, CODES, GROUPS, arithmetic, unsigned
+from opreg.dtypes import CODES, arithmetic, unsigned
 from opreg.spec.loader import read_spec, spec_files
 
-KERNELS = Path(__file__).parent / "kernels"
-
-# Sources that are no op's kernel, but that kernels call; and the element types to build them for.
-_WIDTHS, _NUMBERS = {*map(unsigned, CODES)}, {*map(arithmetic, CODES)}
-_FLOATS = {*map(arithmetic, GROUPS["floats"])}
-HELPERS = {
-    "common/copy.c": {BY_NAME["uint8"]},
-    "common/move.c": _WIDTHS,
-    "common/tile.c": _NUMBERS,
-    "common/map.c": _NUMBERS,
-    "reduce/fold.c": _NUMBERS,
-    "reduce/extreme.c": _NUMBERS,
-    "product/panel.c": _FLOATS,
-    "conv/direct.c": _FLOATS,
-    "conv/adjoints.c": _FLOATS,
-    "conv/winograd.c": _FLOATS,
-    "pool/forward.c": _FLOATS,
-    "pool/backward.c": _FLOATS,
-}
+NATIVE = Path(__file__).parent
+# The element types that each folder of helpers is built for.
+HELPER_TYPES = {"by_width": unsigned, "by_type": arithmetic}
 
 # The compiler checks these against the headers, and fills in each `...`.
 CDEF = """
@@ -86,27 +77,18 @@ def write_if_changed(path: Path, text: str) -> None:
         path.write_text(text)
 
 
-def is_wide(unit: Unit) -> bool:
-    """Return whether arithmetic limits a unit rather than memory, so that AVX-512 can pay."""
-    busy = unit.source.parent.name in ("conv", "product") or unit.source.stem in (
-        "unary",
-        "softmax",
-    )
-    return busy and unit.variant.startswith("float")
-
-
 def file_name(unit: Unit) -> str:
     """Return the name of a unit's generated file."""
-    return f"{unit.source.parent.name}_{unit.source.stem}_{unit.variant}.c"
+    return f"{unit.file.parent.name}_{unit.file.stem}_{unit.variant}.c"
 
 
-def cmake_lines(unit: Unit) -> str:
-    """Return the CMake that adds one generated file to the kernel library."""
+def cmake_lines(unit: Unit, target: str) -> str:
+    """Return the CMake that adds one generated file to a library."""
     path = f"${{CMAKE_CURRENT_LIST_DIR}}/{file_name(unit)}"
     flags = ";".join([*FLAGS, *ISA_FLAGS[unit.isa], "${OPREG_OPTIONS}"])
-    folder = f"${{PROJECT_SOURCE_DIR}}/kernels/{unit.source.parent.name}"
+    folder = f"${{PROJECT_SOURCE_DIR}}/{unit.file.resolve().parent.relative_to(NATIVE.resolve())}"
     return (
-        f'target_sources(opreg_kernels PRIVATE "{path}")\n'
+        f'target_sources({target} PRIVATE "{path}")\n'
         f'set_source_files_properties("{path}" PROPERTIES COMPILE_OPTIONS "{flags}"'
         f' INCLUDE_DIRECTORIES "{folder}")\n'
     )
@@ -121,17 +103,21 @@ def main(folder: Path, isas: list[str]) -> None:
     ffi.emit_c_code(str(folder / "extension.c"))
 
     units = kernel_units([read_spec(file) for file in spec_files(specs_folder())], isas)
-    units += [
-        helper_unit(KERNELS / source, dtype, isa)
-        for source, dtypes in HELPERS.items()
-        for dtype in sorted(dtypes, key=str)
+    kernels = {file_name(unit): unit for unit in units}
+    helpers = [
+        helper_unit(source, dtype, isa)
+        for kind, variant in HELPER_TYPES.items()
+        for source in sorted((NATIVE / "helpers" / kind).glob("*.c"))
+        for dtype in dict.fromkeys(map(variant, CODES))
         for isa in isas
+        if isa != "avx512"
     ]
-    units = [unit for unit in units if unit.isa != "avx512" or is_wide(unit)]
-    for unit in units:
+    for unit in (*kernels.values(), *helpers):
         write_if_changed(folder / file_name(unit), unit.text)
     write_if_changed(folder / "table.c", table_source(units))
-    write_if_changed(folder / "kernels.cmake", "".join(map(cmake_lines, units)))
+    lines = [cmake_lines(unit, "opreg_kernels") for unit in kernels.values()]
+    lines += [cmake_lines(unit, "opreg_helpers") for unit in helpers]
+    write_if_changed(folder / "kernels.cmake", "".join(lines))
 
 
 if __name__ == "__main__":

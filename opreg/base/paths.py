@@ -7,23 +7,23 @@ from pathlib import Path
 _PACKAGE = Path(__file__).parents[1]
 
 
-def _shipped(in_wheel: str, in_checkout: str) -> Path:
-    return _PACKAGE / in_wheel if (_PACKAGE / in_wheel).is_dir() else _PACKAGE.parent / in_checkout
+def _shipped(folder: str) -> Path:
+    return (_PACKAGE if (_PACKAGE / folder).is_dir() else _PACKAGE.parent) / folder
 
 
 def specs_folder() -> Path:
     """Return the folder of the built-in specs."""
-    return _shipped("specs", "specs")
+    return _shipped("specs")
 
 
 def get_include() -> str:
     """Return the folder that holds `opreg.h`, for a compiler's include path.
 
     >>> import os, opreg
-    >>> os.listdir(opreg.get_include())
-    ['opreg.h']
+    >>> sorted(os.listdir(opreg.get_include()))
+    ['opreg', 'opreg.h']
     """
-    return str(_shipped("include", "native/include"))
+    return str(_shipped("native/include"))
 
 
 @cache
@@ -32,3 +32,8 @@ def kernel_library() -> Path:
     extension = find_spec("opreg._native")
     folder = Path(extension.origin).parent if extension and extension.origin else _PACKAGE
     return folder / "lib" / "opreg_kernels.so"
+
+
+def helper_archive() -> Path:
+    """Return the static library that stands behind the headers in `opreg/`."""
+    return kernel_library().with_name("libopreg_helpers.a")

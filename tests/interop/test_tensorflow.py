@@ -10,9 +10,9 @@ from tensorflow.python.framework.convert_to_constants import convert_variables_t
 import opreg
 from opreg.cli.main import main
 from opreg.dtypes import CODES
-from opreg.program.call import ancestors
 from opreg.interop.tensorflow import load
 from opreg.interop.tensorflow.mappings import FUNCTIONS
+from opreg.program.call import ancestors
 from tests.support import SCALE_SPEC, write_scale
 
 rng = np.random.default_rng(0)

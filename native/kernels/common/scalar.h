@@ -5,7 +5,7 @@
 #include <float.h>
 #include <math.h>
 
-#include "variant.h"
+#include "basics.h"
 
 #if OPREG_ELEM == OPREG_FLOAT32
 #define MATH(name) name##f

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-#include "variant.h"
+#include "basics.h"
 
 #if defined(__AVX512F__)
 #include <immintrin.h>

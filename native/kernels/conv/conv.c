@@ -1,9 +1,12 @@
 /* The convolution ops. Each describes its layer, and has its images' channels moved last. */
-#include "common/move.h"
-#include "layer.h"
-#include "reduce/fold.h"
+#include <opreg/copy.h>
+#include <opreg/fold.h>
 
-enum { GROUP_SIZE = 256 * TILE };
+#include "layer.h"
+
+OPREG_WITH_SOURCE("adjoints.c");
+
+enum { GROUP_SIZE = 256 * OPREG_TILE };
 
 /* A batch of images, and the same with its channels last: itself, or scratch. */
 typedef struct images {
@@ -35,9 +38,9 @@ static void skip(images *i, int64_t elements) {
 
 static void transpose(const layer *l, const elem *from, int64_t rows, int64_t columns, elem *to) {
     if (from && to && from != to) {
-        view v = {
+        opreg_view v = {
             (char *)from, OPREG_ELEM, 3, {l->batch, columns, rows}, {rows * columns, 1, columns}};
-        copy_view(l->call, v, to);
+        opreg_copy_view(l->call, v, to);
     }
 }
 
@@ -97,8 +100,10 @@ static int gradients(layer l, int64_t format, const elem *x, const elem *g, elem
     l.w.data = dw;
     correlate(&l, x, g);
     const int64_t shape[] = {l.batch * l.grid.windows, l.groups * l.outputs};
-    const slices s = opreg_slices(opreg_dense_view(g, OPREG_ELEM, 2, shape), (view){0}, 1);
-    const bool done = !dbias || !shape[1] || fold(l.call, &s, FOLD_SUM, (fold_options){0}, dbias);
+    const opreg_slices s =
+        opreg_slices_of(opreg_dense_view(g, OPREG_ELEM, 2, shape), (opreg_view){0}, 1);
+    const bool done = !dbias || !shape[1] ||
+                      opreg_fold(l.call, &s, OPREG_FOLD_SUM, (opreg_fold_options){0}, dbias);
     return done ? OPREG_OK : OPREG_NO_MEMORY;
 }
 

@@ -3,8 +3,10 @@
 #ifndef OPREG_LAYER_H
 #define OPREG_LAYER_H
 
-#include "product/panel.h"
-#include "windows/grid.h"
+#include "../product/panel.h"
+#include "../windows/grid.h"
+
+OPREG_WITH_SOURCE("direct.c");
 
 /* With this many blocks of pixels, threads stay evenly busy on whole blocks. */
 enum { ENOUGH_BLOCKS = 8 };
@@ -57,7 +59,7 @@ static inline int64_t panels_of(const layer *l) {
     return is_depthwise(l) ? ceil_div(l->groups, PANEL) : l->groups * ceil_div(l->outputs, PANEL);
 }
 
-#define pack_filter WIDE_VARIANT(pack_filter)
+#define pack_filter OPREG_VARIANT(pack_filter)
 void pack_filter(const layer *l, elem *packed);
 
 /* Where results go: the steps, in pixels, along the batch and each axis of windows. */
@@ -71,15 +73,15 @@ static inline target dense_target(elem *data, int64_t depth, int64_t height, int
 }
 
 /* These return false if memory ran out. */
-#define convolve WIDE_VARIANT(convolve)
+#define convolve OPREG_VARIANT(convolve)
 bool convolve(const layer *l, const elem *x, const elem *packed, const epilogue *e, target y);
 
 /* The adjoint: from [batch, windows, groups * outputs] to [batch, cells, groups * inputs]. */
-#define convolve_back WIDE_VARIANT(convolve_back)
+#define convolve_back OPREG_VARIANT(convolve_back)
 bool convolve_back(const layer *l, const elem *g, const elem *bias, elem *dx);
 
 /* Writes the gradient of the weights to l->w. */
-#define correlate WIDE_VARIANT(correlate)
+#define correlate OPREG_VARIANT(correlate)
 void correlate(const layer *l, const elem *x, const elem *g);
 
 #endif

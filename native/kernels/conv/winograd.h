@@ -7,12 +7,14 @@
 
 #include "layer.h"
 
+OPREG_WITH_SOURCE("winograd.c");
+
 /* Writes [panels, (tile + 2)^2, inputs, PANEL]. */
-#define transform_filter WIDE_VARIANT(transform_filter)
+#define transform_filter OPREG_VARIANT(transform_filter)
 void transform_filter(const layer *l, int64_t tile, elem *packed);
 
 /* Says of each image whether it is spoilt: a sum was not finite, and has spread over its tile. */
-#define convolve_tiles WIDE_VARIANT(convolve_tiles)
+#define convolve_tiles OPREG_VARIANT(convolve_tiles)
 void convolve_tiles(const layer *l, int64_t tile, const elem *x, const elem *packed,
                     const epilogue *e, elem *y, atomic_bool *spoilt);
 

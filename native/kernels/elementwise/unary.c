@@ -1,15 +1,14 @@
 /* Functions of one operand, some with settings. */
-#include "common/map.h"
-#include "common/scalar.h"
-#if OPREG_ELEM_IS_FLOAT
-#include "common/transcendental.h"
-#endif
+#include <opreg/math.h>
+#include <opreg/tile.h>
+
+#include "../common/scalar.h"
 
 typedef struct settings {
     elem a, b;
 } settings;
 
-SPECIALISED void apply(tile t, elem (*function)(elem)) {
+SPECIALISED void apply(opreg_tile t, elem (*function)(elem)) {
     elem *out = t.out;
     const elem *x = t.in[0];
 #pragma omp simd
@@ -17,7 +16,7 @@ SPECIALISED void apply(tile t, elem (*function)(elem)) {
         out[i] = function(x[i]);
 }
 
-SPECIALISED void apply_with(tile t, elem (*function)(elem, elem a, elem b)) {
+SPECIALISED void apply_with(opreg_tile t, elem (*function)(elem, elem a, elem b)) {
     elem *out = t.out;
     const elem *x = t.in[0];
     const settings s = *(const settings *)t.context;
@@ -26,9 +25,10 @@ SPECIALISED void apply_with(tile t, elem (*function)(elem, elem a, elem b)) {
         out[i] = function(x[i], s.a, s.b);
 }
 
-static int run(const opreg_call *call, void (*compute)(tile), elem a, elem b) {
-    const map m = {compute, .in = {opreg_view(call->inputs)}, .context = &(settings){a, b}};
-    return map_tiles(call, call->outputs, &m);
+static int run(const opreg_call *call, void (*compute)(opreg_tile), elem a, elem b) {
+    const opreg_map m = {compute, .in = {opreg_view_of(call->inputs)},
+                         .context = &(settings){a, b}};
+    return opreg_map_tiles(call, call->outputs, &m);
 }
 
 /* NaN wins, as x or as the lower bound. */
@@ -39,10 +39,10 @@ static inline elem clamped(elem x, elem low, elem high) {
 
 static inline elem raised(elem x, elem low, elem high) { return (void)high, x < low ? low : x; }
 
-static void raise_tile(tile t) { apply_with(t, raised); }
-static void abs_tile(tile t) { apply(t, magnitude); }
-static void sign_tile(tile t) { apply(t, sign_of); }
-static void clamp_tile(tile t) { apply_with(t, clamped); }
+static void raise_tile(opreg_tile t) { apply_with(t, raised); }
+static void abs_tile(opreg_tile t) { apply(t, magnitude); }
+static void sign_tile(opreg_tile t) { apply(t, sign_of); }
+static void clamp_tile(opreg_tile t) { apply_with(t, clamped); }
 
 static int abs_kernel(const opreg_call *call, const abs_args *args) {
     return (void)args, run(call, abs_tile, 0, 0);
@@ -61,16 +61,11 @@ static int relu6_kernel(const opreg_call *call, const relu6_args *args) {
 }
 
 #if OPREG_ELEM_IS_FLOAT
-SPECIALISED elem logistic(elem x) {
-    const elem small = decay(-magnitude(x));
-    return (x < 0 ? small : 1) / (1 + small);
-}
-
-SPECIALISED elem exact_gelu(elem x) { return x * normal_below(x); }
+SPECIALISED elem exact_gelu(elem x) { return x * opreg_normal_cdf(x); }
 
 /* 1 + tanh(u) is twice the logistic function of 2u, which loses nothing where tanh is near -1. */
 SPECIALISED elem tanh_gelu(elem x) {
-    return x * logistic((elem)1.5957691216057308 * (x + (elem)0.044715 * x * x * x));
+    return x * opreg_sigmoid((elem)1.5957691216057308 * (x + (elem)0.044715 * x * x * x));
 }
 
 static inline elem leaky(elem x, elem slope, elem b) { return (void)b, x < 0 ? slope * x : x; }
@@ -78,17 +73,17 @@ static inline elem ramp(elem x, elem slope, elem b) { return clamped(slope * x +
 static inline elem times_ramp(elem x) { return x * ramp(x, (elem)1 / 6, (elem)0.5); }
 static inline elem square_root(elem x) { return MATH(sqrt)(x); }
 
-static void log_tile(tile t) { apply(t, logarithm); }
-static void exp_tile(tile t) { apply(t, exponential); }
-static void sqrt_tile(tile t) { apply(t, square_root); }
-static void erf_tile(tile t) { apply(t, error_function); }
-static void sigmoid_tile(tile t) { apply(t, logistic); }
-static void tanh_tile(tile t) { apply(t, hyperbolic_tangent); }
-static void gelu_tile(tile t) { apply(t, exact_gelu); }
-static void tanh_gelu_tile(tile t) { apply(t, tanh_gelu); }
-static void lrelu_tile(tile t) { apply_with(t, leaky); }
-static void hard_sigmoid_tile(tile t) { apply_with(t, ramp); }
-static void hard_swish_tile(tile t) { apply(t, times_ramp); }
+static void log_tile(opreg_tile t) { apply(t, opreg_log); }
+static void exp_tile(opreg_tile t) { apply(t, opreg_exp); }
+static void sqrt_tile(opreg_tile t) { apply(t, square_root); }
+static void erf_tile(opreg_tile t) { apply(t, opreg_erf); }
+static void sigmoid_tile(opreg_tile t) { apply(t, opreg_sigmoid); }
+static void tanh_tile(opreg_tile t) { apply(t, opreg_tanh); }
+static void gelu_tile(opreg_tile t) { apply(t, exact_gelu); }
+static void tanh_gelu_tile(opreg_tile t) { apply(t, tanh_gelu); }
+static void lrelu_tile(opreg_tile t) { apply_with(t, leaky); }
+static void hard_sigmoid_tile(opreg_tile t) { apply_with(t, ramp); }
+static void hard_swish_tile(opreg_tile t) { apply(t, times_ramp); }
 
 static int log_kernel(const opreg_call *call, const log_args *args) {
     return (void)args, run(call, log_tile, 0, 0);

@@ -1,6 +1,8 @@
-#include "common/map.h"
+#include <opreg/tile.h>
 
-static void where_tile(tile t) {
+OPREG_NO_AVX512;
+
+static void where_tile(opreg_tile t) {
     elem *restrict out = t.out;
     const elem *x = t.in[0], *y = t.in[1];
     for (int64_t i = 0; i < t.n; i++) {
@@ -10,7 +12,7 @@ static void where_tile(tile t) {
 }
 
 static int where_kernel(const opreg_call *call, const where_args *args) {
-    map m = {where_tile, .in = {opreg_view(&args->x), opreg_view(&args->y)},
-             .flags = opreg_view(&args->condition)};
-    return map_tiles(call, &args->z, &m);
+    opreg_map m = {where_tile, .in = {opreg_view_of(&args->x), opreg_view_of(&args->y)},
+                   .flags = opreg_view_of(&args->condition)};
+    return opreg_map_tiles(call, &args->z, &m);
 }

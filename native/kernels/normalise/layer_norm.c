@@ -1,11 +1,14 @@
 /* Puts the normalised axes last, so that each slice is a row, and afterwards puts them back. */
-#include "common/move.h"
-#include "common/powers.h"
-#include "common/tile.h"
+#include <opreg/copy.h>
+#include <opreg/tile.h>
+
+#include "../common/powers.h"
 #include "rows.h"
 
+OPREG_NO_AVX512;
+
 typedef struct job {
-    view gain, bias; /* merged, in the order of the rows */
+    opreg_view gain, bias; /* merged, in the order of the rows */
     const elem *from;
     elem *to;
     int64_t length;
@@ -44,13 +47,13 @@ static elem centre(const elem *x, elem *y, int64_t n, double epsilon) {
 
 static void normalise_rows(const void *context, int64_t begin, int64_t end) {
     const job *j = context;
-    elem gains[TILE], biases[TILE];
+    elem gains[OPREG_TILE], biases[OPREG_TILE];
     for (int64_t row = begin * j->length; row < end * j->length; row += j->length) {
         const elem scale = centre(j->from + row, j->to + row, j->length, j->epsilon);
-        for (int64_t at = row; at < row + j->length; at += TILE) {
-            const int64_t n = min64(TILE, row + j->length - at);
-            const elem *gain = read_tile(&j->gain, at, n, gains),
-                       *bias = read_tile(&j->bias, at, n, biases);
+        for (int64_t at = row; at < row + j->length; at += OPREG_TILE) {
+            const int64_t n = min64(OPREG_TILE, row + j->length - at);
+            const elem *gain = opreg_read_tile(&j->gain, at, n, gains),
+                       *bias = opreg_read_tile(&j->bias, at, n, biases);
             elem *restrict y = j->to + at;
             for (int64_t i = 0; i < n; i++)
                 y[i] = y[i] * scale * gain[i] + bias[i];
@@ -58,16 +61,16 @@ static void normalise_rows(const void *context, int64_t begin, int64_t end) {
     }
 }
 
-static view in_order(const layer_norm_args *args, const elem *values, int64_t step,
-                     const int *order) {
-    const view vector = {(char *)values, OPREG_ELEM, 1, {args->C}, {step}};
-    const view along = opreg_along(vector, args->channel_axis, args->x.rank);
+static opreg_view in_order(const layer_norm_args *args, const elem *values, int64_t step,
+                           const int *order) {
+    const opreg_view vector = {(char *)values, OPREG_ELEM, 1, {args->C}, {step}};
+    const opreg_view along = opreg_along(vector, args->channel_axis, args->x.rank);
     return opreg_merge(opreg_permute(opreg_broadcast(along, args->x.rank, args->x.shape), order));
 }
 
 static int layer_norm_kernel(const opreg_call *call, const layer_norm_args *args) {
     static const elem zero = 0;
-    const axis_set axes = opreg_axis_set(args->axes);
+    const opreg_axes axes = opreg_axes_of(args->axes);
     int order[OPREG_MAX_RANK], inverse[OPREG_MAX_RANK], placed = 0;
     job j = {.from = args->x.data, .to = args->y.data, .length = 1, .epsilon = args->epsilon};
     for (unsigned last = 0; last < 2; last++) {
@@ -82,18 +85,18 @@ static int layer_norm_kernel(const opreg_call *call, const layer_norm_args *args
     j.gain = in_order(args, args->gain.data, 1, order);
     j.bias =
         in_order(args, args->bias.data ? args->bias.data : &zero, args->bias.data != NULL, order);
-    const view rows = opreg_permute(opreg_view(call->inputs), order);
+    const opreg_view rows = opreg_permute(opreg_view_of(call->inputs), order);
     const bool moves = opreg_merge(rows).rank > 1;
     if (moves) {
         if (!(j.from = j.to = opreg_scratch(call, args->x.size, ELEM_BYTES)))
             return OPREG_NO_MEMORY;
-        copy_view(call, rows, j.to);
+        opreg_copy_view(call, rows, j.to);
     }
     opreg_parallel_for(call, args->x.size / j.length, 6 * j.length * ELEM_BYTES, normalise_rows,
                        &j);
     if (moves)
-        copy_view(call,
-                  opreg_permute(opreg_dense_view(j.to, OPREG_ELEM, rows.rank, rows.shape), inverse),
-                  args->y.data);
+        opreg_copy_view(
+            call, opreg_permute(opreg_dense_view(j.to, OPREG_ELEM, rows.rank, rows.shape), inverse),
+            args->y.data);
     return OPREG_OK;
 }

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "common/scalar.h"
+#include "../common/scalar.h"
 
 enum { PARTS = 2 * VECTOR_BYTES / ELEM_BYTES, PART_TERMS = 32 };
 

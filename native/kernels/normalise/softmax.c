@@ -1,6 +1,7 @@
 /* softmax, log_softmax and softmax_bp, on [outer, length, inner]. The output may be x itself. */
-#include "common/move.h"
-#include "common/transcendental.h"
+#include <opreg/copy.h>
+#include <opreg/math.h>
+
 #include "rows.h"
 
 /* How many slices that lie side by side are worked on together. */
@@ -20,19 +21,19 @@ typedef struct job {
  */
 SPECIALISED elem log_of_one_plus(elem rest) {
     const elem sum = 1 + rest;
-    return sum == 1 ? rest : logarithm(sum) * (rest / (sum - 1));
+    return sum == 1 ? rest : opreg_log(sum) * (rest / (sum - 1));
 }
 
 static void log_softmax_row(const elem *x, elem *y, int64_t n) {
     const elem peak = row_peak(x, n);
-    elem powers[TILE];
+    elem powers[OPREG_TILE];
     double sum = 0, ones = -1;
-    for (int64_t done = 0; done < n; done += TILE) {
-        const int64_t count = min64(TILE, n - done);
+    for (int64_t done = 0; done < n; done += OPREG_TILE) {
+        const int64_t count = min64(OPREG_TILE, n - done);
         int32_t found = 0;
 #pragma omp simd reduction(+ : found)
         for (int64_t i = 0; i < count; i++) {
-            const elem below = x[done + i] - peak, power = decay(below);
+            const elem below = x[done + i] - peak, power = opreg_exp_nonpositive(below);
             powers[i] = below == 0 ? 0 : power;
             found += below == 0;
         }
@@ -50,10 +51,10 @@ static inline elem remainder_of(double sum) { return isfinite(sum) ? (elem)sum :
 
 static void weigh_row(const elem *g, elem *y, int64_t n) {
     const elem mean = (elem)row_sum(y, g, true, n);
-    elem centred[TILE];
+    elem centred[OPREG_TILE];
     double sum = 0;
-    for (int64_t done = 0; done < n; done += TILE) {
-        const int64_t count = min64(TILE, n - done);
+    for (int64_t done = 0; done < n; done += OPREG_TILE) {
+        const int64_t count = min64(OPREG_TILE, n - done);
         for (int64_t i = 0; i < count; i++)
             centred[i] = g[done + i] - mean;
         sum += row_sum(y + done, centred, true, count);
@@ -67,7 +68,7 @@ static void softmax_row(const elem *x, const elem *g, elem *y, int64_t n) {
     const elem peak = row_peak(x, n);
 #pragma omp simd
     for (int64_t i = 0; i < n; i++)
-        y[i] = decay(x[i] - peak);
+        y[i] = opreg_exp_nonpositive(x[i] - peak);
     const elem scale = 1 / (elem)row_sum(y, NULL, false, n);
     for (int64_t i = 0; i < n; i++)
         y[i] *= scale;
@@ -96,7 +97,7 @@ SPECIALISED void sum_columns(const job *j, int64_t start, int64_t n, const elem 
             elem *y = j->y + at;
 #pragma omp simd
             for (int64_t k = 0; k < n; k++) {
-                const elem below = x[k] - peaks[k], power = decay(below);
+                const elem below = x[k] - peaks[k], power = opreg_exp_nonpositive(below);
                 if (logarithmic)
                     part[k] += below == 0 ? 0 : power, found[k] += below == 0 ? 1 : 0;
                 else
@@ -154,11 +155,12 @@ static void do_short_rows(const void *context, int64_t begin, int64_t end) {
     const job turned = {x, j->g ? g : NULL, x, j->logarithmic, length, WIDTH};
     for (int64_t row = begin; row < end; row += WIDTH) {
         const int64_t n = min64(WIDTH, end - row);
-        copy_box(&(box){1, length, n, x, 0, WIDTH, j->x + row * length, 0, 1, length});
+        opreg_copy_box(&(opreg_box){1, length, n, x, 0, WIDTH, j->x + row * length, 0, 1, length});
         if (j->g)
-            copy_box(&(box){1, length, n, g, 0, WIDTH, j->g + row * length, 0, 1, length});
+            opreg_copy_box(
+                &(opreg_box){1, length, n, g, 0, WIDTH, j->g + row * length, 0, 1, length});
         do_columns_at(&turned, 0, n);
-        copy_box(&(box){1, n, length, j->y + row * length, 0, length, x, 0, 1, WIDTH});
+        opreg_copy_box(&(opreg_box){1, n, length, j->y + row * length, 0, length, x, 0, 1, WIDTH});
     }
 }
 

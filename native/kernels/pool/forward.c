@@ -1,7 +1,7 @@
 /* The rows that a row of windows covers are combined into one line, and then the taps along it. */
 #include <string.h>
 
-#include "common/powers.h"
+#include "../common/powers.h"
 #include "pooling.h"
 
 /* More terms than this are not added one after another in the precision of `elem`. */

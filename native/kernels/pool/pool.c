@@ -1,6 +1,8 @@
 /* The pooling ops, and upsampling's gradient, which is a pooled sum. */
 #include "pooling.h"
 
+OPREG_NO_AVX512;
+
 typedef struct request {
     grid grid;
     opreg_ints pads;

@@ -2,8 +2,11 @@
 #ifndef OPREG_POOLING_H
 #define OPREG_POOLING_H
 
-#include "common/scalar.h"
-#include "windows/grid.h"
+#include "../common/scalar.h"
+#include "../windows/grid.h"
+
+OPREG_WITH_SOURCE("forward.c");
+OPREG_WITH_SOURCE("backward.c");
 
 /* The codes of `pooling_type`. */
 typedef enum pool_kind { POOL_MAX, POOL_AVG, POOL_SUM, POOL_PNORM } pool_kind;
@@ -28,7 +31,7 @@ typedef struct pooling {
 } pooling;
 
 /* Writes one row of windows, for which it needs `room_for_row` spare elements. */
-#define pool_row VARIANT(pool_row)
+#define pool_row OPREG_VARIANT(pool_row)
 void pool_row(const pooling *p, const place *row, elem *y, elem *spare);
 
 /* The cells in a row with its padding; or 0 if that is mostly padding, and is better not made. */
@@ -42,17 +45,17 @@ static inline int64_t padded_cells(const pooling *p) {
 static inline int64_t room_for_row(const pooling *p) { return 2 * padded_cells(p) * p->inner; }
 
 /* Puts a window's peak in place of an unsteady norm in y, and divides the rest out of g. */
-#define steady_row VARIANT(steady_row)
+#define steady_row OPREG_VARIANT(steady_row)
 void steady_row(const pooling *p, const place *row, elem *y, elem *g);
 
 /* Divides a row of windows by how many taps each counts, or by 1 if that is none. */
-#define divide_row VARIANT(divide_row)
+#define divide_row OPREG_VARIANT(divide_row)
 void divide_row(const pooling *p, const place *row, const elem *from, elem *to);
 
-#define pool_forward VARIANT(pool_forward)
+#define pool_forward OPREG_VARIANT(pool_forward)
 void pool_forward(const pooling *p, elem *y);
 
-#define pool_backward VARIANT(pool_backward)
+#define pool_backward OPREG_VARIANT(pool_backward)
 void pool_backward(const pooling *p, const elem *g, elem *dx);
 
 /* The rows of the image that a row of windows covers, in row-major order. */

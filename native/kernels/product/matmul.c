@@ -1,6 +1,8 @@
 #include <string.h>
 
-#include "common/move.h"
+#include <opreg/copy.h>
+
+#include "../common/basics.h"
 #if OPREG_ELEM_IS_FLOAT
 #include "panel.h"
 #endif
@@ -10,7 +12,7 @@ enum { BLOCK_ROWS = 240, BLOCK_TERMS = 1024 };
 
 /* Matrices [batch, lines, terms]: the rows of the left operand, or the columns of the right. */
 typedef struct operand {
-    view batch;
+    opreg_view batch;
     int64_t lines, line_step, term_step;
 } operand;
 
@@ -23,8 +25,8 @@ typedef struct product {
 } product;
 
 /* Returns a view of [..., lines, terms], whichever way the tensor has them. */
-static view by_lines(const opreg_tensor *t, bool terms_first) {
-    view v = opreg_view(t);
+static opreg_view by_lines(const opreg_tensor *t, bool terms_first) {
+    opreg_view v = opreg_view_of(t);
     int order[OPREG_MAX_RANK] = {0, 1, 2, 3, 4, 5, 6, 7};
     if (v.rank == 1)
         return opreg_expand(v, 1);
@@ -33,7 +35,7 @@ static view by_lines(const opreg_tensor *t, bool terms_first) {
     return opreg_permute(v, order);
 }
 
-static operand operand_of(view v, opreg_ints batch) {
+static operand operand_of(opreg_view v, opreg_ints batch) {
     v.rank -= 2;
     return (operand){opreg_merge(opreg_broadcast(v, (int)batch.count, batch.items)),
                      v.shape[v.rank], v.strides[v.rank], v.strides[v.rank + 1]};
@@ -72,8 +74,8 @@ static void multiply_block(const product *p, const elem *left, int64_t rows, con
     for (int64_t done = 0; !done || done < p->terms; done += BLOCK_TERMS) {
         const int64_t terms = min64(BLOCK_TERMS, p->terms - done);
         memset(packed, 0, terms * PANEL * ELEM_BYTES);
-        copy_box(&(box){1, terms, columns, packed, 0, PANEL, right + done * b->term_step, 0,
-                        b->term_step, b->line_step});
+        opreg_copy_box(&(opreg_box){1, terms, columns, packed, 0, PANEL,
+                                    right + done * b->term_step, 0, b->term_step, b->line_step});
         for (int64_t row = 0; row < rows; row++) {
             elem totals[PANEL] = {0}, *to = out + row * b->lines;
             for (int64_t k = 0; k < terms; k++) {
@@ -102,15 +104,15 @@ static void multiply_blocks(const void *context, int64_t begin, int64_t end) {
 }
 
 static int matmul_kernel(const opreg_call *call, const matmul_args *args) {
-    const view x = by_lines(&args->x, args->transpose_x),
-               y = by_lines(&args->y, !args->transpose_y);
+    const opreg_view x = by_lines(&args->x, args->transpose_x),
+                     y = by_lines(&args->y, !args->transpose_y);
     const int64_t M = x.shape[x.rank - 2], N = y.shape[y.rank - 2];
     /* A transposed product is that of the operands swapped. A vector is its own transpose, so there
      * the matrix goes on the side where it can be read as it lies. */
     const bool swaps = M == 1   ? y.strides[y.rank - 2] != 1
                        : N == 1 ? x.strides[x.rank - 2] == 1
                                 : args->transpose_z;
-    view left = swaps ? y : x;
+    opreg_view left = swaps ? y : x;
     product p = {call, .right = operand_of(swaps ? x : y, args->batch),
                  .terms = x.shape[x.rank - 1], .alpha = args->alpha, .out = args->z.data};
     p.panels = ceil_div(p.right.lines, PANEL);
@@ -118,7 +120,7 @@ static int matmul_kernel(const opreg_call *call, const matmul_args *args) {
         elem *dense = opreg_scratch(call, opreg_size(&left), ELEM_BYTES);
         if (!dense)
             return OPREG_NO_MEMORY;
-        copy_view(call, left, dense);
+        opreg_copy_view(call, left, dense);
         left = opreg_dense_view(dense, left.dtype, left.rank, left.shape);
     }
     p.left = operand_of(left, args->batch);

@@ -1,6 +1,7 @@
-#include "panel.h"
+#if OPREG_ELEM_IS_FLOAT
+#include <opreg/copy.h>
 
-#include "common/move.h"
+#include "panel.h"
 
 typedef vector sums[ROWS][2];
 
@@ -92,5 +93,6 @@ void pack_panel(elem *to, const elem *from, int64_t rows, int64_t row_step, int6
                 int64_t column_step) {
     if (columns < PANEL)
         memset(to, 0, rows * PANEL * ELEM_BYTES);
-    copy_box(&(box){1, rows, columns, to, 0, PANEL, from, 0, row_step, column_step});
+    opreg_copy_box(&(opreg_box){1, rows, columns, to, 0, PANEL, from, 0, row_step, column_step});
 }
+#endif

@@ -3,8 +3,10 @@
 #ifndef OPREG_PANEL_H
 #define OPREG_PANEL_H
 
-#include "common/scalar.h"
-#include "common/vector.h"
+#include "../common/scalar.h"
+#include "../common/vector.h"
+
+OPREG_WITH_SOURCE("panel.c");
 
 /* Twelve sums, two vectors of the panel and one of the strip fit in sixteen registers. */
 enum { ROWS = 6, PANEL = 2 * LANES };
@@ -43,15 +45,15 @@ typedef struct panel {
     elem *out;
 } panel;
 
-#define multiply_strip WIDE_VARIANT(multiply_strip)
+#define multiply_strip OPREG_VARIANT(multiply_strip)
 void multiply_strip(const strip *s, const panel *p);
 
 /* Each column has terms of its own: they lie side by side, and every run has one term. */
-#define multiply_lanes WIDE_VARIANT(multiply_lanes)
+#define multiply_lanes OPREG_VARIANT(multiply_lanes)
 void multiply_lanes(const strip *s, const panel *p);
 
 /* Copies up to PANEL columns to rows of PANEL, which are filled up with zeros. */
-#define pack_panel WIDE_VARIANT(pack_panel)
+#define pack_panel OPREG_VARIANT(pack_panel)
 void pack_panel(elem *to, const elem *from, int64_t rows, int64_t row_step, int64_t columns,
                 int64_t column_step);
 

@@ -1,8 +1,11 @@
 /* space_to_batch and batch_to_space. `space` is [N, H, W, C], and `batch` is [b, b, N, h, w, C]. */
 #include <string.h>
 
-#include "common/move.h"
-#include "windows/geometry.h"
+#include <opreg/copy.h>
+
+#include "../windows/geometry.h"
+
+OPREG_NO_AVX512;
 
 typedef struct job {
     elem *space, *batch;
@@ -28,9 +31,11 @@ static void move_rows(const void *context, int64_t begin, int64_t end) {
             continue;
         elem *space = j->space + ((item / h % N * H + row) * W + s.cell) * C;
         if (j->to_batch)
-            copy_box(&(box){1, s.count, C, batch + s.first * C, 0, C, space, 0, b * C, 1});
+            opreg_copy_box(
+                &(opreg_box){1, s.count, C, batch + s.first * C, 0, C, space, 0, b * C, 1});
         else
-            copy_box(&(box){1, s.count, C, space, 0, b * C, batch + s.first * C, 0, C, 1});
+            opreg_copy_box(
+                &(opreg_box){1, s.count, C, space, 0, b * C, batch + s.first * C, 0, C, 1});
     }
 }
 

@@ -1,6 +1,10 @@
 /* Ops on blocks of pixels. Each is a permutation of six axes, so any case can be copied from a
  * view. In NCHW that would move one element at a time; common block sizes get vector loops. */
-#include "common/move.h"
+#include <opreg/copy.h>
+
+#include "../common/basics.h"
+
+OPREG_NO_AVX512;
 
 /* From this length, rows are worth shuffling one by one rather than packed together first. */
 enum { LONG_ROW_BYTES = 256 };
@@ -29,7 +33,7 @@ SPECIALISED void shuffle_groups(elem *groups, elem *rows, int64_t pitch, int64_t
 /* Moves `rows` rows of one depth plane, for each of the b * b offsets in a block. */
 SPECIALISED void shuffle_band(const blocks *s, elem *space, elem *depth, int64_t rows, int b,
                               bool to_depth) {
-    _Alignas(64) elem packed[TILE];
+    _Alignas(64) elem packed[OPREG_TILE];
     const int64_t W = s->W, line = W * b, pitch = s->C * s->H * W;
     for (int i = 0; i < b; i++, space += line, depth += b * pitch) {
         if (W * ELEM_BYTES >= LONG_ROW_BYTES) {
@@ -38,16 +42,16 @@ SPECIALISED void shuffle_band(const blocks *s, elem *space, elem *depth, int64_t
             continue;
         }
         if (to_depth)
-            copy_box(&(box){1, rows, line, packed, 0, line, space, 0, b * line, 1});
+            opreg_copy_box(&(opreg_box){1, rows, line, packed, 0, line, space, 0, b * line, 1});
         shuffle_groups(packed, depth, pitch, rows * W, b, to_depth);
         if (!to_depth)
-            copy_box(&(box){1, rows, line, space, 0, b * line, packed, 0, line, 1});
+            opreg_copy_box(&(opreg_box){1, rows, line, space, 0, b * line, packed, 0, line, 1});
     }
 }
 
 /* An item is a row of blocks: b rows of `space`. */
 SPECIALISED void shuffle_range(const blocks *s, int64_t begin, int64_t end, int b, bool to_depth) {
-    const int64_t per_image = s->C * s->H, band = max64(1, TILE / (s->W * b));
+    const int64_t per_image = s->C * s->H, band = max64(1, OPREG_TILE / (s->W * b));
     int64_t image = begin / per_image, row = begin % per_image;
     for (int64_t item = begin, rows; item < end; item += rows) {
         rows = min64(band, min64(end - item, per_image - row));
@@ -83,7 +87,7 @@ static void shuffle_by_8(const void *s, int64_t from, int64_t to) {
 static bool shuffle(const opreg_call *call, const opreg_tensor *x, int64_t N, blocks s) {
     static opreg_task *const tasks[9] = {
         [2] = shuffle_by_2, [3] = shuffle_by_3, [4] = shuffle_by_4, [8] = shuffle_by_8};
-    view merged = opreg_merge(opreg_view(x));
+    opreg_view merged = opreg_merge(opreg_view_of(x));
     if (s.b > 8 || !tasks[s.b] || merged.rank > 1 || merged.strides[0] != 1)
         return false;
     opreg_parallel_for(call, N * s.C * s.H, 2 * s.b * s.b * s.W * ELEM_BYTES, tasks[s.b], &s);
@@ -94,10 +98,10 @@ typedef int64_t six[6];
 
 static void copy_axes(const opreg_call *call, const opreg_tensor *x, const six shape,
                       const six steps, const opreg_tensor *y) {
-    view v = {x->data, x->dtype, .rank = 6};
+    opreg_view v = {x->data, x->dtype, .rank = 6};
     for (int axis = 0; axis < 6; axis++)
         v.shape[axis] = shape[axis], v.strides[axis] = steps[axis];
-    copy_view(call, v, y->data);
+    opreg_copy_view(call, v, y->data);
 }
 
 static int space_to_depth_kernel(const opreg_call *call, const space_to_depth_args *args) {

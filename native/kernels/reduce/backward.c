@@ -1,43 +1,46 @@
 /* The gradients of the reductions and of global pooling. */
-#include "common/move.h"
-#include "common/powers.h"
+#include <opreg/copy.h>
+
+#include "../common/powers.h"
 #include "extreme.h"
 #include "statistics.h"
+
+OPREG_NO_AVX512;
 
 typedef struct gradient {
     const opreg_call *call;
     const opreg_tensor *x, *dx;
-    view g; /* broadcasts against x */
-    view mask;
-    axis_set axes;
+    opreg_view g; /* broadcasts against x */
+    opreg_view mask;
+    opreg_axes axes;
 } gradient;
 
 static gradient begin(const opreg_call *call, const opreg_tensor *x, const opreg_tensor *g,
                       const opreg_tensor *mask, opreg_ints axes, const opreg_tensor *dx) {
-    gradient d = {call, x, dx, opreg_view(g), .axes = opreg_axis_set(axes)};
+    gradient d = {call, x, dx, opreg_view_of(g), .axes = opreg_axes_of(axes)};
     if (g->rank < x->rank)
         d.g = opreg_expand(d.g, d.axes);
     if (mask)
-        d.mask = opreg_view(mask);
+        d.mask = opreg_view_of(mask);
     return d;
 }
 
-static slices slices_of_x(const gradient *d) {
-    return opreg_slices(opreg_view(d->x), d->mask, d->axes);
+static opreg_slices slices_of_x(const gradient *d) {
+    return opreg_slices_of(opreg_view_of(d->x), d->mask, d->axes);
 }
 
-static view per_slice(const gradient *d, const elem *values) {
+static opreg_view per_slice(const gradient *d, const elem *values) {
     return opreg_per_slice(values, OPREG_ELEM, d->x->rank, d->x->shape, d->axes);
 }
 
 /* Cells are dropped by selection, so whatever was computed for them does not matter. */
-static void drop_masked(tile t) {
+static void drop_masked(opreg_tile t) {
     elem *restrict dx = t.out;
     for (int64_t i = 0; t.flags && i < t.n; i++)
         dx[i] = t.flags[i] ? dx[i] : 0;
 }
 
-static void share_tile(tile t) {
+static void share_tile(opreg_tile t) {
     elem *restrict dx = t.out;
     const elem *g = t.in[0];
     for (int64_t i = 0; i < t.n; i++)
@@ -45,7 +48,7 @@ static void share_tile(tile t) {
     drop_masked(t);
 }
 
-static void quotient_tile(tile t) {
+static void quotient_tile(opreg_tile t) {
     elem *restrict out = t.out;
     const elem *g = t.in[0], *counts = t.in[1];
     for (int64_t i = 0; i < t.n; i++)
@@ -53,8 +56,8 @@ static void quotient_tile(tile t) {
 }
 
 /* g * sign(x) * (|x| / norm)^(p - 1), and 0 where x is 0. */
-static void norm_tile(tile t) {
-    _Alignas(64) elem ratios[TILE];
+static void norm_tile(opreg_tile t) {
+    _Alignas(64) elem ratios[OPREG_TILE];
     const int64_t p = *(const int64_t *)t.context;
     elem *restrict dx = t.out;
     const elem *g = t.in[0], *x = t.in[1], *norms = t.in[2];
@@ -72,20 +75,21 @@ static void norm_tile(tile t) {
 
 static int sum_gradient(gradient d) {
     if (d.mask.data || d.g.dtype != d.dx->dtype)
-        return map_tiles(d.call, d.dx, &(map){share_tile, .in = {d.g}, .flags = d.mask});
-    copy_view(d.call, opreg_broadcast(d.g, d.dx->rank, d.dx->shape), d.dx->data);
+        return opreg_map_tiles(d.call, d.dx,
+                               &(opreg_map){share_tile, .in = {d.g}, .flags = d.mask});
+    opreg_copy_view(d.call, opreg_broadcast(d.g, d.dx->rank, d.dx->shape), d.dx->data);
     return OPREG_OK;
 }
 
 /* Divides g by a value for each slice. Returns false if memory ran out. */
-static bool divide_g(gradient *d, view divisors) {
+static bool divide_g(gradient *d, opreg_view divisors) {
     opreg_tensor shares = {.size = 1, .rank = d->g.rank, .shape = d->g.shape, .dtype = OPREG_ELEM};
     for (int axis = 0; axis < d->g.rank; axis++)
         shares.size *= d->g.shape[axis];
     shares.data = opreg_scratch(d->call, shares.size, ELEM_BYTES);
     if (!shares.data || !divisors.data)
         return false;
-    map_tiles(d->call, &shares, &(map){quotient_tile, .in = {d->g, divisors}});
+    opreg_map_tiles(d->call, &shares, &(opreg_map){quotient_tile, .in = {d->g, divisors}});
     d->g = per_slice(d, shares.data);
     return true;
 }
@@ -95,14 +99,14 @@ static int mean_gradient(gradient d) {
                                                                   : OPREG_NO_MEMORY;
 }
 
-static int extreme_gradient(gradient d, fold_kind kind) {
-    slices s = slices_of_x(&d);
-    view marks = opreg_merge(d.g);
+static int extreme_gradient(gradient d, opreg_fold_kind kind) {
+    opreg_slices s = slices_of_x(&d);
+    opreg_view marks = opreg_merge(d.g);
     return mark_extremes(d.call, &s, kind, &marks, d.dx);
 }
 
 /* Puts a slice's peak in place of an unsteady norm, and divides the rest out of g. */
-static bool steady_norms(gradient *d, const slices *s, int64_t p, elem *norms) {
+static bool steady_norms(gradient *d, const opreg_slices *s, int64_t p, elem *norms) {
     const int64_t count = s->outer * s->inner;
     uint8_t *marked = opreg_scratch(d->call, count, 1), any = 0;
     for (int64_t i = 0; marked && i < count; i++)
@@ -121,16 +125,17 @@ static bool steady_norms(gradient *d, const slices *s, int64_t p, elem *norms) {
 }
 
 static int norm_gradient(gradient d, int64_t p) {
-    view norms = {0};
+    opreg_view norms = {0};
     if (p > 1) {
-        slices s = slices_of_x(&d);
+        opreg_slices s = slices_of_x(&d);
         elem *values = opreg_scratch(d.call, s.outer * s.inner, ELEM_BYTES);
         if (!values || !take_norms(d.call, &s, p, values) || !steady_norms(&d, &s, p, values))
             return OPREG_NO_MEMORY;
         norms = per_slice(&d, values);
     }
-    map m = {norm_tile, .in = {d.g, opreg_view(d.x), norms}, .flags = d.mask, .context = &p};
-    return map_tiles(d.call, d.dx, &m);
+    opreg_map m = {norm_tile, .in = {d.g, opreg_view_of(d.x), norms}, .flags = d.mask,
+                   .context = &p};
+    return opreg_map_tiles(d.call, d.dx, &m);
 }
 
 static int reduce_sum_bp_kernel(const opreg_call *call, const reduce_sum_bp_args *args) {
@@ -142,11 +147,13 @@ static int reduce_mean_bp_kernel(const opreg_call *call, const reduce_mean_bp_ar
 }
 
 static int reduce_max_bp_kernel(const opreg_call *call, const reduce_max_bp_args *args) {
-    return extreme_gradient(begin(call, &args->x, &args->g, NULL, args->axes, &args->dx), FOLD_MAX);
+    return extreme_gradient(begin(call, &args->x, &args->g, NULL, args->axes, &args->dx),
+                            OPREG_FOLD_MAX);
 }
 
 static int reduce_min_bp_kernel(const opreg_call *call, const reduce_min_bp_args *args) {
-    return extreme_gradient(begin(call, &args->x, &args->g, NULL, args->axes, &args->dx), FOLD_MIN);
+    return extreme_gradient(begin(call, &args->x, &args->g, NULL, args->axes, &args->dx),
+                            OPREG_FOLD_MIN);
 }
 
 static int reduce_norm1_bp_kernel(const opreg_call *call, const reduce_norm1_bp_args *args) {
@@ -161,7 +168,7 @@ static int global_pool_bp_kernel(const opreg_call *call, const global_pool_bp_ar
     gradient d = begin(call, &args->x, &args->g, &args->mask, args->axes, &args->dx);
     switch (args->pooling_type) {
     case GLOBAL_POOL_BP_POOLING_TYPE_MAX:
-        return extreme_gradient(d, FOLD_MAX);
+        return extreme_gradient(d, OPREG_FOLD_MAX);
     case GLOBAL_POOL_BP_POOLING_TYPE_AVG:
         return mean_gradient(d);
     case GLOBAL_POOL_BP_POOLING_TYPE_SUM:

@@ -1,82 +1,88 @@
 /* The reductions, global pooling, ismax and argmax. */
-#include "common/map.h"
-#include "common/move.h"
+#include <opreg/copy.h>
+#include <opreg/tile.h>
+
+#include "../common/basics.h"
 #include "extreme.h"
 #if OPREG_ELEM_IS_FLOAT
 #include "statistics.h"
 #endif
 
+OPREG_NO_AVX512;
+
 /* A reduction under way. Totals build up in y itself, unless y is float16. */
 typedef struct reduction {
     const opreg_call *call;
     const opreg_tensor *x, *y;
-    view mask;
-    axis_set axes;
-    slices s;
+    opreg_view mask;
+    opreg_axes axes;
+    opreg_slices s;
     elem *totals;
 } reduction;
 
 static reduction begin(const opreg_call *call, const opreg_tensor *x, const opreg_tensor *mask,
                        opreg_ints axes, const opreg_tensor *y) {
-    reduction r = {call, x, y, .axes = opreg_axis_set(axes), .totals = y->data};
+    reduction r = {call, x, y, .axes = opreg_axes_of(axes), .totals = y->data};
     if (mask)
-        r.mask = opreg_view(mask);
-    r.s = opreg_slices(opreg_view(x), r.mask, r.axes);
+        r.mask = opreg_view_of(mask);
+    r.s = opreg_slices_of(opreg_view_of(x), r.mask, r.axes);
     if (y->dtype != OPREG_ELEM)
         r.totals = opreg_scratch(call, y->size, ELEM_BYTES);
     return r;
 }
 
-static bool fold_totals(const reduction *r, fold_kind kind) {
-    return r->totals && fold(r->call, &r->s, kind, (fold_options){0}, r->totals);
+static bool fold_totals(const reduction *r, opreg_fold_kind kind) {
+    return r->totals && opreg_fold(r->call, &r->s, kind, (opreg_fold_options){0}, r->totals);
 }
 
 static int finish(const reduction *r, bool succeeded) {
     if (succeeded && r->totals != r->y->data)
-        write_tile(r->y, 0, r->y->size, r->totals);
+        opreg_write_tile(r->y, 0, r->y->size, r->totals);
     return succeeded ? OPREG_OK : OPREG_NO_MEMORY;
 }
 
-static int reduce(reduction r, fold_kind kind) { return finish(&r, fold_totals(&r, kind)); }
+static int reduce(reduction r, opreg_fold_kind kind) { return finish(&r, fold_totals(&r, kind)); }
 
 static int reduce_sum_kernel(const opreg_call *call, const reduce_sum_args *args) {
-    return reduce(begin(call, &args->x, NULL, args->axes, &args->y), FOLD_SUM);
+    return reduce(begin(call, &args->x, NULL, args->axes, &args->y), OPREG_FOLD_SUM);
 }
 
 static int reduce_max_kernel(const opreg_call *call, const reduce_max_args *args) {
-    return reduce(begin(call, &args->x, NULL, args->axes, &args->y), FOLD_MAX);
+    return reduce(begin(call, &args->x, NULL, args->axes, &args->y), OPREG_FOLD_MAX);
 }
 
 static int reduce_min_kernel(const opreg_call *call, const reduce_min_args *args) {
-    return reduce(begin(call, &args->x, NULL, args->axes, &args->y), FOLD_MIN);
+    return reduce(begin(call, &args->x, NULL, args->axes, &args->y), OPREG_FOLD_MIN);
 }
 
 static int sum_to_kernel(const opreg_call *call, const sum_to_args *args) {
-    return reduce(begin(call, &args->x, NULL, args->axes, &args->y), FOLD_SUM);
+    return reduce(begin(call, &args->x, NULL, args->axes, &args->y), OPREG_FOLD_SUM);
 }
 
 static int ismax_kernel(const opreg_call *call, const ismax_args *args) {
     static const elem one = 1;
-    slices s = opreg_slices(opreg_view(&args->x), (view){0}, opreg_axis_set(args->axes));
-    view ones = {(char *)&one, OPREG_ELEM, 1, {s.outer * s.inner}, {0}};
-    return mark_extremes(call, &s, FOLD_MAX, &ones, &args->y);
+    opreg_slices s =
+        opreg_slices_of(opreg_view_of(&args->x), (opreg_view){0}, opreg_axes_of(args->axes));
+    opreg_view ones = {(char *)&one, OPREG_ELEM, 1, {s.outer * s.inner}, {0}};
+    return mark_extremes(call, &s, OPREG_FOLD_MAX, &ones, &args->y);
 }
 
 static int argmax_kernel(const opreg_call *call, const argmax_args *args) {
-    const slices s = opreg_slices(opreg_view(&args->x), (view){0}, opreg_axis_set(args->axes));
+    const opreg_slices s =
+        opreg_slices_of(opreg_view_of(&args->x), (opreg_view){0}, opreg_axes_of(args->axes));
     const int step = sizeof(int64_t) / opreg_width(args->y.dtype);
     int64_t *rows = step == 1 ? args->y.data : opreg_scratch(call, args->y.size, sizeof *rows);
-    if (!rows || !find_extremes(call, &s, FOLD_MAX, rows))
+    if (!rows || !find_extremes(call, &s, OPREG_FOLD_MAX, rows))
         return OPREG_NO_MEMORY;
     if (step > 1) /* every index fits, so its low bytes are all of it */
-        copy_view(call, (view){(char *)rows, args->y.dtype, 1, {args->y.size}, {step}},
-                  args->y.data);
+        opreg_copy_view(call, (opreg_view){(char *)rows, args->y.dtype, 1, {args->y.size}, {step}},
+                        args->y.data);
     return OPREG_OK;
 }
 
 #if OPREG_ELEM_IS_FLOAT
 /* Gives 0 for a slice with no cells, and otherwise its total or its mean. */
-SPECIALISED void adjust_tile(tile t, bool divide) {
+SPECIALISED void adjust_tile(opreg_tile t, bool divide) {
     elem *out = t.out;
     const elem *totals = t.in[0], *counts = t.in[1];
 #pragma omp simd
@@ -86,20 +92,20 @@ SPECIALISED void adjust_tile(tile t, bool divide) {
     }
 }
 
-static void mean_or_zero_tile(tile t) { adjust_tile(t, true); }
-static void total_or_zero_tile(tile t) { adjust_tile(t, false); }
+static void mean_or_zero_tile(opreg_tile t) { adjust_tile(t, true); }
+static void total_or_zero_tile(opreg_tile t) { adjust_tile(t, false); }
 
 /* Folds, and then has `adjust` make each result from the slice's total and its count of cells. */
-static int reduce_and_count(reduction r, fold_kind kind, void (*adjust)(tile)) {
-    view counts = count_cells(r.call, r.x, r.mask, r.axes);
+static int reduce_and_count(reduction r, opreg_fold_kind kind, void (*adjust)(opreg_tile)) {
+    opreg_view counts = count_cells(r.call, r.x, r.mask, r.axes);
     if (!counts.data || !fold_totals(&r, kind))
         return OPREG_NO_MEMORY;
-    view totals = opreg_per_slice(r.totals, OPREG_ELEM, r.x->rank, r.x->shape, r.axes);
+    opreg_view totals = opreg_per_slice(r.totals, OPREG_ELEM, r.x->rank, r.x->shape, r.axes);
     opreg_tensor with_kept_dims = *r.y;
     with_kept_dims.rank = totals.rank;
     with_kept_dims.shape = totals.shape;
     with_kept_dims.strides = totals.strides;
-    return map_tiles(r.call, &with_kept_dims, &(map){adjust, .in = {totals, counts}});
+    return opreg_map_tiles(r.call, &with_kept_dims, &(opreg_map){adjust, .in = {totals, counts}});
 }
 
 static void divide_range(const void *context, int64_t begin, int64_t end) {
@@ -110,7 +116,7 @@ static void divide_range(const void *context, int64_t begin, int64_t end) {
 }
 
 static int reduce_to_means(reduction r) {
-    if (!fold_totals(&r, FOLD_SUM))
+    if (!fold_totals(&r, OPREG_FOLD_SUM))
         return OPREG_NO_MEMORY;
     opreg_parallel_for(r.call, r.y->size, 2 * ELEM_BYTES, divide_range, &r);
     return finish(&r, true);
@@ -137,12 +143,13 @@ static int global_pool_kernel(const opreg_call *call, const global_pool_args *ar
     const bool may_be_empty = r.mask.data || !r.s.length;
     switch (args->pooling_type) {
     case GLOBAL_POOL_POOLING_TYPE_MAX:
-        return may_be_empty ? reduce_and_count(r, FOLD_MAX, total_or_zero_tile)
-                            : reduce(r, FOLD_MAX);
+        return may_be_empty ? reduce_and_count(r, OPREG_FOLD_MAX, total_or_zero_tile)
+                            : reduce(r, OPREG_FOLD_MAX);
     case GLOBAL_POOL_POOLING_TYPE_AVG:
-        return may_be_empty ? reduce_and_count(r, FOLD_SUM, mean_or_zero_tile) : reduce_to_means(r);
+        return may_be_empty ? reduce_and_count(r, OPREG_FOLD_SUM, mean_or_zero_tile)
+                            : reduce_to_means(r);
     case GLOBAL_POOL_POOLING_TYPE_SUM:
-        return reduce(r, FOLD_SUM);
+        return reduce(r, OPREG_FOLD_SUM);
     default:
         return reduce_to_norms(r, args->pnorm);
     }

@@ -2,17 +2,17 @@
 #ifndef OPREG_STATISTICS_H
 #define OPREG_STATISTICS_H
 
-#include "common/map.h"
-#include "common/powers.h"
-#include "common/transcendental.h"
-#include "fold.h"
+#include <opreg/fold.h>
+#include <opreg/tile.h>
+
+#include "../common/powers.h"
 
 /* The number of cells that the mask keeps in each slice of x, as a view that broadcasts against x.
  * It has no data if memory ran out. Only the mask's own cells are counted, and then multiplied. */
-static inline view count_cells(const opreg_call *call, const opreg_tensor *x, view mask,
-                               axis_set axes) {
+static inline opreg_view count_cells(const opreg_call *call, const opreg_tensor *x, opreg_view mask,
+                                     opreg_axes axes) {
     static const elem one = 1;
-    view ones = opreg_dense_view(&one, OPREG_ELEM, 0, NULL);
+    opreg_view ones = opreg_dense_view(&one, OPREG_ELEM, 0, NULL);
     int64_t shape[OPREG_MAX_RANK] = {0};
     elem repeats = 1;
     for (int axis = 0; axis < x->rank; axis++) {
@@ -20,10 +20,10 @@ static inline view count_cells(const opreg_call *call, const opreg_tensor *x, vi
         if (axes >> axis & 1 && shape[axis] == 1)
             repeats *= (elem)x->shape[axis];
     }
-    slices s = opreg_slices(opreg_broadcast(ones, x->rank, shape), mask, axes);
+    opreg_slices s = opreg_slices_of(opreg_broadcast(ones, x->rank, shape), mask, axes);
     elem *counts = opreg_scratch(call, s.outer * s.inner, ELEM_BYTES);
-    if (!counts || !fold(call, &s, FOLD_SUM, (fold_options){0}, counts))
-        return (view){0};
+    if (!counts || !opreg_fold(call, &s, OPREG_FOLD_SUM, (opreg_fold_options){0}, counts))
+        return (opreg_view){0};
     for (int64_t i = 0; i < s.outer * s.inner; i++)
         counts[i] *= repeats;
     return opreg_per_slice(counts, OPREG_ELEM, x->rank, shape, axes);
@@ -50,17 +50,17 @@ static inline void take_roots(const void *context, int64_t begin, int64_t end) {
 
 /* Finds each marked slice's largest magnitude, and the sum of its powers once divided by that. A
  * slice whose peak is 0 or infinite needs no such care, and loses its mark. */
-static inline bool fold_scaled(const opreg_call *call, const slices *s, int64_t p, uint8_t *marked,
-                               elem *peaks, elem *sums) {
-    if (!fold(call, s, FOLD_MAX, (fold_options){1, .wanted = marked}, peaks))
+static inline bool fold_scaled(const opreg_call *call, const opreg_slices *s, int64_t p,
+                               uint8_t *marked, elem *peaks, elem *sums) {
+    if (!opreg_fold(call, s, OPREG_FOLD_MAX, (opreg_fold_options){1, .wanted = marked}, peaks))
         return false;
     for (int64_t i = 0; i < s->outer * s->inner; i++)
         marked[i] &= peaks[i] > 0 && peaks[i] < HIGHEST;
-    return fold(call, s, FOLD_SUM, (fold_options){p, peaks, marked}, sums);
+    return opreg_fold(call, s, OPREG_FOLD_SUM, (opreg_fold_options){p, peaks, marked}, sums);
 }
 
-static inline bool rescue_norms(const opreg_call *call, const slices *s, int64_t p, uint8_t *marked,
-                                elem *norms) {
+static inline bool rescue_norms(const opreg_call *call, const opreg_slices *s, int64_t p,
+                                uint8_t *marked, elem *norms) {
     const int64_t count = s->outer * s->inner;
     elem *peaks = opreg_scratch(call, count, 2 * ELEM_BYTES);
     if (!peaks || !fold_scaled(call, s, p, marked, peaks, peaks + count))
@@ -72,13 +72,18 @@ static inline bool rescue_norms(const opreg_call *call, const slices *s, int64_t
 }
 
 /* Writes each slice's p-norm. Returns false if memory ran out. */
-static inline bool take_norms(const opreg_call *call, const slices *s, int64_t p, elem *norms) {
+static inline bool take_norms(const opreg_call *call, const opreg_slices *s, int64_t p,
+                              elem *norms) {
     if (p == 1)
-        return fold(call, s, FOLD_MAGNITUDES, (fold_options){0}, norms);
+        return opreg_fold(call, s, OPREG_FOLD_MAGNITUDES, (opreg_fold_options){0}, norms);
     const int64_t count = s->outer * s->inner;
     uint8_t *marked = opreg_scratch(call, count, 1), any = 0;
-    const fold_kind kind = p == 2 ? FOLD_SQUARES : p == 3 ? FOLD_CUBES : FOLD_SUM;
-    if (!marked || !fold(call, s, kind, (fold_options){.power = kind == FOLD_SUM ? p : 0}, norms))
+    const opreg_fold_kind kind = p == 2   ? OPREG_FOLD_SQUARES
+                                 : p == 3 ? OPREG_FOLD_CUBES
+                                          : OPREG_FOLD_SUM;
+    if (!marked ||
+        !opreg_fold(call, s, kind, (opreg_fold_options){.power = kind == OPREG_FOLD_SUM ? p : 0},
+                    norms))
         return false;
     for (int64_t i = 0; i < count; i++)
         any |= marked[i] = is_out_of_range(norms[i]);

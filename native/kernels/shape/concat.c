@@ -1,5 +1,9 @@
 /* Each row of the result has a piece of every array. Threads share out its elements. */
-#include "common/move.h"
+#include <opreg/copy.h>
+
+#include "../common/basics.h"
+
+OPREG_NO_AVX512;
 
 static void join_range(const void *context, int64_t begin, int64_t end) {
     const concat_args *args = context;
@@ -13,8 +17,9 @@ static void join_range(const void *context, int64_t begin, int64_t end) {
             const int64_t low = max64(start, begin), high = min64(start + width, end);
             count = high - low == width ? (end - high) / pitch + 1 : 1;
             if (low < high)
-                copy_box(&(box){1, count, high - low, args->y.data + low, 0, pitch,
-                                (const elem *)x->data + row * width + low - start, 0, width, 1});
+                opreg_copy_box(&(opreg_box){1, count, high - low, args->y.data + low, 0, pitch,
+                                            (const elem *)x->data + row * width + low - start, 0,
+                                            width, 1});
         }
         offset += width;
     }

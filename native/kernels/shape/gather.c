@@ -3,6 +3,8 @@
 
 #include "indices.h"
 
+OPREG_NO_AVX512;
+
 typedef struct job {
     const gather_args *args;
     const int64_t *indices;

@@ -2,19 +2,19 @@
 #ifndef OPREG_INDICES_H
 #define OPREG_INDICES_H
 
-#include "common/tile.h"
+#include <opreg/tile.h>
 
-const int64_t *VARIANT_FOR(INT64, read)(const view *v, int64_t start, int64_t n, int64_t *buffer);
+#include "../common/basics.h"
 
 /* Returns them counted from 0, in scratch; or else NULL, having failed the call. */
 static inline const int64_t *checked_indices(const opreg_call *call, const opreg_tensor *indices,
                                              int64_t length, bool from_end) {
-    const view v = {indices->data, indices->dtype, 1, {indices->size}, {1}};
+    const opreg_view v = {indices->data, indices->dtype, 1, {indices->size}, {1}};
     const bool is_huge_if_negative = v.dtype == OPREG_UINT64;
     int64_t *checked = opreg_scratch(call, indices->size, sizeof *checked);
     if (!checked || !indices->size)
         return checked;
-    const int64_t *given = VARIANT_FOR(INT64, read)(&v, 0, indices->size, checked);
+    const int64_t *given = opreg_read_indices(&v, 0, indices->size, checked);
     const int64_t lowest = from_end && !is_huge_if_negative ? -length : 0;
     for (int64_t i = 0; i < indices->size; i++) {
         const int64_t index = given[i];

@@ -1,5 +1,9 @@
 /* Makes a row at a time: along the last axis that is padded, with all the axes after it. */
-#include "common/move.h"
+#include <opreg/copy.h>
+
+#include "../common/basics.h"
+
+OPREG_NO_AVX512;
 
 typedef struct job {
     const pad_args *args;
@@ -27,7 +31,7 @@ static int64_t source_of(const pad_args *args, int axis, int64_t cell) {
 }
 
 static void copy_run(elem *to, const elem *from, int64_t n, int64_t step) {
-    copy_box(&(box){1, 1, n, to, 0, 0, from, 0, 0, step});
+    opreg_copy_box(&(opreg_box){1, 1, n, to, 0, 0, from, 0, 0, step});
 }
 
 static void pad_cells(const job *j, const elem *x, elem *y, int64_t first, int64_t end) {
@@ -65,7 +69,7 @@ static int pad_kernel(const opreg_call *call, const pad_args *args) {
     while (j.axis >= 0 && args->x.shape[j.axis] == args->y.shape[j.axis])
         j.axis--;
     if (j.axis < 0) {
-        copy_view(call, opreg_view(call->inputs), args->y.data);
+        opreg_copy_view(call, opreg_view_of(call->inputs), args->y.data);
         return OPREG_OK;
     }
     const int64_t length = args->y.shape[j.axis] * args->y.strides[j.axis];

@@ -4,6 +4,8 @@
 
 #include "indices.h"
 
+OPREG_NO_AVX512;
+
 typedef struct job {
     const scatter_add_args *args;
     const int64_t *indices;

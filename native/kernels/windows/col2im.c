@@ -3,6 +3,8 @@
 
 #include "geometry.h"
 
+OPREG_NO_AVX512;
+
 /* If more taps than this can meet in one cell, they are summed in halves, as in a pairwise sum. */
 enum { TAPS_IN_SEQUENCE = 64, BLOCK = VECTOR_BYTES / ELEM_BYTES };
 

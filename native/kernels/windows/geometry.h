@@ -2,7 +2,7 @@
 #ifndef OPREG_GEOMETRY_H
 #define OPREG_GEOMETRY_H
 
-#include "common/variant.h"
+#include "../common/basics.h"
 
 /* Along one axis, tap u of window y reads cell y * stride - before + u * dilation. */
 typedef struct window_axis {
@@ -68,8 +68,8 @@ typedef struct patch {
 } patch;
 
 static inline tiling tiling_of(int64_t planes, int64_t rows, int64_t row_length) {
-    int64_t fitting = max64(1, 4 * TILE / row_length), bands = ceil_div(rows, fitting);
-    int64_t together = max64(1, TILE / (rows * row_length));
+    int64_t fitting = max64(1, 4 * OPREG_TILE / row_length), bands = ceil_div(rows, fitting);
+    int64_t together = max64(1, OPREG_TILE / (rows * row_length));
     return (tiling){together, ceil_div(rows, bands), bands, ceil_div(planes, together) * bands};
 }
 

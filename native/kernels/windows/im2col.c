@@ -1,5 +1,8 @@
-#include "common/move.h"
+#include <opreg/copy.h>
+
 #include "geometry.h"
+
+OPREG_NO_AVX512;
 
 typedef struct job {
     geometry g;
@@ -10,23 +13,24 @@ typedef struct job {
 } job;
 
 /* Pads `runs` runs of n elements, a row apart, in each of the box's planes. */
-static void pad(const job *j, const box *b, elem *to, int64_t runs, int64_t n) {
+static void pad(const job *j, const opreg_box *b, elem *to, int64_t runs, int64_t n) {
     if (runs > 0 && n > 0)
-        copy_box(&(box){b->planes, runs, n, to, b->to_plane, b->to_row, &j->pad, 0, 0, 0});
+        opreg_copy_box(
+            &(opreg_box){b->planes, runs, n, to, b->to_plane, b->to_row, &j->pad, 0, 0, 0});
 }
 
 /* Writes one tap's share of a patch. `down` counts from the patch's first row. */
 static void copy_tap(const job *j, patch p, span down, span across, elem *to) {
     const window_axis *y = &j->g.down, *x = &j->g.across;
     const int64_t W = x->cells, OW = x->windows, size = p.rows * OW;
-    box b = {.planes = p.planes,
-             .rows = down.count,
-             .columns = across.count,
-             .to_plane = y->taps * x->taps * y->windows * OW,
-             .to_row = OW,
-             .from_plane = y->cells * W,
-             .from_row = y->stride * W,
-             .from_column = x->stride};
+    opreg_box b = {.planes = p.planes,
+                   .rows = down.count,
+                   .columns = across.count,
+                   .to_plane = y->taps * x->taps * y->windows * OW,
+                   .to_row = OW,
+                   .from_plane = y->cells * W,
+                   .from_row = y->stride * W,
+                   .from_column = x->stride};
     if (down.count <= 0 || across.count <= 0) {
         pad(j, &b, to, 1, size);
         return;
@@ -41,7 +45,7 @@ static void copy_tap(const job *j, patch p, span down, span across, elem *to) {
         b.rows = 1;
     }
     pad(j, &b, to, 1, first);
-    copy_box(&b);
+    opreg_copy_box(&b);
     pad(j, &b, to + first + across.count, down.count - 1, OW - across.count);
     pad(j, &b, to + end, 1, size - end);
 }

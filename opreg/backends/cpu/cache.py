@@ -7,7 +7,7 @@ that compile at once or are killed midway can at worst repeat each other's work.
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -36,8 +36,9 @@ def cache_folder() -> Path:
 
 
 @contextmanager
-def compiled(name: str, unit: Unit) -> Iterator[Entry]:
-    """Yield a library of this one unit, which is sure to be there until the block ends."""
+def compiled(name: str, units: Sequence[Unit]) -> Iterator[Entry]:
+    """Yield a library of one variant of a source, which is there until the block ends."""
+    unit = units[0]
     folder = cache_folder() / f"{name}-{_key(unit)}"
     if cached := _current_entry(folder, unit.source):
         yield cached
@@ -47,7 +48,7 @@ def compiled(name: str, unit: Unit) -> Iterator[Entry]:
 
     from opreg.backends.cpu.compiler import compile_library
 
-    built = compile_library([unit])
+    built = compile_library(units)
     ingredients = built.ingredients[unit.source]
     content = b"%b\n%b" % (built.content, json.dumps(ingredients).encode())
     file = f"{digest(content)}.so"
@@ -78,6 +79,6 @@ def _current_entry(folder: Path, source: Path) -> Entry | None:
 def _key(unit: Unit) -> str:
     """Return a hash of what is known before the compiler has said what it reads."""
     settings = (sys.platform, os.uname().machine, FLAGS, ISA_FLAGS[unit.isa])
-    header = Path(get_include(), "opreg.h").read_bytes()
-    code = (header, unit.text, table_source([unit]), *source_files(unit.source).values())
+    headers = [file.read_bytes() for file in sorted(Path(get_include()).rglob("*.h"))]
+    code = (headers, unit.text, table_source([unit]), *source_files(unit.source).values())
     return digest(repr((settings, [*map(os.environ.get, _VARIABLES)], code)).encode())

@@ -6,7 +6,7 @@ import re
 import sys
 import time
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from shutil import which
 from tempfile import TemporaryDirectory
@@ -22,7 +22,7 @@ from opreg.backends.cpu.dependencies import (
 from opreg.backends.cpu.ingredients import BESIDE, SYSTEM, Record, beside, record
 from opreg.backends.cpu.toolchain import c_flags, compiler, run, run_all, words
 from opreg.backends.cpu.units import FLAGS, ISA_FLAGS, Unit, table_source
-from opreg.base.paths import get_include
+from opreg.base.paths import get_include, helper_archive
 from opreg.errors import KernelError
 
 # These mistakes compile by default, and then give garbage.
@@ -51,9 +51,17 @@ def compile_library(units: Sequence[Unit]) -> Built:
     """Return a shared library with these units and their table."""
     started, sources = time.time_ns(), ", ".join(dict.fromkeys(str(u.source) for u in units))
     with TemporaryDirectory(prefix="opreg-") as folder:
-        stems = {f"{folder}/{_GENERATED}{index}": unit for index, unit in enumerate(units)}
-        read = {s: as_read(names, s, started) for s, names in _compile(stems).items()}
-        objects = [f"{stem}.o" for stem in stems]
+        # Sources may ask to be linked to the same file.
+        stems = {(u.file, u.text): f"{folder}/{_GENERATED}{index}" for index, u in enumerate(units)}
+        names = _compile([(stems[unit.file, unit.text], unit) for unit in units])
+        ours = f"{get_include()}/"
+        read = {
+            source: as_read((name for name in found if not name.startswith(ours)), source, started)
+            for source, found in names.items()
+        }
+        objects = [f"{stem}.o" for stem in stems.values()]
+        # Every helper that is not inline works on views.
+        needs_helpers = any(f"{ours}opreg/view.h" in found for found in names.values())
         # Without binutils the linker still refuses a clash, and most sources have none.
         if len(objects) > 1 and which("nm"):
             _keep_apart(objects, sources)
@@ -61,7 +69,8 @@ def compile_library(units: Sequence[Unit]) -> Built:
         origins = {op: _origin(u.source, read[u.source]) for u in units for op in u.ops}
         table.write_text(table_source(units, origins))
         # A linker looks in a library only for what the files before it lack.
-        command = [*compiler(), str(table), *objects, *c_flags(), *words("LDFLAGS")]
+        command = [*compiler(), str(table), *objects, *[str(helper_archive())] * needs_helpers]
+        command += [*c_flags(), *words("LDFLAGS")]
         trace = run([*command, *_COMMON, "-I", get_include(), *_LINK, "-o", str(library)], sources)
         linked = [path for path in linked_files(trace) if not path.startswith(folder)]
         ingredients = {
@@ -71,13 +80,13 @@ def compile_library(units: Sequence[Unit]) -> Built:
         return Built(library.read_bytes(), ingredients)
 
 
-def _compile(units: Mapping[str, Unit]) -> dict[Path, list[str]]:
+def _compile(units: Sequence[tuple[str, Unit]]) -> dict[Path, list[str]]:
     """Make an object file at each stem, and return the names of what was read for each source."""
     jobs = []
-    for stem, unit in units.items():
+    for stem, unit in dict(units).items():
         Path(f"{stem}.c").write_text(unit.text, encoding="utf-8")
         command = [*compiler(), *c_flags(), *_COMMON, *_APART, *FLAGS, *ISA_FLAGS[unit.isa]]
-        command += ["-I", get_include(), "-iquote", quoted_folder(unit.source)]
+        command += ["-I", get_include(), "-iquote", quoted_folder(unit.file)]
         command += ["-MD", "-MF", f"{stem}.d", "-c", f"{stem}.c", "-o", f"{stem}.o"]
         jobs.append((command, str(unit.source)))
     try:
@@ -87,10 +96,9 @@ def _compile(units: Mapping[str, Unit]) -> dict[Path, list[str]]:
         report = re.sub(rf"(?m)^In file included from .*{_GENERATED}.*\n", "", str(error))
         raise KernelError(report.replace("/./", "/")) from None
     read: dict[Path, list[str]] = defaultdict(list)
-    for stem, unit in units.items():
+    for stem, unit in units:
         names = compiled_files(Path(f"{stem}.d"), unit.source)
-        ours = (f"{stem}.c", f"{get_include()}/opreg.h", os.devnull)
-        read[unit.source] += [name for name in names if name not in ours]
+        read[unit.source] += [name for name in names if name not in (f"{stem}.c", os.devnull)]
     return read
 
 

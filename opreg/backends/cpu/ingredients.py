@@ -22,6 +22,9 @@ Record: TypeAlias = dict[str, str | None]
 QUOTED_INCLUDE = re.compile(
     rb'^(?:\xef\xbb\xbf)?[ \t]*#[ \t]*include[ \t]*"([^"\n\0]+)"', re.MULTILINE
 )
+# These two are described in opreg/elem.h.
+_WITH_SOURCE = re.compile(rb'^[ \t]*OPREG_WITH_SOURCE\("([^"\n\0]+)"\)', re.MULTILINE)
+_NO_AVX512 = re.compile(rb"^[ \t]*OPREG_NO_AVX512;", re.MULTILINE)
 
 
 def digest(content: bytes) -> str:
@@ -64,7 +67,7 @@ def _digest_of(path: str) -> str | None:
 
 
 def source_files(source: Path) -> dict[Path, bytes]:
-    """Return the source and the files beside it that it plainly includes, with no compiler."""
+    """Return the source and the files beside it that it plainly names, with no compiler."""
     try:
         contents = {source: source.read_bytes()}
     except OSError as error:
@@ -72,9 +75,21 @@ def source_files(source: Path) -> dict[Path, bytes]:
     unsearched = [source]
     while unsearched:
         file = unsearched.pop()
-        for name in map(os.fsdecode, QUOTED_INCLUDE.findall(contents[file])):
+        named = QUOTED_INCLUDE.findall(contents[file]) + _WITH_SOURCE.findall(contents[file])
+        for name in map(os.fsdecode, named):
             for path in ((file.parent / name).resolve(), (source.parent / name).resolve()):
                 if path not in contents and path.is_file():
                     contents[path] = path.read_bytes()
                     unsearched.append(path)
     return contents
+
+
+def companions(files: Mapping[Path, bytes]) -> list[Path]:
+    """Return the other sources that a kernel's files ask to be linked to."""
+    named = ((file, name) for file, text in files.items() for name in _WITH_SOURCE.findall(text))
+    return list(dict.fromkeys((file.parent / os.fsdecode(name)).resolve() for file, name in named))
+
+
+def widest_isa(files: Mapping[Path, bytes], isa: str) -> str:
+    """Return the instruction set to build a kernel's files for, to run on this one."""
+    return "avx2" if isa == "avx512" and any(map(_NO_AVX512.search, files.values())) else isa

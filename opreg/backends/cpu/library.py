@@ -19,9 +19,10 @@ from opreg.backends.cpu.ingredients import (
     located,
     record,
     source_files,
+    widest_isa,
 )
 from opreg.backends.cpu.native import native
-from opreg.backends.cpu.units import ISA_FLAGS, kernel_unit
+from opreg.backends.cpu.units import ISA_FLAGS, variant_units
 from opreg.dtypes import CODES, DType
 from opreg.errors import KernelError
 from opreg.spec.c_names import members
@@ -62,9 +63,9 @@ def refuse_edited(spec: OpSpec, source: Path) -> None:
 def _compile(spec: OpSpec, kernel: Kernel, source: Path, elem: DType) -> Any:
     files = source_files(source)
     refuse_edited(spec, source)
-    unit = kernel_unit(source, [(spec, kernel)], elem, native().isa)
+    units = variant_units(source, files, [(spec, kernel)], elem, widest_isa(files, native().isa))
     try:
-        with compiled(spec.name, unit) as (path, ingredients):
+        with compiled(spec.name, units) as (path, ingredients):
             function = _find(_open(path), path, spec, kernel, elem)
     except KernelError as error:
         hints = _hints(spec, b"".join(files.values()), str(error))

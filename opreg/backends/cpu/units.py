@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from opreg.backends.cpu.fields import SLOTS, fields, layout, tensor_elements, variants
+from opreg.backends.cpu.ingredients import companions, source_files, widest_isa
 from opreg.dtypes import NAMES, DType
 from opreg.errors import SpecError
 from opreg.spec.c_names import enum_constants
@@ -25,6 +26,9 @@ FLAGS = (
     "-fno-math-errno",
     "-fno-trapping-math",
     "-fopenmp-simd",
+    # A loop over many tensors that might overlap is still vectorised, behind a test that none do.
+    "--param=vect-max-version-for-alias-checks=200",
+    "-Wno-unused-command-line-argument",
 )
 _AVX2 = ("-mavx2", "-mfma", "-mf16c")
 # In the order of opreg_isa.
@@ -39,9 +43,13 @@ _FIELD_TYPES = {"int": "int64_t", "real": "double", "ints": "opreg_ints", "elem"
 
 
 class Unit(NamedTuple):
-    """One C file, and the function and the table row of each kernel that it defines."""
+    """One C file, and the function and the table row of each kernel that it defines.
+
+    It wraps `file`, which is the kernel's `source` or one that this asks to be linked to.
+    """
 
     source: Path
+    file: Path
     variant: str
     isa: str
     text: str
@@ -55,15 +63,30 @@ def kernel_units(specs: Iterable[OpSpec], isas: Sequence[str]) -> list[Unit]:
     for spec in specs:
         if spec.kernel and spec.kernel.source:
             by_source[spec.kernel.source].append((spec, spec.kernel))
-    return [
-        kernel_unit(source, ops, dtype, isa)
-        for source, ops in by_source.items()
-        for dtype in dict.fromkeys(dtype for op in ops for dtype in variants(*op))
-        for isa in isas
-    ]
+    units = []
+    for source, ops in by_source.items():
+        files = source_files(source)
+        for dtype in dict.fromkeys(dtype for op in ops for dtype in variants(*op)):
+            for isa in dict.fromkeys(widest_isa(files, isa) for isa in isas):
+                units += variant_units(source, files, ops, dtype, isa)
+    return units
 
 
-def kernel_unit(source: Path, ops: Sequence[tuple[OpSpec, Kernel]], dtype: DType, isa: str) -> Unit:
+def variant_units(
+    source: Path,
+    files: Mapping[Path, bytes],
+    ops: Sequence[tuple[OpSpec, Kernel]],
+    dtype: DType,
+    isa: str,
+) -> list[Unit]:
+    """Return one variant of a source, and of each that it asks to be linked to."""
+    others = (helper_unit(file, dtype, isa)._replace(source=source) for file in companions(files))
+    return [_kernel_unit(source, ops, dtype, isa), *others]
+
+
+def _kernel_unit(
+    source: Path, ops: Sequence[tuple[OpSpec, Kernel]], dtype: DType, isa: str
+) -> Unit:
     """Return one variant of a source that holds the kernels of these ops."""
     suffix = f"{NAMES[dtype]}_{isa}"
     parts = [_prelude(dtype, isa), *(_declarations(*op) for op in ops), _include(source)]
@@ -79,12 +102,14 @@ def kernel_unit(source: Path, ops: Sequence[tuple[OpSpec, Kernel]], dtype: DType
                 f'{{"{spec.name}", "{layout(spec, kernel)}", OPREG_{NAMES[dtype].upper()},'
                 f" OPREG_ISA_{isa.upper()}, {function}}}"
             )
-    return Unit(source, suffix, isa, "\n".join(parts), tuple(s.name for s, _ in ops), entries)
+    return Unit(
+        source, source, suffix, isa, "\n".join(parts), tuple(s.name for s, _ in ops), entries
+    )
 
 
 def helper_unit(source: Path, dtype: DType, isa: str) -> Unit:
     """Return one variant of a source that has no kernel of its own."""
-    return kernel_unit(source, (), dtype, isa)
+    return _kernel_unit(source, (), dtype, isa)
 
 
 def table_source(units: Iterable[Unit], origins: Mapping[str, str] = {}) -> str:
@@ -172,7 +197,7 @@ def _is_variadic(spec: OpSpec, index: int) -> bool:
 
 def _entry_point(function: str, spec: OpSpec, kernel: Kernel) -> str:
     """Return a function that names a call's values, in the order that `pack` laid them out."""
-    members = []
+    members, parameters, pointers = [], ["const opreg_call *call"], ["call"]
     for index, (_, pointee) in enumerate(tensor_elements(spec, kernel)):
         output = index - len(spec.inputs)
         tensor = f"call->inputs[{index}]" if output < 0 else f"call->outputs[{output}]"
@@ -181,8 +206,12 @@ def _entry_point(function: str, spec: OpSpec, kernel: Kernel) -> str:
         elif pointee is None:
             members.append(tensor)
         else:
-            parts = (f"{tensor}.{part}" for part in ("data", "shape", "strides", "size", "rank"))
-            members.append(f"{{{', '.join(parts)}}}")
+            # A compiler heeds `restrict` on a parameter, and not on a member.
+            shared = spec.in_place and (index == 0 or output == 0)
+            parameters.append(f"void *{'restrict ' * (not shared)}opreg_data_{index}")
+            pointers.append(f"{tensor}.data")
+            parts = (f"{tensor}.{part}" for part in ("shape", "strides", "size", "rank"))
+            members.append(f"{{opreg_data_{index}, {', '.join(parts)}}}")
     slot = real = 0
     for _, holds in fields(spec, kernel):
         integer = f"call->integers[{slot}]"
@@ -198,7 +227,8 @@ def _entry_point(function: str, spec: OpSpec, kernel: Kernel) -> str:
         real += holds == "real"
     body = "".join(f"        {member},\n" for member in members)
     return (
-        f"int {function}(const opreg_call *call) {{\n"
+        f"static inline int {function}_({', '.join(parameters)}) {{\n"
         f"    const {spec.name}_args args = {{\n{body}    }};\n"
         f"    return {spec.name}_kernel(call, &args);\n}}\n"
+        f"int {function}(const opreg_call *call) {{ return {function}_({', '.join(pointers)}); }}\n"
     )

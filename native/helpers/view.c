@@ -1,4 +1,4 @@
-#include "view.h"
+#include <opreg/view.h>
 
 int opreg_width(int dtype) {
     static const int widths[] = {[OPREG_BOOL] = 1,    [OPREG_FLOAT16] = 2, [OPREG_FLOAT32] = 4,
@@ -9,29 +9,31 @@ int opreg_width(int dtype) {
     return widths[dtype];
 }
 
-axis_set opreg_axis_set(opreg_ints axes) {
-    axis_set set = 0;
+opreg_axes opreg_axes_of(opreg_ints axes) {
+    opreg_axes set = 0;
     for (int64_t i = 0; i < axes.count; i++)
         set |= 1u << axes.items[i];
     return set;
 }
 
-static void append_axis(view *v, int64_t size, int64_t stride) {
+static void append_axis(opreg_view *v, int64_t size, int64_t stride) {
     v->shape[v->rank] = size;
     v->strides[v->rank++] = stride;
 }
 
-static view without_axes(const view *v) { return (view){.data = v->data, .dtype = v->dtype}; }
+static opreg_view without_axes(const opreg_view *v) {
+    return (opreg_view){.data = v->data, .dtype = v->dtype};
+}
 
-view opreg_view(const opreg_tensor *tensor) {
-    view v = {.data = tensor->data, .dtype = tensor->dtype};
+opreg_view opreg_view_of(const opreg_tensor *tensor) {
+    opreg_view v = {.data = tensor->data, .dtype = tensor->dtype};
     for (int axis = 0; axis < tensor->rank; axis++)
         append_axis(&v, tensor->shape[axis], tensor->strides[axis]);
     return v;
 }
 
-view opreg_dense_view(const void *data, int dtype, int rank, const int64_t *shape) {
-    view v = {.data = (char *)data, .dtype = dtype, .rank = rank};
+opreg_view opreg_dense_view(const void *data, int dtype, int rank, const int64_t *shape) {
+    opreg_view v = {.data = (char *)data, .dtype = dtype, .rank = rank};
     int64_t stride = 1;
     for (int axis = rank - 1; axis >= 0; axis--) {
         v.shape[axis] = shape[axis];
@@ -41,15 +43,15 @@ view opreg_dense_view(const void *data, int dtype, int rank, const int64_t *shap
     return v;
 }
 
-view opreg_broadcast(view v, int rank, const int64_t *shape) {
-    view result = without_axes(&v);
+opreg_view opreg_broadcast(opreg_view v, int rank, const int64_t *shape) {
+    opreg_view result = without_axes(&v);
     for (int axis = 0, own = v.rank - rank; axis < rank; axis++, own++)
         append_axis(&result, shape[axis], own >= 0 && v.shape[own] != 1 ? v.strides[own] : 0);
     return result;
 }
 
-view opreg_expand(view v, axis_set axes) {
-    view result = without_axes(&v);
+opreg_view opreg_expand(opreg_view v, opreg_axes axes) {
+    opreg_view result = without_axes(&v);
     for (int own = 0; own < v.rank || axes; axes >>= 1) {
         if (axes & 1) {
             append_axis(&result, 1, 0);
@@ -61,19 +63,19 @@ view opreg_expand(view v, axis_set axes) {
     return result;
 }
 
-view opreg_along(view v, int64_t axis, int rank) {
+opreg_view opreg_along(opreg_view v, int64_t axis, int rank) {
     return opreg_expand(v, ((1u << rank) - 1) & ~(1u << axis));
 }
 
-view opreg_permute(view v, const int *order) {
-    view result = without_axes(&v);
+opreg_view opreg_permute(opreg_view v, const int *order) {
+    opreg_view result = without_axes(&v);
     for (int axis = 0; axis < v.rank; axis++)
         append_axis(&result, v.shape[order[axis]], v.strides[order[axis]]);
     return result;
 }
 
-view opreg_merge(view v) {
-    view result = without_axes(&v);
+opreg_view opreg_merge(opreg_view v) {
+    opreg_view result = without_axes(&v);
     for (int axis = 0; axis < v.rank; axis++) {
         int last = result.rank - 1;
         if (v.shape[axis] == 1)
@@ -90,7 +92,7 @@ view opreg_merge(view v) {
     return result;
 }
 
-bool opreg_is_transposed(const view *v) {
+bool opreg_is_transposed(const opreg_view *v) {
     const int last = v->rank - 1;
     for (int axis = 0; axis < last; axis++)
         if (v->strides[axis] == 1 && v->shape[axis] * opreg_width(v->dtype) >= 16)
@@ -99,14 +101,14 @@ bool opreg_is_transposed(const view *v) {
     return false;
 }
 
-int64_t opreg_size(const view *v) {
+int64_t opreg_size(const opreg_view *v) {
     int64_t size = 1;
     for (int axis = 0; axis < v->rank; axis++)
         size *= v->shape[axis];
     return size;
 }
 
-int64_t opreg_offset(const view *v, int64_t position) {
+int64_t opreg_offset(const opreg_view *v, int64_t position) {
     int64_t offset = 0;
     for (int axis = v->rank - 1; axis > 0; axis--) {
         offset += position % v->shape[axis] * v->strides[axis];

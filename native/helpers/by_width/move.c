@@ -1,6 +1,6 @@
-#include "move.h"
-
 #include <string.h>
+
+#include <opreg/copy.h>
 
 #include "transpose.h"
 
@@ -23,7 +23,7 @@ SPECIALISED void copy_block(elem *restrict to, const elem *restrict from, int st
 
 /* A row's last block overlaps the one before it, so there is no loop over leftovers; and unless the
  * rows are long, no loop over blocks either. */
-SPECIALISED void copy_blocks(box b, int step, int n, bool long_rows) {
+SPECIALISED void copy_blocks(opreg_box b, int step, int n, bool long_rows) {
     const int64_t last = b.columns - n;
     for (int64_t plane = 0; plane < b.planes; plane++) {
         for (int64_t row = 0; row < b.rows; row++) {
@@ -37,7 +37,7 @@ SPECIALISED void copy_blocks(box b, int step, int n, bool long_rows) {
 }
 
 /* Takes the widest block that is shorter than a row. */
-SPECIALISED void copy_with_step(box b, int step) {
+SPECIALISED void copy_with_step(opreg_box b, int step) {
     const int64_t bytes = b.columns * ELEM_BYTES;
     if (b.columns == 1)
         copy_blocks(b, 0, 1, false);
@@ -57,7 +57,7 @@ SPECIALISED void copy_with_step(box b, int step) {
         copy_blocks(b, step, 1, false);
 }
 
-static void copy_rows(box b) {
+static void copy_rows(opreg_box b) {
     for (int64_t plane = 0; plane < b.planes; plane++) {
         for (int64_t row = 0; row < b.rows; row++) {
             elem *to = (elem *)b.to + plane * b.to_plane + row * b.to_row;
@@ -72,8 +72,8 @@ static void copy_rows(box b) {
     }
 }
 
-void copy_box(const box *given) {
-    box b = *given;
+void OPREG_HELPER_(opreg_copy_box)(const opreg_box *given) {
+    opreg_box b = *given;
     if (b.columns <= 0 || b.rows <= 0)
         return;
     if (b.from_row == 1 && b.from_column > 2 && b.rows >= SIDE && b.columns >= SIDE) {
@@ -84,9 +84,10 @@ void copy_box(const box *given) {
         b.columns *= b.rows;
         b.rows = 1;
     }
-    if (b.rows < 8 && b.planes > b.rows && (b.rows == 1 || b.planes * b.to_plane <= 4 * TILE)) {
+    if (b.rows < 8 && b.planes > b.rows &&
+        (b.rows == 1 || b.planes * b.to_plane <= 4 * OPREG_TILE)) {
         /* The longer loop goes inside, if the box is small enough to be passed over again. */
-        box swapped = b;
+        opreg_box swapped = b;
         b.planes = swapped.rows, b.to_plane = swapped.to_row, b.from_plane = swapped.from_row;
         b.rows = swapped.planes, b.to_row = swapped.to_plane, b.from_row = swapped.from_plane;
     }
@@ -102,7 +103,7 @@ void copy_box(const box *given) {
 
 /* Each step copies the largest box that starts at the position reached and lies in the last three
  * axes. Two axes of size 1 go in front, so that there always are three. */
-void VARIANT(gather)(const view *v, int64_t start, int64_t n, void *destination) {
+void OPREG_HELPER_(opreg_gather)(const opreg_view *v, int64_t start, int64_t n, void *destination) {
     int64_t shape[OPREG_MAX_RANK + 2] = {1, 1}, strides[OPREG_MAX_RANK + 2] = {0, 0};
     int64_t index[OPREG_MAX_RANK + 2] = {0, 0}, offset = 0;
     const int column = v->rank + 1, row = column - 1, plane = column - 2;
@@ -113,12 +114,12 @@ void VARIANT(gather)(const view *v, int64_t start, int64_t n, void *destination)
         start = start < shape[axis] ? 0 : start / shape[axis];
         offset += index[axis] * strides[axis];
     }
-    box b = {.to = destination,
-             .to_plane = shape[row] * shape[column],
-             .to_row = shape[column],
-             .from_plane = strides[plane],
-             .from_row = strides[row],
-             .from_column = strides[column]};
+    opreg_box b = {.to = destination,
+                   .to_plane = shape[row] * shape[column],
+                   .to_row = shape[column],
+                   .from_plane = strides[plane],
+                   .from_row = strides[row],
+                   .from_column = strides[column]};
     while (n > 0) {
         int axis = index[column] || n < b.to_row  ? column
                    : index[row] || n < b.to_plane ? row
@@ -131,7 +132,7 @@ void VARIANT(gather)(const view *v, int64_t start, int64_t n, void *destination)
         b.rows = axis == row ? count : axis == plane ? shape[row] : 1;
         b.columns = axis == column ? count : shape[column];
         b.from = (const elem *)v->data + offset;
-        copy_box(&b);
+        opreg_copy_box(&b);
         b.to = (elem *)b.to + count * unit;
         n -= count * unit;
         index[axis] += count;

@@ -4,7 +4,9 @@
 
 #include <string.h>
 
-#include "move.h"
+#include <opreg/copy.h>
+
+#include "../../kernels/common/basics.h"
 
 enum { SIDE = 16 / ELEM_BYTES, LINE = 64 / ELEM_BYTES };
 
@@ -55,7 +57,7 @@ SPECIALISED void transpose_square(elem *to, int64_t to_row, const elem *from, in
 
 /* The box has SIDE rows and columns or more, and its last squares overlap the ones before. Going a
  * cache line of columns at a time, each line on either side is used up while it is at hand. */
-static inline void transpose_box(box b) {
+static inline void transpose_box(opreg_box b) {
     for (int64_t plane = 0; plane < b.planes; plane++) {
         for (int64_t line = 0; line < b.columns; line += LINE) {
             const int64_t end = min64(line + LINE, b.columns);

@@ -1,26 +1,28 @@
-#include "common/move.h"
+#include <opreg/copy.h>
+#include <opreg/tile.h>
+
 #include "loops.h"
 #if OPREG_ELEM_IS_FLOAT
-#include "common/powers.h"
+#include "../../kernels/common/powers.h"
 #endif
 
 enum {
     STRIPS_IN_SEQUENCE = 64, /* four at a time, so 16 additions in a row, as in NumPy's sum */
     ITEMS_WANTED = 64,       /* with fewer items than this, slices are cut into parts as well */
-    PART_SIZE = 16 * TILE,
-    BAND_SIZE = 256 * TILE,
+    PART_SIZE = 16 * OPREG_TILE,
+    BAND_SIZE = 256 * OPREG_TILE,
 };
 
 /* An item of work is `outers` values of o, a run of `width` values of k, and one part of the
  * length. */
 typedef struct job {
     const opreg_call *call;
-    const slices *s;
-    view x; /* s->x, or a copy of it from `origin` on */
+    const opreg_slices *s;
+    opreg_view x; /* s->x, or a copy of it from `origin` on */
     int64_t origin;
-    fold_kind kind;
-    fold_options options;
-    view scales;
+    opreg_fold_kind kind;
+    opreg_fold_options options;
+    opreg_view scales;
     int64_t outers, width, runs, parts, part_length;
     int64_t group; /* the rows in one strip: narrow ones go side by side, to fill the vectors */
     elem *totals;  /* [parts, outer, inner] */
@@ -41,9 +43,9 @@ static const elem *fetch(const job *j, int64_t start, int64_t n, elem *buffer) {
 #if OPREG_ELEM_IS_FLOAT
     if (j->options.power) {
         _Alignas(64) elem plain[SMALL_BATCH];
-        x = read_tile(&j->x, start - j->origin, n, plain);
+        x = opreg_read_tile(&j->x, start - j->origin, n, plain);
         if (j->scales.data) {
-            const elem *scales = read_tile(&j->scales, start, n, buffer);
+            const elem *scales = opreg_read_tile(&j->scales, start, n, buffer);
 #pragma omp simd
             for (int64_t i = 0; i < n; i++)
                 plain[i] = x[i] / scales[i];
@@ -53,11 +55,11 @@ static const elem *fetch(const job *j, int64_t start, int64_t n, elem *buffer) {
         x = buffer;
     } else
 #endif
-        x = read_tile(&j->x, start - j->origin, n, buffer);
+        x = opreg_read_tile(&j->x, start - j->origin, n, buffer);
     if (!j->s->mask.data)
         return x;
     _Alignas(64) uint8_t flags[SMALL_BATCH];
-    const uint8_t *kept = read_flags(&j->s->mask, start, n, flags);
+    const uint8_t *kept = opreg_read_flags(&j->s->mask, start, n, flags);
     const elem left_out = neutral(j->kind);
     int64_t done = 0;
     for (; n - done >= 4 * LANES; done += 4 * LANES) {
@@ -74,7 +76,7 @@ static void fill(elem *to, int64_t n, elem value) {
 }
 
 /* Joins `count` rows of totals, in halves, into the first. */
-static void join_rows(fold_kind kind, elem *totals, int64_t count, int64_t width) {
+static void join_rows(opreg_fold_kind kind, elem *totals, int64_t count, int64_t width) {
     for (; count > 1; count -= count / 2)
         join_totals(kind, totals, totals + (count - count / 2) * width, count / 2 * width);
 }
@@ -82,7 +84,7 @@ static void join_rows(fold_kind kind, elem *totals, int64_t count, int64_t width
 /* Folds `rows` rows of `width` elements, which begin at `start` and lie s->inner apart. */
 static __attribute__((noinline)) void fold_block(const job *j, int64_t start, int64_t rows,
                                                  int64_t width, elem *out) {
-    _Alignas(64) elem buffers[4][TILE], totals[TILE];
+    _Alignas(64) elem buffers[4][OPREG_TILE], totals[OPREG_TILE];
     const int64_t inner = j->s->inner, group = min64(j->group, rows);
     fill(totals, group * width, neutral(j->kind));
     for (int64_t row = 0; row < rows;) {
@@ -103,7 +105,7 @@ static __attribute__((noinline)) void fold_block(const job *j, int64_t start, in
 
 /* Whether each slice is one row. Reading that from end to end suits the prefetcher better than four
  * short strips of it do. */
-static bool is_rows(const slices *s) { return s->inner == 1 && s->run == s->length; }
+static bool is_rows(const opreg_slices *s) { return s->inner == 1 && s->run == s->length; }
 
 static __attribute__((noinline)) void fold_row(const job *j, int64_t start, int64_t n, elem *out) {
     _Alignas(64) elem buffer[SMALL_BATCH];
@@ -146,15 +148,15 @@ static void fold_small(const job *j, int64_t first, int64_t outers, elem *out) {
     }
 }
 
-static bool is_small(const slices *s) {
+static bool is_small(const opreg_slices *s) {
     if (s->inner == 1)
-        return s->length <= (is_rows(s) ? SMALL_BATCH : TILE);
-    return s->length * s->inner <= TILE && s->length <= STRIPS_IN_SEQUENCE / 4;
+        return s->length <= (is_rows(s) ? SMALL_BATCH : OPREG_TILE);
+    return s->length * s->inner <= OPREG_TILE && s->length <= STRIPS_IN_SEQUENCE / 4;
 }
 
 static void fold_items(const void *context, int64_t begin, int64_t end) {
     const job *j = context;
-    const slices *s = j->s;
+    const opreg_slices *s = j->s;
     for (int64_t item = begin; item < end; item++) {
         const int64_t o = item / (j->parts * j->runs) * j->outers, part = item / j->runs % j->parts;
         const int64_t k = item % j->runs * j->width, row = part * j->part_length;
@@ -189,38 +191,38 @@ static void fold_bands(const void *context, int64_t begin, int64_t end) {
     for (int64_t row = begin; room && row < end; row += most) {
         const int64_t stop = min64(row + most, end);
         band.origin = start_of(j, row);
-        band.x = (view){room, j->x.dtype, 1, {start_of(j, stop) - band.origin}, {1}};
-        gather(&j->x, band.origin, band.x.shape[0], room);
+        band.x = (opreg_view){room, j->x.dtype, 1, {start_of(j, stop) - band.origin}, {1}};
+        opreg_gather(&j->x, band.origin, band.x.shape[0], room);
         fold_items(&band, row * j->runs, stop * j->runs);
     }
 }
 
 /* Four strips are folded at once. If a run of reduced axes can be cut into equal ones, no strip of
  * a row-major tensor has a gap in it, and none has to be copied. */
-static int64_t rows_in_strip(const slices *s) {
-    const int64_t most = max64(1, min64(TILE / s->inner, s->length / 4));
+static int64_t rows_in_strip(const opreg_slices *s) {
+    const int64_t most = max64(1, min64(OPREG_TILE / s->inner, s->length / 4));
     const int64_t pieces = ceil_div(s->run, most), even = s->run / pieces;
     return s->run % pieces == 0 && even >= most / 4 ? even : most;
 }
 
-bool fold(const opreg_call *call, const slices *s, fold_kind kind, fold_options options,
-          elem *totals) {
+bool opreg_fold(const opreg_call *call, const opreg_slices *s, opreg_fold_kind kind,
+                opreg_fold_options options, elem *totals) {
     const int64_t count = s->outer * s->inner;
     if (!count || !s->length) {
         fill(totals, count, neutral(kind));
         return true;
     }
     job j = {call, s, s->x, 0, kind, options, .outers = 1, .totals = totals};
-    j.runs = ceil_div(s->inner, TILE);
-    j.width = min64(s->inner, TILE);
+    j.runs = ceil_div(s->inner, OPREG_TILE);
+    j.width = min64(s->inner, OPREG_TILE);
     if (is_small(s))
         j.outers = SMALL_BATCH / (s->length * s->inner);
     if (options.scales)
-        j.scales = opreg_merge((view){(char *)options.scales,
-                                      OPREG_ELEM,
-                                      3,
-                                      {s->outer, s->length, s->inner},
-                                      {s->inner, 0, 1}});
+        j.scales = opreg_merge((opreg_view){(char *)options.scales,
+                                            OPREG_ELEM,
+                                            3,
+                                            {s->outer, s->length, s->inner},
+                                            {s->inner, 0, 1}});
     const int64_t items = ceil_div(s->outer, j.outers) * j.runs;
     const int64_t parts = min64(ITEMS_WANTED / items, s->length * j.width / PART_SIZE);
     j.group = rows_in_strip(s);

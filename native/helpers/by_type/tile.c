@@ -1,8 +1,8 @@
-#include "tile.h"
+#include <opreg/copy.h>
+#include <opreg/tile.h>
 
-#include "half.h"
-#include "move.h"
-#include "scalar.h"
+#include "../../kernels/common/half.h"
+#include "../../kernels/common/scalar.h"
 
 /* C leaves a float that is out of an integer's range undefined. */
 static inline elem from_real(double value) {
@@ -64,28 +64,28 @@ static void convert(elem *restrict to, const void *restrict from, int dtype, int
 }
 
 /* Returns where the elements lie if they are adjacent, or else NULL. */
-static const void *adjacent(const view *v, int64_t start, int64_t n) {
+static const void *adjacent(const opreg_view *v, int64_t start, int64_t n) {
     int last = v->rank - 1;
     if (v->strides[last] != 1 || (last && start % v->shape[last] + n > v->shape[last]))
         return NULL;
     return v->data + (last ? opreg_offset(v, start) : start) * opreg_width(v->dtype);
 }
 
-static void gather_and_convert(const view *v, int64_t start, int64_t n, elem *buffer) {
+static void gather_and_convert(const opreg_view *v, int64_t start, int64_t n, elem *buffer) {
     uint64_t raw[512];
     int64_t room = (int64_t)sizeof raw / opreg_width(v->dtype);
     for (int64_t done = 0; done < n; done += room) {
-        gather(v, start + done, min64(room, n - done), raw);
+        opreg_gather(v, start + done, min64(room, n - done), raw);
         convert(buffer + done, raw, v->dtype, min64(room, n - done));
     }
 }
 
-const elem *read_tile(const view *v, int64_t start, int64_t n, elem *buffer) {
+const elem *opreg_read_tile(const opreg_view *v, int64_t start, int64_t n, elem *buffer) {
     const void *in_place = adjacent(v, start, n);
     if (v->dtype == OPREG_ELEM && OPREG_ELEM != OPREG_BOOL) {
         if (in_place)
             return in_place;
-        gather(v, start, n, buffer);
+        opreg_gather(v, start, n, buffer);
     } else if (in_place) {
         convert(buffer, in_place, v->dtype, n);
     } else {
@@ -94,7 +94,7 @@ const elem *read_tile(const view *v, int64_t start, int64_t n, elem *buffer) {
     return buffer;
 }
 
-void write_tile(const opreg_tensor *to, int64_t start, int64_t n, const elem *values) {
+void opreg_write_tile(const opreg_tensor *to, int64_t start, int64_t n, const elem *values) {
 #if OPREG_ELEM == OPREG_FLOAT32
     if (to->dtype == OPREG_FLOAT16) {
         round_to_halves((uint16_t *)to->data + start, values, n);

@@ -4,15 +4,16 @@
 
 #include <string.h>
 
-#include "common/scalar.h"
-#include "fold.h"
+#include <opreg/fold.h>
+
+#include "../../kernels/common/scalar.h"
 
 /* A row is summed in this many interleaved parts. The number is fixed, not taken from the vector
  * width, so every instruction set adds in the same order and returns the same bits. */
 enum { LANES = VECTOR_BYTES / ELEM_BYTES };
 
 /* Small slices are folded this many elements at a time. */
-enum { SMALL_BATCH = 4 * TILE };
+enum { SMALL_BATCH = 4 * OPREG_TILE };
 
 /* The hardware's own prefetching stops at each page, and does not run far enough ahead of a loop
  * that has more to do than add. This covers four vectors. */
@@ -21,36 +22,39 @@ SPECIALISED void fetch_ahead(const elem *x) {
     __builtin_prefetch((const void *)((uintptr_t)x + 1024 + 64));
 }
 
-SPECIALISED elem neutral(fold_kind kind) {
-    return kind == FOLD_MAX ? LOWEST : kind == FOLD_MIN ? HIGHEST : 0;
+SPECIALISED elem neutral(opreg_fold_kind kind) {
+    return kind == OPREG_FOLD_MAX ? LOWEST : kind == OPREG_FOLD_MIN ? HIGHEST : 0;
 }
 
-SPECIALISED elem term(fold_kind kind, elem a) {
+SPECIALISED elem term(opreg_fold_kind kind, elem a) {
 #if OPREG_ELEM_IS_FLOAT
-    if (kind == FOLD_CUBES)
+    if (kind == OPREG_FOLD_CUBES)
         return a * a * magnitude(a);
-    return kind == FOLD_MAGNITUDES ? magnitude(a) : kind == FOLD_SQUARES ? a * a : a;
+    return kind == OPREG_FOLD_MAGNITUDES ? magnitude(a) : kind == OPREG_FOLD_SQUARES ? a * a : a;
 #else
     return (void)kind, a;
 #endif
 }
 
-SPECIALISED elem join(fold_kind kind, elem a, elem b) {
-    return kind == FOLD_MAX ? larger(a, b) : kind == FOLD_MIN ? smaller(a, b) : (elem)(a + b);
+SPECIALISED elem join(opreg_fold_kind kind, elem a, elem b) {
+    return kind == OPREG_FOLD_MAX   ? larger(a, b)
+           : kind == OPREG_FOLD_MIN ? smaller(a, b)
+                                    : (elem)(a + b);
 }
 
-SPECIALISED elem join_terms(fold_kind kind, elem a, elem b, elem c, elem d) {
+SPECIALISED elem join_terms(opreg_fold_kind kind, elem a, elem b, elem c, elem d) {
     return join(kind, join(kind, term(kind, a), term(kind, b)),
                 join(kind, term(kind, c), term(kind, d)));
 }
 
 #if OPREG_ELEM_IS_FLOAT
-SPECIALISED elem plain_extreme(fold_kind kind, elem a, elem b) {
-    return kind == FOLD_MAX ? (a > b ? a : b) : (a < b ? a : b);
+SPECIALISED elem plain_extreme(opreg_fold_kind kind, elem a, elem b) {
+    return kind == OPREG_FOLD_MAX ? (a > b ? a : b) : (a < b ? a : b);
 }
 
 /* Looks for NaN on the side, two elements at a time, which takes the extremes a third less work. */
-SPECIALISED void extremes_to_lanes(fold_kind kind, const elem *x, int64_t n, elem *restrict out) {
+SPECIALISED void extremes_to_lanes(opreg_fold_kind kind, const elem *x, int64_t n,
+                                   elem *restrict out) {
     elem lanes[LANES];
     elem_bits unordered[LANES];
     const elem *last = x + n - LANES;
@@ -81,9 +85,9 @@ SPECIALISED void extremes_to_lanes(fold_kind kind, const elem *x, int64_t n, ele
 #endif
 
 /* Folds a row of at least LANES elements down to LANES. */
-SPECIALISED void fold_to_lanes(fold_kind kind, const elem *x, int64_t n, elem *restrict out) {
+SPECIALISED void fold_to_lanes(opreg_fold_kind kind, const elem *x, int64_t n, elem *restrict out) {
 #if OPREG_ELEM_IS_FLOAT
-    if ((kind == FOLD_MAX || kind == FOLD_MIN) && n > 16 * LANES) {
+    if ((kind == OPREG_FOLD_MAX || kind == OPREG_FOLD_MIN) && n > 16 * LANES) {
         extremes_to_lanes(kind, x, n, out);
         return;
     }
@@ -114,25 +118,26 @@ SPECIALISED void fold_to_lanes(fold_kind kind, const elem *x, int64_t n, elem *r
 }
 
 /* The same for a row longer than a tile, in pieces, which keeps each run of additions short. */
-SPECIALISED void fold_pieces(fold_kind kind, const elem *x, int64_t n, elem *restrict out) {
-    int64_t done = n % TILE < LANES ? TILE + n % TILE : n % TILE;
+SPECIALISED void fold_pieces(opreg_fold_kind kind, const elem *x, int64_t n, elem *restrict out) {
+    int64_t done = n % OPREG_TILE < LANES ? OPREG_TILE + n % OPREG_TILE : n % OPREG_TILE;
     fold_to_lanes(kind, x, done, out);
-    for (; done < n; done += TILE) {
+    for (; done < n; done += OPREG_TILE) {
         elem piece[LANES];
-        fold_to_lanes(kind, x + done, TILE, piece);
+        fold_to_lanes(kind, x + done, OPREG_TILE, piece);
 #pragma omp simd
         for (int j = 0; j < LANES; j++)
             out[j] = join(kind, out[j], piece[j]);
     }
 }
 
-SPECIALISED void join_pairs(fold_kind kind, const elem *restrict x, int64_t n, elem *restrict out) {
+SPECIALISED void join_pairs(opreg_fold_kind kind, const elem *restrict x, int64_t n,
+                            elem *restrict out) {
     for (int64_t i = 0; i < n; i++)
         out[i] = join(kind, x[2 * i], x[2 * i + 1]);
 }
 
 /* Folds rows that follow one another, of SMALL_BATCH elements in all at most. */
-SPECIALISED void fold_rows(fold_kind kind, const elem *x, int64_t rows, int64_t n,
+SPECIALISED void fold_rows(opreg_fold_kind kind, const elem *x, int64_t rows, int64_t n,
                            elem *restrict out) {
     if (n < LANES) {
         for (int64_t row = 0; row < rows; row++)
@@ -144,7 +149,7 @@ SPECIALISED void fold_rows(fold_kind kind, const elem *x, int64_t rows, int64_t 
     }
     /* Joining a vector's lanes is slow for one row, but vectorises across many. */
     _Alignas(64) elem even[SMALL_BATCH], odd[SMALL_BATCH / 2];
-    if (n <= TILE)
+    if (n <= OPREG_TILE)
         for (int64_t row = 0; row < rows; row++)
             fold_to_lanes(kind, x + row * n, n, even + row * LANES);
     else
@@ -160,7 +165,7 @@ SPECIALISED void fold_rows(fold_kind kind, const elem *x, int64_t rows, int64_t 
 }
 
 /* Joins the terms of `count` strips, one or four, to the totals below them. */
-SPECIALISED void fold_strips(fold_kind kind, const elem *const *strips, int count, int64_t n,
+SPECIALISED void fold_strips(opreg_fold_kind kind, const elem *const *strips, int count, int64_t n,
                              elem *restrict totals) {
     const elem *a = strips[0];
     if (count == 1) {
@@ -173,43 +178,43 @@ SPECIALISED void fold_strips(fold_kind kind, const elem *const *strips, int coun
         totals[i] = join(kind, totals[i], join_terms(kind, a[i], b[i], c[i], d[i]));
 }
 
-static void rows_loop(fold_kind kind, const elem *x, int64_t rows, int64_t n, elem *out) {
-    if (kind == FOLD_MAX)
-        fold_rows(FOLD_MAX, x, rows, n, out);
-    else if (kind == FOLD_MIN)
-        fold_rows(FOLD_MIN, x, rows, n, out);
-    else if (kind == FOLD_SUM || !OPREG_ELEM_IS_FLOAT)
-        fold_rows(FOLD_SUM, x, rows, n, out);
-    else if (kind == FOLD_MAGNITUDES)
-        fold_rows(FOLD_MAGNITUDES, x, rows, n, out);
-    else if (kind == FOLD_SQUARES)
-        fold_rows(FOLD_SQUARES, x, rows, n, out);
+static void rows_loop(opreg_fold_kind kind, const elem *x, int64_t rows, int64_t n, elem *out) {
+    if (kind == OPREG_FOLD_MAX)
+        fold_rows(OPREG_FOLD_MAX, x, rows, n, out);
+    else if (kind == OPREG_FOLD_MIN)
+        fold_rows(OPREG_FOLD_MIN, x, rows, n, out);
+    else if (kind == OPREG_FOLD_SUM || !OPREG_ELEM_IS_FLOAT)
+        fold_rows(OPREG_FOLD_SUM, x, rows, n, out);
+    else if (kind == OPREG_FOLD_MAGNITUDES)
+        fold_rows(OPREG_FOLD_MAGNITUDES, x, rows, n, out);
+    else if (kind == OPREG_FOLD_SQUARES)
+        fold_rows(OPREG_FOLD_SQUARES, x, rows, n, out);
     else
-        fold_rows(FOLD_CUBES, x, rows, n, out);
+        fold_rows(OPREG_FOLD_CUBES, x, rows, n, out);
 }
 
-static void strips_loop(fold_kind kind, const elem *const *strips, int count, int64_t n,
+static void strips_loop(opreg_fold_kind kind, const elem *const *strips, int count, int64_t n,
                         elem *totals) {
-    if (kind == FOLD_MAX)
-        fold_strips(FOLD_MAX, strips, count, n, totals);
-    else if (kind == FOLD_MIN)
-        fold_strips(FOLD_MIN, strips, count, n, totals);
-    else if (kind == FOLD_SUM || !OPREG_ELEM_IS_FLOAT)
-        fold_strips(FOLD_SUM, strips, count, n, totals);
-    else if (kind == FOLD_MAGNITUDES)
-        fold_strips(FOLD_MAGNITUDES, strips, count, n, totals);
-    else if (kind == FOLD_SQUARES)
-        fold_strips(FOLD_SQUARES, strips, count, n, totals);
+    if (kind == OPREG_FOLD_MAX)
+        fold_strips(OPREG_FOLD_MAX, strips, count, n, totals);
+    else if (kind == OPREG_FOLD_MIN)
+        fold_strips(OPREG_FOLD_MIN, strips, count, n, totals);
+    else if (kind == OPREG_FOLD_SUM || !OPREG_ELEM_IS_FLOAT)
+        fold_strips(OPREG_FOLD_SUM, strips, count, n, totals);
+    else if (kind == OPREG_FOLD_MAGNITUDES)
+        fold_strips(OPREG_FOLD_MAGNITUDES, strips, count, n, totals);
+    else if (kind == OPREG_FOLD_SQUARES)
+        fold_strips(OPREG_FOLD_SQUARES, strips, count, n, totals);
     else
-        fold_strips(FOLD_CUBES, strips, count, n, totals);
+        fold_strips(OPREG_FOLD_CUBES, strips, count, n, totals);
 }
 
 /* Totals are joined as they are: their terms have already been taken. */
-static fold_kind kind_of_totals(fold_kind kind) {
-    return kind == FOLD_MAX || kind == FOLD_MIN ? kind : FOLD_SUM;
+static opreg_fold_kind kind_of_totals(opreg_fold_kind kind) {
+    return kind == OPREG_FOLD_MAX || kind == OPREG_FOLD_MIN ? kind : OPREG_FOLD_SUM;
 }
 
-static void join_totals(fold_kind kind, elem *totals, const elem *others, int64_t n) {
+static void join_totals(opreg_fold_kind kind, elem *totals, const elem *others, int64_t n) {
     strips_loop(kind_of_totals(kind), &others, 1, n, totals);
 }
 

@@ -1,7 +1,7 @@
-#include "slices.h"
+#include <opreg/view.h>
 
-slices opreg_slices(view x, view mask, axis_set axes) {
-    slices s = {.outer = 1, .length = 1, .inner = 1, .run = 1};
+opreg_slices opreg_slices_of(opreg_view x, opreg_view mask, opreg_axes axes) {
+    opreg_slices s = {.outer = 1, .length = 1, .inner = 1, .run = 1};
     int64_t *sizes[] = {&s.outer, &s.length, &s.inner};
     int first_inner = 0, placed = 0;
     for (int axis = 0; axis < x.rank; axis++)
@@ -23,11 +23,12 @@ slices opreg_slices(view x, view mask, axis_set axes) {
     return s;
 }
 
-view opreg_in_slice_order(const slices *s, view v) {
+opreg_view opreg_in_slice_order(const opreg_slices *s, opreg_view v) {
     return opreg_merge(opreg_permute(v, s->order));
 }
 
-view opreg_per_slice(const void *values, int dtype, int rank, const int64_t *shape, axis_set axes) {
+opreg_view opreg_per_slice(const void *values, int dtype, int rank, const int64_t *shape,
+                           opreg_axes axes) {
     int64_t kept[OPREG_MAX_RANK] = {0};
     for (int axis = 0; axis < rank; axis++)
         kept[axis] = axes >> axis & 1 ? 1 : shape[axis];
