@@ -25,6 +25,7 @@ from opreg.testing.movement import movement_of
 from opreg.testing.search import search
 from opreg.testing.shape_checks import check_examples, check_symbolic
 from opreg.testing.strategies import Wanted, calls_of, main_input
+from opreg.testing.trait_check import check_traits
 
 # Values that try a kernel's numerics. Those are the same at any size, so the calls can be small.
 _HARD, _SMALL = (magnitudes, large, clustered), 2000
@@ -42,9 +43,9 @@ def check_op(
 
     It tests the spec's examples, symbolic against concrete inference, the kernel against its twin
     for every dtype, layout, instruction set and thread count, the kernel's use of memory, empty
-    inputs, and the gradient against finite differences. A failure is a CheckError that names the
-    check and shows the smallest failing call. `calls` is about how many to draw for each dtype.
-    With `full_range`, floats are also drawn from the least subnormal to the greatest finite value.
+    inputs, any traits, and the gradient against finite differences. A failure is a CheckError that
+    names the check and shows the smallest failing call. `calls` is about how many to draw for each
+    dtype. With `full_range`, floats are also drawn from the least subnormal to the greatest.
 
     >>> list(check_op("abs", calls=5))
     ['examples', 'symbolic shapes', 'kernel', 'twin', 'empty inputs', 'gradient']
@@ -99,6 +100,10 @@ class Checker:
         counts["twin"] = counts["kernel"] if spec.twin else 0
         if spec.gradient and counts["kernel"]:
             counts["gradient"] = self._check_gradient()
+        if spec.traits.rows() and spec.kernel:
+            check = partial(check_traits, registry=self._registry)
+            drawn = mild_calls(spec.replace(platform_kernels=()), self._dtypes[0])
+            counts["traits"] = len(self._search(drawn, check, self._calls))
         return dict(counts)
 
     def _check_kernel(self, spec: OpSpec) -> dict[str, int]:

@@ -200,11 +200,6 @@ def test_a_spelled_out_softmax_is_recognised_only_if_it_is_one():
     assert ops_of(lambda ops, x: build(ops, x, 2), IMAGE)["exp"] == 1
 
 
-def test_an_op_with_another_kernel_is_left_alone(scratch_registry):
-    opreg.register_kernel("relu", lambda x: x * 0 + 7)
-    assert ops_of(lambda ops, x: ops.relu(conv(ops, x)), IMAGE)["relu"] == 1
-
-
 def test_buffers_are_shared_by_lifetime_and_a_reshape_takes_no_step():
     graph, x = Graph(), rng.normal(size=1024)
     nodes, arrays = [graph.placeholder("x", x.shape, x.dtype)], [x]

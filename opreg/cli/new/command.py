@@ -1,31 +1,43 @@
-"""`opreg new`."""
+"""The command itself."""
 
 import argparse
 from pathlib import Path
 from string import Template
 from tempfile import TemporaryDirectory
 
-from opreg.cli.common import Command, Outcome
+from opreg.cli.common import Command, Outcome, find_op
+from opreg.cli.new.copying import copy_of
 from opreg.errors import ArgumentError
 from opreg.spec.fields import check_name
 from opreg.spec.registry import default_registry
 
-_TEMPLATES = Path(__file__).with_name("scaffold_files")
+_TEMPLATES = Path(__file__).with_name("templates")
+
+
+def _add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", metavar="NAME")
+    parser.add_argument("--like", dest="op", metavar="OP", help="start from a copy of this op")
+
+
+def _filled(template: str, name: str) -> str:
+    return Template((_TEMPLATES / f"{template}.in").read_text()).substitute(name=name)
 
 
 def _new(options: argparse.Namespace) -> Outcome:
     folder = Path(options.name)
     name = check_name(folder.name)
+    original = options.op and find_op(options)
     if name in default_registry:
         raise ArgumentError(f"there already is an op named {name}; choose another name")
     if name.lower() in ("pyproject", "pytest"):
         raise ArgumentError(
             f"{name}.toml would be taken for a tool's settings; choose another name"
         )
-    files = {
-        template.stem.replace("NAME", name): Template(template.read_text()).substitute(name=name)
-        for template in sorted(_TEMPLATES.glob("*.in"))
-    }
+    if original:
+        files = copy_of(original, name) | {f"test_{name}.py": _filled("test_copy.py", name)}
+    else:
+        templates = ("NAME.c", "NAME.toml", "test_NAME.py", "twin.py")
+        files = {file.replace("NAME", name): _filled(file, name) for file in templates}
     try:
         if folder.exists():
             raise ArgumentError(f"{folder} already exists")
@@ -33,7 +45,8 @@ def _new(options: argparse.Namespace) -> Outcome:
             draft = Path(temporary, name)
             draft.mkdir()
             for file, text in files.items():
-                (draft / file).write_text(text)
+                (draft / file).parent.mkdir(exist_ok=True)
+                (draft / file).write_text(text, "utf-8", "surrogateescape")
             draft.rename(folder)
     except OSError as error:
         raise ArgumentError(f"cannot create {folder}: {error.strerror}") from None
@@ -45,7 +58,7 @@ COMMANDS: list[Command] = [
     (
         "new",
         "Write a working op to start from: its spec, C kernel, NumPy twin and tests.",
-        lambda parser: parser.add_argument("name", metavar="NAME"),
+        _add_options,
         _new,
     )
 ]

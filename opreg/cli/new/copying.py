@@ -1,0 +1,131 @@
+"""Makes the files of a renamed copy of an op."""
+
+import ast
+import re
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from opreg.backends.cpu.ingredients import source_files
+from opreg.cli.new.pruning import pruned_c, pruned_python
+from opreg.errors import ArgumentError
+from opreg.shapes.expression import Expression
+from opreg.spec.c_names import enum_constants
+from opreg.spec.kernel import Kernel
+from opreg.spec.model import OpSpec
+from opreg.spec.python_file import PythonFile
+from opreg.spec.validation import Model
+
+# With these, the copy would be found in place of the original.
+_NOT_COPIED = ("aliases", "tensorflow", "onnx")
+_TRAITS = (
+    "# A graph trusts the traits. If you change what the op computes, change or delete them.\n"
+)
+
+
+def copy_of(spec: OpSpec, name: str) -> dict[str, str]:
+    """Return the text of each file of the copy, by its path in the copy's folder."""
+    return _Copy(spec, name).files()
+
+
+class _Copy:
+    def __init__(self, spec: OpSpec, name: str) -> None:
+        self._spec, self._name = spec, name
+        self._files: dict[str, str] = {}
+        # The functions that the spec's expressions call.
+        self._called = {spec.positional}
+
+    def files(self) -> dict[str, str]:
+        spec = self._spec
+        fields = self._fields(spec, (*_NOT_COPIED, "rules", "twin"))
+        fields = {"format": spec.format} | fields | {"name": self._name}
+        if spec.rules and (wanted := self._called & spec.rules.functions.keys()):
+            fields["rules"] = self._add("rules.py", pruned_python(_read(spec.rules.path), wanted))
+        if spec.twin:
+            fields["twin"] = self._python(spec.twin, "twin.py")
+        text = tomli_w.dumps(fields, multiline_strings=True)
+        return {f"{self._name}.toml": _TRAITS * ("traits" in fields) + text} | self._files
+
+    def _fields(self, model: Model, left_out: tuple[str, ...] = ()) -> dict[str, Any]:
+        declared = type(model).model_fields
+        given = ((field, getattr(model, field)) for field in declared)
+        return {
+            declared[field].alias or field: self._plain(value)
+            for field, value in given
+            if field not in left_out and value is not None and value != declared[field].default
+        }
+
+    def _plain(self, value: Any) -> Any:
+        if isinstance(value, Kernel):
+            return self._kernel(value)
+        if isinstance(value, Model):
+            return self._fields(value)
+        if isinstance(value, dict):
+            return {key: self._plain(item) for key, item in value.items()}
+        if isinstance(value, tuple | list):
+            return [*map(self._plain, value)]
+        if isinstance(value, Expression):
+            self._called.update(value.functions)
+            return value.text
+        if isinstance(value, str | int | float):
+            return value
+        raise ArgumentError(f"{self._spec.name} cannot be copied: {value!r} is not in a file")
+
+    def _kernel(self, kernel: Kernel) -> dict[str, Any]:
+        fields = self._fields(kernel, ("source", "library", "python"))
+        if kernel.python:
+            return {"python": self._python(kernel.python, self._free("kernel", ".py"))} | fields
+        if not kernel.source or not kernel.source.is_file():
+            raise ArgumentError(f"{self._spec.name} cannot be copied: it came without its C source")
+        main = self._free(self._name, ".c")
+        paths = [*source_files(kernel.source)]
+        places = {path.resolve(): f"{main[:-2]}_parts/{path.name}" for path in paths[1:]}
+        if len({*places.values()}) < len(places):
+            raise ArgumentError(
+                f"{self._spec.name} cannot be copied: two of its files share a name"
+            )
+        for path in paths:
+            is_main = path is paths[0]
+            text = pruned_c(_read(path), f"{self._spec.name}_kernel") if is_main else _read(path)
+
+            def relocated(match: re.Match[str], path: Path = path) -> str:
+                found = (places.get((p.parent / match[2]).resolve()) for p in (path, paths[0]))
+                place = next(filter(None, found), match[2])
+                return f'{match[1]}"{place if path is paths[0] else Path(place).name}"'
+
+            text = re.sub(r'(#\s*include\s*|OPREG_WITH_SOURCE\()"([^"\n]+)"', relocated, text)
+            self._add(main if is_main else places[path.resolve()], self._renamed_c(text))
+        return {"source": main} | fields
+
+    def _renamed_c(self, text: str) -> str:
+        old, new = self._spec.name, self._name
+        names = {f"{old}_{part}": f"{new}_{part}" for part in ("kernel", "args")}
+        for argument in self._spec.arguments:
+            names |= {c: new.upper() + c[len(old) :] for c in enum_constants(self._spec, argument)}
+        return re.sub(r"\w+", lambda word: names.get(word[0], word[0]), text)
+
+    def _python(self, source: Any, file: str) -> str:
+        """Copy a file whose function is named after the op."""
+        if not isinstance(source, PythonFile):
+            raise ArgumentError(f"{self._spec.name} cannot be copied: {source!r} is not in a file")
+        old, new = self._spec.name, self._name
+        text = pruned_python(_read(source.path), [old])
+        used = {node.id for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Name)}
+        if new in used:
+            raise ArgumentError(f"{source.path.name} uses the name {new}; choose another")
+        if old not in used and f"def {old}(" in text:
+            return self._add(file, text.replace(f"def {old}(", f"def {new}("))
+        return self._add(file, f"{text}\n\n{new} = {old}\n")
+
+    def _free(self, stem: str, suffix: str) -> str:
+        count = sum(Path(file).suffix == suffix and "/" not in file for file in self._files)
+        return f"{stem}_{count + 1}{suffix}" if count else f"{stem}{suffix}"
+
+    def _add(self, file: str, text: str) -> str:
+        self._files[file] = text
+        return file
+
+
+def _read(path: Path) -> str:
+    return path.read_text("utf-8-sig", "surrogateescape")

@@ -1,0 +1,77 @@
+"""A copy of a built-in op is a user's op, and is as good as the original."""
+
+import numpy as np
+import pytest
+
+import opreg
+from opreg.cli.main import main
+from opreg.testing import check_op
+from tests.graph.test_passes import IMAGE, V, W, conv, steps_of
+from tests.support import OPS, ROOT
+
+# One op or more of each family, in a graph whose passes have work to do on it.
+GRAPHS = {
+    "conv": lambda op, ops, x: ops.relu(op(x, W, V, padding=1)),
+    "relu6": lambda op, ops, x: op(conv(ops, x)),
+    "batchnorm": lambda op, ops, x: op(conv(ops, x), V, abs(V), 0.01, axes=1),
+    "maxpool2d": lambda op, ops, x: conv(ops, op(conv(ops, x), 2)),
+    "matmul": lambda op, ops, x: op(ops.flatten(x), np.ones((360, 7), "float32")) + 1,
+    "upsampling2d": lambda op, ops, x: conv(ops, op(conv(ops, x), 2, "NCHW")),
+    "reduce_max": lambda op, ops, x: (
+        (e := ops.exp(x - op(x, 1, True))) / ops.reduce_sum(e, 1, True)
+    ),
+    "reshape": lambda op, ops, x: ops.exp(op(ops.exp(x), [-1])),
+    "im2col": lambda op, ops, x: op(conv(ops, x), 2) + op(IMAGE, 2),
+}
+
+
+@pytest.fixture
+def copy(tmp_path, scratch_registry):
+    def copy(name):
+        assert main(["new", str(tmp_path / "mine"), "--like", name]) == 0
+        return opreg.load(tmp_path / "mine")
+
+    return copy
+
+
+@pytest.mark.parametrize("name", OPS)
+def test_it_loads_from_its_own_files_and_claims_no_other_name(copy, name, tmp_path):
+    (spec,), original = copy(name), opreg.default_registry[name]
+    assert spec.kernel.source.parent == spec.twin.path.parent == tmp_path / "mine"
+    assert (spec.kernel.library, spec.aliases, spec.onnx, spec.tensorflow) == (None, (), (), ())
+    assert spec.arguments.keys() == original.arguments.keys()
+    assert spec.traits.rows() == original.traits.rows()
+
+
+def test_every_family_is_tried():
+    families = {opreg.default_registry[name].twin.path.parent for name in GRAPHS}
+    assert families == {
+        folder for folder in (ROOT / "specs").iterdir() if any(folder.glob("*.toml"))
+    }
+
+
+@pytest.mark.parametrize("name", GRAPHS)
+def test_it_passes_the_checker_and_is_optimised_to_the_same_steps(copy, name):
+    def steps(op):
+        found = steps_of(lambda ops, x: GRAPHS[name](getattr(ops, op), ops, x), IMAGE)
+        return [(step.spec.name.replace("mine", name), step.inputs, step.outputs) for step in found]
+
+    copy(name)
+    assert steps("mine") == steps(name)
+    assert check_op("mine", calls=3)["twin"]
+
+
+@pytest.mark.usefixtures("user_op")
+def test_a_users_op_can_be_copied(copy):
+    copy("scaled_square")
+    assert opreg.ops.mine([1.0, -3.0], factor=2).tolist() == [2, 18]
+
+
+@pytest.mark.usefixtures("user_op")
+def test_an_op_that_is_not_in_files_is_refused_and_nothing_is_written(tmp_path, capsys):
+    opreg.register(
+        opreg.default_registry["scaled_square"].replace(name="other", kernel=lambda x: x)
+    )
+    assert main(["new", str(tmp_path / "mine"), "--like", "other"]) == 1
+    assert "is not in a file" in capsys.readouterr().err
+    assert not any(tmp_path.iterdir())
