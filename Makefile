@@ -7,7 +7,9 @@ C_FILES := $(shell find native examples benchmarks tests -name '*.[ch]' -not -pa
 PARALLEL := --numprocesses auto --maxprocesses 4 --dist worksteal
 KERNEL_TESTS := tests/conformance tests/ops/test_values.py tests/ops/test_against_twins.py tests/graph/test_passes.py
 
-.PHONY: demo classify test test-install sanitize fuzz soak portability lint bench generate
+.PHONY: build demo classify test test-install sanitize fuzz soak portability lint bench generate
+
+build: .venv/built
 
 demo: .venv/built
 	$(BIN)/python examples/demo.py $(if $(PHOTO),"$(PHOTO)")
@@ -72,11 +74,23 @@ generate: .venv/built
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
-.venv/built: $(BUILD_INPUTS) | $(BIN)/python
-	$(PIP) --editable '.[demo,onnx,tensorflow,testing]'
+# Prints a list from pyproject.toml.
+LISTED = $$($(BIN)/python -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))$(1))')
+
+# The build's tools stay installed, and its folder stays, so that the next one does only what is new.
+.venv/installed: pyproject.toml | $(BIN)/python
+	$(PIP) cmake ninja $(call LISTED,["build-system"]["requires"])
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(PIP) --no-build-isolation -Cbuild-dir=build/editable \
+	  --editable '.[demo,onnx,tensorflow,testing]'
 	touch $@
 
-# These install one extra's packages without building opreg again.
+.venv/built: .venv/installed $(BUILD_INPUTS)
+	$(BIN)/cmake --log-level=WARNING build/editable
+	$(BIN)/cmake --build build/editable
+	$(BIN)/cmake --install build/editable --prefix .venv/lib/*/site-packages >/dev/null
+	touch $@
+
+# These install one extra's packages.
 .venv/dev .venv/lint .venv/bench: .venv/%: pyproject.toml | .venv/built
-	$(PIP) $$($(BIN)/python -c 'import tomllib; print(*tomllib.load(open("$<", "rb"))["project"]["optional-dependencies"]["$*"])')
+	$(PIP) $(call LISTED,["project"]["optional-dependencies"]["$*"])
 	touch $@

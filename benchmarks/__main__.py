@@ -1,4 +1,4 @@
-"""Prints a Markdown table for each group of ops and one of the targets, and draws a chart."""
+"""Prints a Markdown table for each group of ops and a summary, and draws a chart."""
 
 import argparse
 from collections.abc import Callable, Iterable
@@ -13,6 +13,7 @@ from benchmarks import (
     arithmetic,
     backward,
     bridges,
+    copies,
     loading,
     networks,
     overhead,
@@ -45,6 +46,7 @@ GROUPS = CORE | {
 REPORTS = {
     "networks": networks.report,
     "products": products.report,
+    "copies": copies.report,
     "overhead": overhead.report,
     "bridges": bridges.report,
     "import": start.import_report,
@@ -77,8 +79,8 @@ def main() -> None:
             groups[name] = compare(GROUPS[name](), options.rounds, name in CORE)
         else:
             figures |= REPORTS[name](options.rounds) or {}
-    print("\n### Targets\n")
-    summary.print_targets(figures | summary.group_figures(groups))
+    print("\n### Summary\n")
+    summary.print_figures(figures | summary.group_figures(groups))
     bars = {name: group.speed_ups for name, group in groups.items()}
     bars |= {name: [1 / figures[name]] for name, _, _ in networks.CASES if name in figures}
     if bars:

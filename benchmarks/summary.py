@@ -1,4 +1,4 @@
-"""The targets, as a table and as a chart."""
+"""The headline figures, as a table and as a chart."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -9,21 +9,21 @@ from matplotlib.figure import Figure
 
 from benchmarks.comparison import Ratios
 
-# By figure: what it is, and the least or the most that it should be.
-TARGETS = {
-    "core": ("Rearrangement, im2col, col2im, pooling and reductions: speed-up", "at least", 2.0),
-    "lowest": ("Their lowest row", "at least", 0.9),
-    "floor": ("Their time over that of a copy, fill or read", "at most", 1.3),
-    "others": ("Gradients, arithmetic, activations and window pooling: speed-up", "at least", 1.0),
-    "tiny": ("The slowest repeated tiny call, over `torch.add`", "at most", 1.5),
-    "builder": ("Building and running a tiny op, over a `custom_op` call", "at most", 0.5),
-    "torch": ("A call through the PyTorch bridge, over a hand-written one", "at most", 1.2),
-    "ResNet-18": ("ResNet-18 at batch 1, over ONNX Runtime", "at most", 1.0),
-    "ResNet-50": ("ResNet-50 at batch 8, over ONNX Runtime", "at most", 1.15),
-    "MobileNetV2": ("MobileNetV2 at batch 8, over ONNX Runtime", "at most", 1.15),
-    "import": ("Seconds that importing and a first call add to NumPy and pydantic", "at most", 0.1),
-    "install": ("Seconds for `pip install .`", "at most", 180),
-    "growth": ("The most that time grows at ten times the size", "at most", 13),
+TITLES = {
+    "core": "Rearrangement, im2col, col2im, pooling and reductions: speed-up",
+    "lowest": "Their lowest row",
+    "floor": "Their time over that of a copy, fill or read",
+    "others": "Gradients, arithmetic, activations and window pooling: speed-up",
+    "copies": "The slowest copy of a built-in op, over the original",
+    "tiny": "The slowest repeated tiny call, over `torch.add`",
+    "builder": "Building and running a tiny op, over a `custom_op` call",
+    "torch": "A call through the PyTorch bridge, over a hand-written one",
+    "ResNet-18": "ResNet-18 at batch 1, over ONNX Runtime",
+    "ResNet-50": "ResNet-50 at batch 8, over ONNX Runtime",
+    "MobileNetV2": "MobileNetV2 at batch 8, over ONNX Runtime",
+    "import": "Seconds that importing and a first call add to NumPy and pydantic",
+    "install": "Seconds for `pip install .`",
+    "growth": "The most that time grows at ten times the size",
 }
 
 
@@ -44,13 +44,12 @@ def group_figures(groups: Mapping[str, Ratios]) -> dict[str, float]:
     return figures
 
 
-def print_targets(figures: Mapping[str, float]) -> None:
-    """Print each target that was measured."""
-    print("| Figure | Measured | Target | Met |\n|---|--:|---|---|")
-    for key, (title, side, target) in TARGETS.items():
+def print_figures(figures: Mapping[str, float]) -> None:
+    """Print each figure that was measured."""
+    print("| Figure | Measured |\n|---|--:|")
+    for key, title in TITLES.items():
         if key in figures:
-            met = figures[key] >= target if side == "at least" else figures[key] <= target
-            print(f"| {title} | {figures[key]:.3g} | {side} {target} | {'yes' if met else 'no'} |")
+            print(f"| {title} | {figures[key]:.3g} |")
 
 
 def draw(speed_ups: Mapping[str, Sequence[float]], path: Path) -> None:

@@ -20,6 +20,12 @@ set(OPREG_ISAS "${isas}" CACHE STRING "The instruction sets to build kernels for
 set(OPREG_OPTIONS "" CACHE STRING "Compiler options for the kernels, which override their own")
 
 cmake_path(GET PROJECT_SOURCE_DIR PARENT_PATH root)
+# With paths taken from the root, builds of other checkouts and of the sdist share their objects.
+find_program(ccache ccache)
+if(ccache AND NOT CMAKE_C_COMPILER_LAUNCHER)
+  set(CMAKE_C_COMPILER_LAUNCHER env "CCACHE_BASEDIR=${root}" "${ccache}")
+endif()
+
 set(generated "${PROJECT_BINARY_DIR}/generated")
 execute_process(
   COMMAND "${Python_EXECUTABLE}" -B -m native.generate "${generated}" ${OPREG_ISAS}

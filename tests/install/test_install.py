@@ -11,6 +11,8 @@ from tests.pages import blocks
 from tests.support import ROOT
 
 pytestmark = pytest.mark.install
+# As deep as the editable build, so that ccache has every object.
+BESIDE_SOURCES = "-Cbuild-dir=build/wheel"
 FIRST_EXAMPLE = next(code for language, code in blocks(ROOT / "README.md") if language == "python")
 
 
@@ -33,7 +35,7 @@ def environment_with(folder, *requirements):
 def wheel(tmp_path_factory):
     """Build the sdist, and then a wheel from it."""
     folder = tmp_path_factory.mktemp("wheel")
-    run(sys.executable, "-m", "build", "--outdir", folder, ROOT)
+    run(sys.executable, "-m", "build", "--outdir", folder, ROOT, BESIDE_SOURCES)
     (built,) = folder.glob("*.whl")
     return built
 
@@ -59,10 +61,14 @@ def test_a_wheel_built_from_the_sdist_runs_the_whole_readme(from_wheel, tmp_path
 
 
 def test_an_install_from_a_git_url_runs_the_first_example(tmp_path):
-    python = environment_with(
-        tmp_path, f"git+{ROOT.as_uri()}", "-Ccmake.define.OPREG_ISAS=baseline"
-    )
+    python = environment_with(tmp_path, f"git+{ROOT.as_uri()}", BESIDE_SOURCES)
     assert run(python, "-c", FIRST_EXAMPLE, cwd=tmp_path).startswith("(1, 12, 2, 3)\n")
+
+
+def test_a_copy_of_a_built_in_op_compiles_from_the_wheel(from_wheel, tmp_path):
+    run(from_wheel.with_name("opreg"), "new", "total", "--like", "reduce_sum", cwd=tmp_path)
+    code = "import opreg; opreg.load('total'); print(opreg.ops.total([[1, 2], [3, 4]], 1))"
+    assert run(from_wheel, "-c", code, cwd=tmp_path) == "[3 7]\n"
 
 
 def test_the_error_says_so_when_the_checkout_hides_the_installed_package(from_wheel):
