@@ -104,7 +104,7 @@ def test_a_broken_plugin_is_undone_and_named_while_the_others_work(tmp_path, pyt
     metadata.mkdir()
     (metadata / "METADATA").write_text("Name: plugs\nVersion: 1\n")
     (metadata / "entry_points.txt").write_text(
-        "[opreg.base.plugins]\nbroken = plugs:broken\ngone = missing:x\ngood = plugs:good\n"
+        "[opreg.plugins]\nbroken = plugs:broken\ngone = missing:x\ngood = plugs:good\n"
     )
     output = python(
         """

@@ -1,4 +1,4 @@
-"""Finds the installed packages that add ops, through the entry point group `opreg.base.plugins`."""
+"""Finds the installed packages that add ops, through the entry point group `opreg.plugins`."""
 
 from importlib.metadata import EntryPoint, entry_points
 
@@ -6,7 +6,7 @@ from importlib.metadata import EntryPoint, entry_points
 def installed_plugins() -> list[EntryPoint]:
     """Return their entry points, without running any."""
     try:
-        return sorted(entry_points(group="opreg.base.plugins"), key=lambda plugin: plugin.name)
+        return sorted(entry_points(group="opreg.plugins"), key=lambda plugin: plugin.name)
     except Exception as error:
         # One package with malformed metadata makes the whole search fail.
         _warn(f"cannot search for plugins: {type(error).__name__}: {error}")

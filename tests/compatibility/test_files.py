@@ -2,11 +2,14 @@
 
 import os
 import subprocess
+import tomllib
 from pathlib import Path
 
 import numpy as np
 
 import opreg
+from opreg.base import plugins
+from tests.support import ROOT
 
 FORMAT_1 = Path(__file__).with_name("format_1")
 
@@ -69,3 +72,11 @@ def test_the_module_paths_of_the_release_lead_to_the_same_objects(python):
         print({each is getattr(opreg, each.__name__) for each in found})
     """
     assert python(code) == "{True}"
+
+
+def test_the_example_plugins_entry_point_is_in_the_group_that_is_searched(monkeypatch):
+    project = tomllib.loads((ROOT / "examples/plugin/pyproject.toml").read_text())["project"]
+    searched = []
+    monkeypatch.setattr(plugins, "entry_points", lambda group: searched.append(group) or [])
+    plugins.installed_plugins()
+    assert searched == [*project["entry-points"]] == ["opreg.plugins"]
