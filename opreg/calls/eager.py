@@ -13,6 +13,7 @@ from opreg.calls.functions import make_function
 from opreg.dtypes import Array, as_dtype, is_float
 from opreg.errors import ArgumentTypeError, ShapeError, about, brief
 from opreg.program.gradient import input_gradients
+from opreg.program.tracer import Tracer
 from opreg.shapes.dims import show_shape
 from opreg.shapes.tensor_type import Tensor
 from opreg.spec.model import OpSpec
@@ -21,19 +22,12 @@ from opreg.spec.registry import Registry
 from opreg.spec.vocabulary import Vocabulary
 
 
-class Eager:
+class Eager(Tracer):
     """Runs a rule's ops at once."""
-
-    def __init__(self, registry: Registry | None) -> None:
-        self.vocabulary = Vocabulary.of(registry)
 
     def apply(self, spec: OpSpec, /, *values: Any, **named: Any) -> Any:
         """Run an op."""
         return make_function(spec)(*values, **named)
-
-    def type_of(self, tensor: Array) -> Tensor:
-        """Return an array's shape and dtype."""
-        return Tensor(tensor.shape, as_dtype(tensor.dtype))
 
 
 def vjp(
@@ -55,7 +49,13 @@ def vjp(
     outputs = plan.run(op._operands)
     wanted = [x is not None and is_float(x.dtype) for x in op.inputs]
     found = in_standard_mode(
-        input_gradients, Eager(registry), plan.resolved, op.inputs, outputs, seeds, wanted
+        input_gradients,
+        Eager(Vocabulary.of(registry)),
+        plan.resolved,
+        op.inputs,
+        outputs,
+        seeds,
+        wanted,
     )
     gradients: list[Array | None] = []
     for array, result, has_one in zip(op.inputs, found, wanted, strict=True):

@@ -35,10 +35,8 @@ class Assembly(Program):
     """Calls are only ever appended."""
 
     def __init__(self, registry: Registry | None) -> None:
-        super().__init__(Vocabulary.of(registry))
+        super().__init__(Vocabulary.of(registry), {})
         self.registry = registry
-        # What the names in each op's rules meant when the op first joined.
-        self.vocabularies: dict[OpSpec, Vocabulary] = {}
         self.nodes: dict[str, Node] = {}
         self.differentiating = False
         # Names that an importer has yet to give.
@@ -104,9 +102,10 @@ class Assembly(Program):
         """Add an op and its constants, or neither."""
         with self.transaction():
             outputs = super().add(spec, inputs, named, name)
-            if spec not in self.vocabularies:
-                now = self.vocabulary if self.differentiating else Vocabulary.of(self.registry)
-                self.vocabularies[spec] = now
+            # An op that a gradient adds goes by the vocabulary of that gradient's op.
+            if not self.differentiating:
+                self.vocabulary = Vocabulary.of(self.registry)
+            self.vocabulary_of(spec)
             return outputs
 
     def append(

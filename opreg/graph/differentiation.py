@@ -93,7 +93,7 @@ def _apply_rule(assembly: Assembly, call: Call, index: int, seeds: list[Node]) -
     spec = call.op
     require_gradient(spec, spec.inputs[index])
     if call.resolved:
-        assembly.vocabulary = assembly.vocabularies[spec]
+        assembly.vocabulary = assembly.vocabulary_of(spec)
         try:
             with assembly.transaction():
                 tensors = (call.inputs, call.outputs, seeds)

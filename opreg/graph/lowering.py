@@ -12,17 +12,13 @@ from opreg.program.constants import evaluate
 from opreg.program.gradient import filled, input_gradient
 from opreg.program.rewriting import Draft
 from opreg.program.tracer import Value
-from opreg.spec.model import OpSpec
-from opreg.spec.vocabulary import Vocabulary
 
 
 class Lowering:
     """It runs only the `deciding` calls, whose values are the arguments of others."""
 
-    def __init__(
-        self, draft: Draft, vocabularies: Mapping[OpSpec, Vocabulary], deciding: Container[Call]
-    ) -> None:
-        self._draft, self._vocabularies, self._deciding = draft, vocabularies, deciding
+    def __init__(self, draft: Draft, deciding: Container[Call]) -> None:
+        self._draft, self._deciding = draft, deciding
         self._values: dict[Value | None, Any] = {None: None}
         self._calls: dict[Call, Call] = {}
 
@@ -83,9 +79,7 @@ class Lowering:
         resolved, declared = self._calls[forward].resolved, forward.op.inputs[call.declared]
         assert resolved is not None
         inputs, outputs = self._lowered(forward.inputs), self._lowered(forward.outputs)
-        own, draft.vocabulary = draft.vocabulary, self._vocabularies[forward.op]
         result = input_gradient(draft, resolved, declared, inputs, outputs, seeds)
-        draft.vocabulary = own
         if result is None:
             given = inputs[call.declared :][: len(call.outputs)]
             return [filled(draft, like, False) for like in given]

@@ -36,10 +36,7 @@ class Schedule:
     def __init__(self, results: Sequence[Node], assembly: Assembly, folded: Folded | None) -> None:
         """Without a place for folded constants, the programs are not optimised."""
         self._results, self._folded = results, folded
-        self._vocabulary, self._vocabularies = (
-            Vocabulary.of(assembly.registry),
-            assembly.vocabularies,
-        )
+        self._names = Vocabulary.of(assembly.registry), assembly.vocabularies
         self._calls = ancestors(results)
         self._placeholders = self._sources(self._calls, "placeholder")
         self._variables = self._sources(self._calls, "variable")
@@ -75,9 +72,8 @@ class Schedule:
 
     def _plan(self, values: Mapping[str, Array]) -> Executable:
         check_shapes({node: values[node.name].shape for node in self._placeholders})
-        with closing(Draft(self._vocabulary)) as draft:
-            lowering = Lowering(draft, self._vocabularies, self._deciding_calls)
-            lowering.lower(self._calls, values, self._results)
+        with closing(Draft(*self._names)) as draft:
+            Lowering(draft, self._deciding_calls).lower(self._calls, values, self._results)
             if self._folded is not None:
                 apply_passes(draft, self._folded)
             return Executable(draft)

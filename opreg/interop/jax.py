@@ -2,18 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from opreg.backends.key import with_absent
+from opreg.backends.key import arguments_key, with_absent
 from opreg.backends.planner import plan_for
 from opreg.dtypes import Array, DType, as_dtype, is_float
 from opreg.errors import needing_extra
 from opreg.interop.bridge import Bridged, as_theirs, bind_call
 from opreg.program.gradient import input_gradients
-from opreg.program.tracer import as_result
-from opreg.shapes.tensor_type import Tensor
+from opreg.program.tracer import Tracer, as_result
 from opreg.spec.binding import Arguments
 from opreg.spec.inference import resolve_call
 from opreg.spec.model import OpSpec
@@ -34,24 +33,19 @@ def op(name: str, *, registry: Registry | None = None) -> Callable[..., Any]:
     Array([ 0., -1.], dtype=float32)
     """
     spec = chosen(registry)[name]
-    return Bridged(partial(_Library(Vocabulary.of(registry)).apply, spec), spec, op, registry)
+    return Bridged(partial(_Jax(Vocabulary.of(registry)).apply, spec), spec, op, registry)
 
 
-class _Library(NamedTuple):
+class _Jax(Tracer):
     """Applies an op, and those that its gradient names."""
-
-    vocabulary: Vocabulary
 
     def apply(self, spec: OpSpec, /, *values: Any, **named: Any) -> Any:
         given, arguments = bind_call(spec, values, named)
         inputs = as_theirs(spec, given, _stand_in, _convert)
         if not any(isinstance(x, jax.core.Tracer) for x in inputs):
             return as_result(spec, [*map(jax.device_put, _run(spec, arguments, *inputs))])
-        traced = _traceable(self, spec, tuple(arguments.items()), repr(arguments))
+        traced = _traceable(self.vocabulary, spec, (*arguments.items(),), arguments_key(arguments))
         return as_result(spec, traced(*inputs))
-
-    def type_of(self, tensor: Any) -> Tensor:
-        return Tensor(tensor.shape, as_dtype(tensor.dtype))
 
 
 def _stand_in(x: Any) -> DType | int | float | None:
@@ -82,8 +76,8 @@ def _run(spec: OpSpec, arguments: Arguments, *inputs: Any) -> tuple[Any, ...]:
 
 
 @lru_cache(maxsize=1024)
-def _traceable(library: _Library, spec: OpSpec, items: Any, exact: str) -> Any:
-    """JAX compiles a callback once for each object, so it is kept. `exact` tells 0.0 from -0.0."""
+def _traceable(vocabulary: Vocabulary, spec: OpSpec, items: Any, key: bytes) -> Any:
+    """JAX compiles a callback once for each object, so it is kept. `key` tells 0.0 from -0.0."""
     arguments = dict(items)
 
     @jax.jit
@@ -110,7 +104,7 @@ def _traceable(library: _Library, spec: OpSpec, items: Any, exact: str) -> Any:
             for g, y in zip(gradients, outputs, strict=True)
         ]
         resolved, wanted = resolve_call(spec, inputs, arguments), [m is not None for m in marks]
-        return input_gradients(library, resolved, inputs, outputs, seeds, wanted)
+        return input_gradients(_Jax(vocabulary), resolved, inputs, outputs, seeds, wanted)
 
     differentiable = jax.custom_vjp(run)
     differentiable.defvjp(forward, backward, symbolic_zeros=True)

@@ -15,8 +15,8 @@ from opreg.program.call import Call, data_of, is_small
 from opreg.program.tracer import Value
 from opreg.spec.binding import input_at
 
-# An op that moves symbols is run on their numbers, which start beyond any size that it could add.
-_FIRST_NUMBER = 2**62
+# An op that moves symbols is run on their numbers, which are unlike any value that it adds.
+_FIRST_NUMBER = 3**39
 
 
 def evaluate(call: Call, inputs: Sequence[Any] | None = None) -> list[Any] | None:
@@ -83,20 +83,20 @@ def _on_symbols(call: Call, inputs: Sequence[Any]) -> list[Array] | None:
     if spec.traits.computes in ("add", "subtract", "multiply"):
         function = getattr(np, spec.traits.computes)
         return [_settled(function(*(x.astype(object) for x in inputs)), dtype)]
-    if not (spec.kernel and spec.kernel.by_width):
+    variable = str(spec.outputs[0].type)
+    if not (spec.kernel and spec.kernel.by_width and variable in spec.types):
         return None
     elements: list[Any] = []
     numbered = list(inputs)
     for index, x in enumerate(inputs):
-        if x is not None and input_at(spec, index).type == str(spec.outputs[0].type):
+        if x is not None and input_at(spec, index).type == variable:
             numbered[index] = np.arange(x.size).reshape(x.shape) + _FIRST_NUMBER + len(elements)
             elements += x.astype(object).flat
         elif x is not None and x.dtype == object:
             return None
     (moved,) = _run(call, [x if x is None else np.asarray(x) for x in numbered])
-    dims = [
-        elements[n - _FIRST_NUMBER] if n >= _FIRST_NUMBER else n for n in moved.ravel().tolist()
-    ]
+    by_number = dict(enumerate(elements, _FIRST_NUMBER))
+    dims = [by_number.get(n, n) for n in moved.ravel().tolist()]
     return [_settled(dims, dtype).reshape(moved.shape)]
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from opreg.dtypes import arithmetic, is_float
 from opreg.errors import ShapeError, SpecError, about
-from opreg.program.rules import Library, RuleTracer
+from opreg.program.rules import RuleTracer
 from opreg.program.tracer import Tracer, Value
 from opreg.shapes.dims import equal, show_shape
 from opreg.spec.binding import name_inputs
@@ -27,7 +27,7 @@ def require_gradient(spec: OpSpec, declared: Input) -> None:
 
 
 def input_gradient(
-    library: Library,
+    outer: Tracer,
     resolved: Resolved,
     declared: Input,
     inputs: Sequence[Any],
@@ -43,7 +43,7 @@ def input_gradient(
     spec = resolved.spec
     require_gradient(spec, declared)
     dtypes = (t.dtype for t in (*resolved.outputs, *resolved.inputs) if t)
-    tracer = RuleTracer(library, resolved, next((d for d in dtypes if arithmetic(d) != d), None))
+    tracer = RuleTracer(outer, resolved, next((d for d in dtypes if arithmetic(d) != d), None))
     names = [output.name for output, t in zip(spec.outputs, resolved.outputs, strict=True) if t]
     absent = dict.fromkeys(output.name for output in spec.outputs)
     results, gradients = (
@@ -59,7 +59,7 @@ def input_gradient(
 
 
 def input_gradients(
-    library: Library,
+    outer: Tracer,
     resolved: Resolved,
     inputs: Sequence[Any],
     outputs: Sequence[Any],
@@ -75,7 +75,7 @@ def input_gradients(
         flags = flags if declared.variadic else (flags,)
         found = None
         if any(flags) and any_floats:
-            found = input_gradient(library, resolved, declared, inputs, outputs, output_gradients)
+            found = input_gradient(outer, resolved, declared, inputs, outputs, output_gradients)
         results = found if isinstance(found, tuple) else (found,) * len(flags)
         gradients += [result if flag else None for result, flag in zip(results, flags, strict=True)]
     return tuple(gradients)

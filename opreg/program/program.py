@@ -24,16 +24,17 @@ _serial_numbers = count()
 class Program(Tracer):
     """Calls, each after all that it reads. Its shapes may be symbolic."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self.vocabulary = vocabulary
+    def __init__(self, vocabulary: Vocabulary, vocabularies: dict[OpSpec, Vocabulary]) -> None:
+        super().__init__(vocabulary)
+        self.vocabularies = vocabularies
         self.calls: list[Call] = []
         # What a call is named if it is given no name.
         self.label = ""
         self._known = KnownValues()
 
-    def built_in(self, name: str) -> OpSpec:
-        """Return the op that an operator or a pass means."""
-        return self.vocabulary.built_in(name)
+    def vocabulary_of(self, spec: OpSpec) -> Vocabulary:
+        """Return what the names in this op's rules meant when it first joined the graph."""
+        return self.vocabularies.setdefault(spec, self.vocabulary)
 
     def type_of(self, value: Value) -> Tensor:
         """Return a value's shape, as rules see it, and its dtype."""

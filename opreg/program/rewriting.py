@@ -10,14 +10,15 @@ from opreg.program.constants import KnownValues
 from opreg.program.program import Program
 from opreg.program.tracer import Value
 from opreg.program.typing_rules import ValueType
+from opreg.spec.model import OpSpec
 from opreg.spec.vocabulary import Vocabulary
 
 
 class Draft(Program):
     """It has only ops, placeholders and constants, and reads a graph's stored values directly."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        super().__init__(vocabulary)
+    def __init__(self, vocabulary: Vocabulary, vocabularies: dict[OpSpec, Vocabulary]) -> None:
+        super().__init__(vocabulary, vocabularies)
         self.results: list[Value] = []
         # How often each value is read or returned, during a rewrite.
         self.readers: Counter[Value] = Counter()

@@ -1,49 +1,30 @@
 """Evaluates a spec's rules that are written in terms of other ops, on any library's tensors."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Protocol
+from typing import Any
 
 from opreg.dtypes import DType, arithmetic
 from opreg.errors import DTypeError, OpError, SpecError
 from opreg.program.tracer import Ops, Tracer, Value
-from opreg.shapes.tensor_type import Tensor
 from opreg.spec.arguments import NO_AXES, NoAxes
 from opreg.spec.binding import name_inputs
 from opreg.spec.fields import Rule
 from opreg.spec.model import OpSpec
 from opreg.spec.resolution import Resolved
-from opreg.spec.vocabulary import Vocabulary
-
-
-class Library(Protocol):
-    """Applies ops to one kind of tensor: arrays now, a program's values, PyTorch's or JAX's."""
-
-    @property
-    def vocabulary(self) -> Vocabulary:
-        """What the names in a rule mean."""
-
-    def apply(self, spec: OpSpec, /, *values: Any, **named: Any) -> Any:
-        """Return what the op's function in `opreg.ops` would for these tensors and arguments."""
-
-    def type_of(self, tensor: Any) -> Tensor:
-        """Return a tensor's shape, as rules see it, and its dtype."""
 
 
 class RuleTracer(Tracer):
-    """Passes on the ops of one call's rule. A value's origin holds its tensor, by dtype.
+    """Passes a rule's ops to another tracer. A value's origin holds its tensor, by dtype.
 
     It works on a `narrow` dtype in float32, as a kernel does, so that the rule is rounded once.
     """
 
-    def __init__(self, library: Library, resolved: Resolved, narrow: DType | None = None) -> None:
-        self._library, self._resolved, self._narrow = library, resolved, narrow
-
-    def built_in(self, name: str) -> OpSpec:
-        """Return the op that an operator means."""
-        return self._library.vocabulary.built_in(name)
+    def __init__(self, outer: Tracer, resolved: Resolved, narrow: DType | None = None) -> None:
+        super().__init__(outer.vocabulary_of(resolved.spec))
+        self._outer, self._resolved, self._narrow = outer, resolved, narrow
 
     def apply(self, spec: OpSpec, /, *values: Any, **named: Any) -> Any:
-        """Have the library apply an op."""
+        """Have the outer tracer apply an op."""
         if self._narrow is None:
             return self._apply(spec, values, named, {})
         try:
@@ -55,21 +36,20 @@ class RuleTracer(Tracer):
         """Return a tensor, or a tuple of them, as rules see it."""
         if tensor is None or isinstance(tensor, tuple):
             return tensor and tuple(map(self.wrap, tensor))
-        described = self._library.type_of(tensor)
+        described = self._outer.type_of(tensor)
         return Value(self, {described.dtype: tensor}, described.shape, described.dtype)
 
     def tensor_of(self, value: Value, dtype: DType) -> Any:
-        """Return the library's tensor in this dtype. It is cast at most once."""
+        """Return the outer tracer's tensor in this dtype. It is cast at most once."""
         if dtype not in value.origin:
             tensor = value.origin[value.dtype]
-            value.origin[dtype] = self._library.apply(self.built_in("cast"), tensor, dtype)
+            value.origin[dtype] = self._outer.apply(self.built_in("cast"), tensor, dtype)
         return value.origin[dtype]
 
     def evaluate(self, rule: Rule, inputs: Sequence[Any], more: Mapping[str, Any] = {}) -> Any:
-        """Return what a rule gives, for the call's inputs as the library's tensors."""
+        """Return what a rule gives, for the call's inputs as the outer tracer's tensors."""
         resolved, spec = self._resolved, self._resolved.spec
-        vocabulary = self._library.vocabulary
-        ops = Ops(self, lambda name: vocabulary.in_rule(spec, name))
+        ops = Ops(self, lambda name: self.vocabulary.in_rule(spec, name))
         values = name_inputs(spec, self.wrap(tuple(inputs)))
         for index, declared in enumerate(spec.inputs):
             if declared.convert and not declared.variadic and resolved.inputs[index]:
@@ -90,7 +70,7 @@ class RuleTracer(Tracer):
 
     def _apply(self, spec: OpSpec, values: Any, named: Any, dtypes: Mapping[DType, DType]) -> Any:
         operands = {name: self._unwrap(value, dtypes) for name, value in named.items()}
-        return self.wrap(self._library.apply(spec, *self._unwrap(values, dtypes), **operands))
+        return self.wrap(self._outer.apply(spec, *self._unwrap(values, dtypes), **operands))
 
     def _unwrap(self, value: Any, dtypes: Mapping[DType, DType]) -> Any:
         if isinstance(value, NoAxes):

@@ -7,21 +7,34 @@ from functools import partial
 from numbers import Number
 from typing import Any
 
-from opreg.dtypes import DType
+from opreg.dtypes import DType, as_dtype
 from opreg.errors import NoSuchOpError, SpecError, UnknownOpError
+from opreg.shapes.tensor_type import Tensor
 from opreg.spec.model import OpSpec
+from opreg.spec.vocabulary import Vocabulary
 
 
 class Tracer(ABC):
-    """Decides what it means to apply an op to values."""
+    """Decides what applying an op does: to arrays, a program's values or another library's."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
 
     @abstractmethod
     def apply(self, spec: OpSpec, /, *values: Any, **named: Any) -> Any:
         """Apply an op, called as its function in `opreg.ops` is, and return what that would."""
 
-    @abstractmethod
+    def type_of(self, tensor: Any) -> Tensor:
+        """Return a tensor's shape, as rules see it, and its dtype."""
+        return Tensor(tensor.shape, as_dtype(tensor.dtype))
+
+    def vocabulary_of(self, spec: OpSpec) -> Vocabulary:
+        """Return what the names in this op's rules mean."""
+        return self.vocabulary
+
     def built_in(self, name: str) -> OpSpec:
         """Return the op that an operator or a pass means."""
+        return self.vocabulary.built_in(name)
 
     @property
     def ops(self) -> "Ops":

@@ -2,8 +2,9 @@
 
 import copyreg
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache
+from typing import Any
 from weakref import WeakSet
 
 from opreg.base.locking import registry_lock
@@ -18,7 +19,7 @@ LISTED = [name for name, file in FILES.items() if file.parent.name != "prepared"
 # Every registry gets the same spec, and so shares its plans.
 _read: dict[str, OpSpec] = {}
 # Those that `register_kernel` made from them.
-extended: WeakSet[OpSpec] = WeakSet()
+_extended: WeakSet[OpSpec] = WeakSet()
 
 
 def built_in(name: str) -> OpSpec:
@@ -36,7 +37,15 @@ def is_as_shipped(spec: OpSpec) -> bool:
 
 def is_built_in(spec: OpSpec) -> bool:
     """Return whether the spec is opreg's own, perhaps with platform kernels added."""
-    return is_as_shipped(spec) or spec in extended
+    return is_as_shipped(spec) or spec in _extended
+
+
+def with_kernels(spec: OpSpec, kernels: Sequence[Any], aliases: Sequence[str]) -> OpSpec:
+    """Return the op with these platform kernels and aliases, and built in if it was."""
+    changed = spec.replace(platform_kernels=kernels, aliases=aliases)
+    if is_built_in(spec):
+        _extended.add(changed)
+    return changed
 
 
 def mentioning(words: Collection[str], names: Collection[str] = LISTED) -> Iterator[str]:
@@ -52,7 +61,11 @@ def released(kind: str) -> frozenset[str]:
     )
 
 
-# One is pickled by name, and so is still the built-in op wherever it arrives.
-copyreg.pickle(
-    OpSpec, lambda spec: (built_in, (spec.name,)) if is_as_shipped(spec) else spec.__reduce__()
-)
+def _reduce(spec: OpSpec) -> tuple[Any, ...]:
+    """A built-in op is pickled by name, and so is still the built-in op wherever it arrives."""
+    if spec in _extended:
+        return with_kernels, (built_in(spec.name), spec.platform_kernels, spec.aliases)
+    return (built_in, (spec.name,)) if is_as_shipped(spec) else spec.__reduce__()
+
+
+copyreg.pickle(OpSpec, _reduce)

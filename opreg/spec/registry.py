@@ -239,7 +239,7 @@ def register_kernel(name: str, kernel: Kernel | Any, *, registry: Registry | Non
     """
     with registry_lock:
         spec = chosen(registry)[name]
-        extended = spec.replace(platform_kernels=(kernel, *spec.platform_kernels))
-        if is_built_in(spec):
-            built_ins.extended.add(extended)
+        # A user's op may have taken an alias of a built-in one.
+        aliases = [alias for alias in spec.aliases if chosen(registry).get(alias) is spec]
+        extended = built_ins.with_kernels(spec, (kernel, *spec.platform_kernels), aliases)
         return register(extended, registry=registry, replace=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from opreg.dtypes import INT64_MAX, DType, as_dtype
-from opreg.errors import OpError, ShapeError, SpecError, reword
+from opreg.errors import ArgumentError, DTypeError, OpError, ShapeError, SpecError, reword
 from opreg.shapes.dims import Dim, collecting_constraints, equal, is_symbolic, require, show_shape
 from opreg.shapes.symbolic import Undecided
 from opreg.shapes.tensor_type import Tensor
@@ -20,6 +20,8 @@ from opreg.spec.scope import Scope
 from opreg.spec.tensors import Input, Output
 
 MAX_RANK = 8
+# How an op says that it cannot take a call.
+REFUSALS = (ArgumentError, DTypeError, ShapeError)
 
 
 @dataclass(frozen=True)

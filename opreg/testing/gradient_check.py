@@ -13,6 +13,7 @@ from opreg.program.gradient import input_gradient
 from opreg.spec.binding import input_at, input_name
 from opreg.spec.model import OpSpec
 from opreg.spec.registry import Registry
+from opreg.spec.vocabulary import Vocabulary
 from opreg.testing.call import array_source
 from opreg.testing.compare import Failure
 from opreg.testing.floats import FEW, USUAL, coarsest, limits, peak, ulp, underflow
@@ -41,8 +42,8 @@ def check_gradient(call: GradientCall, registry: Registry | None, full_range: bo
 class _Shaken(Eager):
     """Moves what each op gives by a few last places, to show how far rounding can move a rule."""
 
-    def __init__(self, registry: Registry | None) -> None:
-        super().__init__(registry)
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        super().__init__(vocabulary)
         self._rng = np.random.default_rng(0)
 
     def apply(self, spec: OpSpec, /, *values: Any, **named: Any) -> Any:
@@ -63,7 +64,8 @@ class _Check:
         self._call, self._plan = call, plan_of(call)
         self._outputs = self._plan.run(with_absent(call.inputs))
         self._seeds = call.seeds(self._outputs)
-        self._library, self._shaken = Eager(registry), _Shaken(registry)
+        vocabulary = Vocabulary.of(registry)
+        self._eager, self._shaken = Eager(vocabulary), _Shaken(vocabulary)
         self._surface = Surface(most_precise(call), self._seeds)
         self._dtype = arithmetic(coarsest(y.dtype for y in self._outputs))
         self._underflow = underflow(call.inputs, self._dtype, full_range) * peak(flat(self._seeds))
@@ -87,10 +89,10 @@ class _Check:
                 tested.add(name)
         return tested
 
-    def _gradient(self, index: int, library: Eager, outputs: Sequence[Array]) -> Any:
+    def _gradient(self, index: int, tracer: Eager, outputs: Sequence[Array]) -> Any:
         call, resolved = self._call, self._plan.resolved
         declared = input_at(call.spec, index)
-        found = input_gradient(library, resolved, declared, call.inputs, outputs, self._seeds)
+        found = input_gradient(tracer, resolved, declared, call.inputs, outputs, self._seeds)
         if isinstance(found, tuple):
             found = found[index - len(call.spec.inputs) + 1]
         return np.zeros(call.inputs[index].size) if found is None else flat([found])
@@ -98,7 +100,7 @@ class _Check:
     def _check_input(self, index: int) -> bool:
         """Return whether any element had a gradient to agree with."""
         try:
-            gradient = self._gradient(index, self._library, self._outputs)
+            gradient = self._gradient(index, self._eager, self._outputs)
         except OpError as error:
             raise Failure("gradient", str(error)) from error
         dtype, tested = self._call.inputs[index].dtype, False

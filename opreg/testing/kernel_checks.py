@@ -14,12 +14,12 @@ from opreg.dtypes import Array
 from opreg.errors import DataError
 from opreg.spec.binding import input_name
 from opreg.spec.independence import Cuts, independent_axes
+from opreg.spec.resolution import REFUSALS
 from opreg.testing.call import Call
 from opreg.testing.compare import Failure, difference, first_place
 from opreg.testing.formula import Itself
 from opreg.testing.layouts import LAYOUTS, broadcast, roomy
 from opreg.testing.reference import Reference, twin_reference
-from opreg.testing.sizes import REFUSALS
 
 
 @contextmanager

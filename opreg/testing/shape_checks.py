@@ -10,10 +10,10 @@ from opreg.spec.binding import input_name
 from opreg.spec.inference import Inferred, infer_call
 from opreg.spec.model import OpSpec
 from opreg.spec.registry import Registry
+from opreg.spec.resolution import REFUSALS
 from opreg.testing.call import Call
 from opreg.testing.compare import Failure
 from opreg.testing.shapes import assert_infers, assert_refuses
-from opreg.testing.sizes import REFUSALS
 
 
 def check_examples(spec: OpSpec) -> None:

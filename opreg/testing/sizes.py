@@ -7,16 +7,14 @@ from itertools import combinations
 from typing import Any
 
 from opreg.dtypes import DType
-from opreg.errors import ArgumentError, DTypeError, ShapeError
+from opreg.errors import DTypeError, ShapeError
 from opreg.shapes.dims import collecting_constraints
 from opreg.shapes.tensor_type import Tensor
 from opreg.spec.binding import Arguments, input_at
 from opreg.spec.model import OpSpec
-from opreg.spec.resolution import Resolved, apply_rules
+from opreg.spec.resolution import REFUSALS, Resolved, apply_rules
 from opreg.spec.scope import Scope
 from opreg.testing.skeleton import Skeleton
-
-REFUSALS = (ArgumentError, DTypeError, ShapeError)
 
 
 @dataclass(frozen=True)

@@ -18,13 +18,13 @@ from opreg.spec.dtype_rules import input_dtypes
 from opreg.spec.inference import resolve_call
 from opreg.spec.model import Example, OpSpec
 from opreg.spec.registry import Registry, chosen
-from opreg.spec.resolution import Resolved, resolve
+from opreg.spec.resolution import REFUSALS, Resolved, resolve
 from opreg.spec.tensors import Input
 from opreg.testing.argument_values import depends_on_rank, lists, values, values_by_rank
 from opreg.testing.call import Call
 from opreg.testing.data import FILLERS, Filler, Zone, extremes, indices, within
 from opreg.testing.floats import limits
-from opreg.testing.sizes import REFUSALS, Draft
+from opreg.testing.sizes import Draft
 from opreg.testing.skeleton import Skeleton
 
 # Just around the widths of vectors and tiles.

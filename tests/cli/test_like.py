@@ -61,6 +61,10 @@ def test_it_passes_the_checker_and_is_optimised_to_the_same_steps(copy, name):
     assert check_op("mine", calls=3)["twin"]
 
 
+def test_a_rule_that_calls_the_op_itself_calls_the_copy(copy):
+    assert str(copy("permute")[0].gradient["x"]).startswith("mine(")
+
+
 @pytest.mark.usefixtures("user_op")
 def test_a_users_op_can_be_copied(copy):
     copy("scaled_square")

@@ -220,3 +220,11 @@ def test_an_argument_that_follows_from_shapes_and_constants_is_known_as_the_grap
     assert graph.run({"x": np.ones((5, 3))}, spread)[spread.name].shape == (5, 3)
     with pytest.raises(opreg.OpError, match=r"use graph\.shape_of"):
         x / x.shape[0]
+
+
+def test_a_constant_beside_a_symbolic_size_stays_that_constant():
+    graph = Graph()
+    x = graph.placeholder("x", ("N", 2))
+    rows = graph.ops.slice(graph.shape_of(x), [0], [1])
+    y = graph.ops.slice(x, [0, 1], graph.ops.pad(rows, [[0, 1]], constant=2**63 - 1))
+    assert graph.run({"x": [[1, 2], [3, 4]]}, y)[y.name].tolist() == [[2], [4]]

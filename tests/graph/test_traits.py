@@ -7,9 +7,16 @@ import opreg
 from opreg.errors import CheckError, SpecError
 from opreg.spec import Kernel
 from opreg.testing import check_op
-from tests.graph.test_passes import IMAGE, ONE_CONVOLUTION, V, conv, ops_of
+from tests.graph.test_passes import IMAGE, ONE_CONVOLUTION, V, W, conv, ops_of
+from tests.support import write_scale
 
 pytestmark = pytest.mark.usefixtures("scratch_registry")
+COUNTING = """
+static int scale_kernel(const opreg_call *call, const scale_args *args) {
+    static int calls;
+    return args->y.data[0] = ++calls, OPREG_OK;
+}
+"""
 
 
 def define(name, kernel, inputs="x", **more):
@@ -89,3 +96,35 @@ def test_the_checker_finds_a_false_trait(traits):
 def test_a_mistake_in_a_trait_is_named(traits, words):
     with pytest.raises(SpecError, match=words):
         define("doubled", lambda x: x * 2, traits=traits)
+
+
+def test_an_input_that_is_not_known_to_broadcast_keeps_its_shape():
+    along_rows = [{"that": "w.size == x.shape[-1]", "else": "w must be a row"}]
+    define("gain", lambda x, w: x * w.ravel(), "xw", independent="all", require=along_rows)
+    define("times", lambda x, w: x * float(w), "xw", independent="all")
+    square = IMAGE[..., :5].copy()
+    assert "gain" in ops_of(lambda ops, x: ops.gain(conv(ops, x), V), square)
+    assert ops_of(lambda ops, x: conv(ops, ops.times(conv(ops, x), 2.0)), square)["permute"] == 2
+
+
+def test_a_prepared_form_that_could_not_run_is_not_used():
+    form = {"prepared": {"w": "prepared_conv(x, w * reduce_max(x * 0 + 1), padding=1)"}}
+    define("mine", lambda x, w: opreg.ops.conv(x, w, padding=1), "xw", traits=form)
+    assert ops_of(lambda ops, x: ops.mine(x, W), IMAGE) == {"mine": 1}
+
+
+def test_a_graph_keeps_the_ops_that_a_prepared_form_named():
+    helper = define("helper", lambda x: x * 2)
+    define("mine", lambda x, w: x * w * 2, "xw", traits={"prepared": {"w": "x * helper(w)"}})
+    graph = opreg.Graph()
+    y = graph.ops.mine(graph.placeholder("x", (5,)), V)
+    opreg.register(helper.replace(kernel=lambda x: x * 100), replace=True)
+    np.testing.assert_allclose(graph.run({"x": V}, y)[y.name], V * V * 2, 1e-6)
+
+
+def test_calls_of_a_c_kernel_that_promises_nothing_are_not_merged(tmp_path):
+    opreg.load(write_scale(tmp_path, kernel=COUNTING))
+    graph = opreg.Graph()
+    w = graph.variable("w", [0.0])
+    found = graph.run({}, [graph.ops.scale(w), graph.ops.scale(w)]).values()
+    assert [y.tolist() for y in found] == [[1], [2]]

@@ -85,14 +85,16 @@ def test_a_users_rule_means_the_users_op(slope_of):
 
 
 @pytest.mark.parametrize("slope_of", [in_a_graph, in_pytorch, in_jax])
-def test_what_is_kept_stays_with_the_old_ops_for_every_shape(slope_of):
+@pytest.mark.parametrize("rule", ["helper(grad.y)", lambda ops, grad: ops.helper(grad.y)])
+@pytest.mark.parametrize("used", [True, False])
+def test_what_is_kept_stays_with_the_old_ops_for_every_shape(slope_of, rule, used):
     define("helper", lambda x: x * 2)
-    define("mine", lambda x: x, "helper(grad.y)")
+    define("mine", lambda x: x, rule)
     kept = slope_of("mine")
-    assert kept(X).tolist() == [2, 2]
+    assert not used or kept(X).tolist() == [2, 2]
     define("helper", lambda x: x * 3)
-    assert kept(np.float32([1, 2, 3])).tolist() == [2, 2, 2]
     assert slope_of("mine")(X).tolist() == [3, 3]
+    assert kept(np.float32([1, 2, 3])).tolist() == [2, 2, 2]
     assert kept(np.float32([1])).tolist() == [2]
 
 
@@ -166,3 +168,17 @@ def test_an_unmarked_name_binds_a_users_op_or_a_built_in_one_of_that_release(tmp
         Graph.load(new)
     define("exp", lambda x: x * 0 + 7)
     assert Graph.load(old).run()["y"].tolist() == [7, 7]
+
+
+def test_a_built_in_op_with_a_platform_kernel_is_still_built_in_after_pickling():
+    opreg.register_kernel("erf", Kernel(source="unused.c", when="x.size == 0"))
+    registry = pickle.loads(pickle.dumps(opreg.default_registry))
+    opreg.register(define("exp", lambda x: x * 0 + 7), registry=registry)
+    op = opreg.DynamicCustomOp.builder("erf", registry=registry).add_inputs(X).build()
+    np.testing.assert_allclose(opreg.vjp(op, X**0, registry=registry)[0], ERF_SLOPE, 1e-6)
+
+
+def test_a_kernel_can_be_added_to_a_built_in_op_whose_alias_was_taken():
+    define("bias_add", lambda x: x * 0 + 7)
+    opreg.register_kernel("biasadd", lambda x: x * 0)
+    assert [opreg.ops.biasadd(X, X).tolist(), opreg.ops.bias_add(X).tolist()] == [[0, 0], [7, 7]]

@@ -81,11 +81,17 @@ def variant_units(
 ) -> list[Unit]:
     """Return one variant of a source, and of each that it asks to be linked to."""
     others = (helper_unit(file, dtype, isa)._replace(source=source) for file in companions(files))
-    return [_kernel_unit(source, ops, dtype, isa), *others]
+    # A source that also reaches an output through the call has a second pointer to it.
+    restricts = not any(b"->outputs" in text for text in files.values())
+    return [_kernel_unit(source, ops, dtype, isa, restricts), *others]
 
 
 def _kernel_unit(
-    source: Path, ops: Sequence[tuple[OpSpec, Kernel]], dtype: DType, isa: str
+    source: Path,
+    ops: Sequence[tuple[OpSpec, Kernel]],
+    dtype: DType,
+    isa: str,
+    restricts: bool = False,
 ) -> Unit:
     """Return one variant of a source that holds the kernels of these ops."""
     suffix = f"{NAMES[dtype]}_{isa}"
@@ -97,7 +103,7 @@ def _kernel_unit(
     for spec, kernel in ops:
         if dtype in variants(spec, kernel):
             function = f"opreg_{spec.name}_{suffix}"
-            parts += [*_guards(spec), _entry_point(function, spec, kernel)]
+            parts += [*_guards(spec), _entry_point(function, spec, kernel, restricts)]
             entries[function] = (
                 f'{{"{spec.name}", "{layout(spec, kernel)}", OPREG_{NAMES[dtype].upper()},'
                 f" OPREG_ISA_{isa.upper()}, {function}}}"
@@ -195,7 +201,7 @@ def _is_variadic(spec: OpSpec, index: int) -> bool:
     return index < len(spec.inputs) and spec.inputs[index].variadic
 
 
-def _entry_point(function: str, spec: OpSpec, kernel: Kernel) -> str:
+def _entry_point(function: str, spec: OpSpec, kernel: Kernel, restricts: bool) -> str:
     """Return a function that names a call's values, in the order that `pack` laid them out."""
     members, parameters, pointers = [], ["const opreg_call *call"], ["call"]
     for index, (_, pointee) in enumerate(tensor_elements(spec, kernel)):
@@ -207,7 +213,7 @@ def _entry_point(function: str, spec: OpSpec, kernel: Kernel) -> str:
             members.append(tensor)
         else:
             # A compiler heeds `restrict` on a parameter, and not on a member.
-            shared = spec.in_place and (index == 0 or output == 0)
+            shared = not restricts or (spec.in_place and 0 in (index, output))
             parameters.append(f"void *{'restrict ' * (not shared)}opreg_data_{index}")
             pointers.append(f"{tensor}.data")
             parts = (f"{tensor}.{part}" for part in ("shape", "strides", "size", "rank"))

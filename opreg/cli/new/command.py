@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from opreg.cli.common import Command, Outcome, find_op
 from opreg.cli.new.copying import copy_of
 from opreg.errors import ArgumentError
+from opreg.spec import built_ins
 from opreg.spec.fields import check_name
 from opreg.spec.registry import default_registry
 
@@ -26,8 +27,8 @@ def _filled(template: str, name: str) -> str:
 def _new(options: argparse.Namespace) -> Outcome:
     folder = Path(options.name)
     name = check_name(folder.name)
-    original = options.op and find_op(options)
-    if name in default_registry:
+    original = None if options.op is None else find_op(options)
+    if name in default_registry or name in built_ins.FILES:
         raise ArgumentError(f"there already is an op named {name}; choose another name")
     if name.lower() in ("pyproject", "pytest"):
         raise ArgumentError(

@@ -40,6 +40,8 @@ class _Copy:
         spec = self._spec
         fields = self._fields(spec, (*_NOT_COPIED, "rules", "twin"))
         fields = {"format": spec.format} | fields | {"name": self._name}
+        for rules in (fields.get("gradient", {}), fields.get("traits", {}).get("prepared", {})):
+            rules |= {x: re.sub(rf"\b{spec.name}\(", f"{self._name}(", r) for x, r in rules.items()}
         if spec.rules and (wanted := self._called & spec.rules.functions.keys()):
             fields["rules"] = self._add("rules.py", pruned_python(_read(spec.rules.path), wanted))
         if spec.twin:

@@ -15,7 +15,7 @@ from opreg.errors import ArgumentError, about
 from opreg.interop.bridge import Bridged, as_theirs
 from opreg.interop.torch import schema
 from opreg.program.gradient import input_gradients
-from opreg.program.tracer import as_result
+from opreg.program.tracer import Tracer, as_result
 from opreg.shapes.tensor_type import Tensor
 from opreg.spec.binding import bind, by_parameters, name_inputs, parameters, spread_inputs
 from opreg.spec.model import OpSpec
@@ -28,7 +28,7 @@ _MOST_SPELLINGS = 256
 
 _library = torch.library.Library("opreg", "FRAGMENT")  # type: ignore[no-untyped-call]
 # The ops that a gradient names depend on the registry, which the operator keeps alive.
-_operators: dict[tuple[OpSpec, int], "_Operator"] = {}
+_operators: dict[tuple[OpSpec, int], list["_Operator"]] = {}
 
 
 def op(name: str, *, registry: Registry | None = None) -> Callable[..., Any]:
@@ -43,12 +43,12 @@ def op(name: str, *, registry: Registry | None = None) -> Callable[..., Any]:
 
 
 def _operator(spec: OpSpec, registry: Registry | None, vocabulary: Vocabulary) -> "_Operator":
-    key = spec, id(chosen(registry))
     with registry_lock:
-        if key not in _operators or not _operators[key].follows(vocabulary):
-            name = _free_name(spec.name, chosen(registry))
-            _operators[key] = _Operator(spec, registry, vocabulary, name)
-        return _operators[key]
+        made = _operators.setdefault((spec, id(chosen(registry))), [])
+        if same := next((o for o in made if o.vocabulary.agrees(vocabulary, spec)), None):
+            return same
+        made.append(_Operator(spec, registry, vocabulary, _free_name(spec.name, chosen(registry))))
+        return made[-1]
 
 
 def _free_name(name: str, registry: Registry) -> str:
@@ -58,13 +58,14 @@ def _free_name(name: str, registry: Registry) -> str:
     return next(name for name in names if not hasattr(torch.ops.opreg, name))
 
 
-class _Operator:
+class _Operator(Tracer):
     """One registered op. PyTorch passes its methods the schema's values, less trailing defaults."""
 
     def __init__(
         self, spec: OpSpec, registry: Registry | None, vocabulary: Vocabulary, name: str
     ) -> None:
-        self._spec, self._registry, self.vocabulary = spec, registry, vocabulary
+        super().__init__(vocabulary)
+        self._spec, self._registry = spec, registry
         # The ops that its gradient has called so far.
         self._callees: dict[OpSpec, _Operator] = {}
         self._parameters = parameters(spec)
@@ -85,13 +86,6 @@ class _Operator:
         # Dynamo takes the function whole, and the next stage traces it down to the operator.
         self.function = Bridged(function, spec, op, registry)
         torch.compiler.allow_in_graph(function)  # type: ignore[no-untyped-call]
-
-    def follows(self, vocabulary: Vocabulary) -> bool:
-        """Take on a vocabulary, unless an op that the gradient has called is another in that."""
-        if vocabulary != self.vocabulary and not all(map(vocabulary.has, self._callees)):
-            return False
-        self.vocabulary = vocabulary
-        return True
 
     def call(self, values: Sequence[Any], named: Mapping[str, Any]) -> Any:
         """Call the operator by the op's own signature."""
@@ -218,10 +212,7 @@ class _Operator:
     def apply(self, spec: OpSpec, /, *values: Any, **named: Any) -> Any:
         """Call an op that a gradient names."""
         if spec not in self._callees:
-            is_own = spec is self._spec
-            self._callees[spec] = (
-                self if is_own else _operator(spec, self._registry, self.vocabulary)
-            )
+            self._callees[spec] = _operator(spec, self._registry, self.vocabulary)
         return self._callees[spec].call(values, named)
 
     def type_of(self, tensor: torch.Tensor) -> Tensor:

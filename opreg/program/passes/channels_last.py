@@ -8,11 +8,12 @@ from contextlib import suppress
 from typing import Any
 
 from opreg.program.call import Call
-from opreg.program.passes.prepared import REFUSALS
 from opreg.program.rewriting import Draft
 from opreg.program.tracer import Value
 from opreg.shapes.functions import moved_last
 from opreg.spec.arguments import LISTS
+from opreg.spec.binding import input_at
+from opreg.spec.resolution import REFUSALS
 
 
 def keep_channels_last(draft: Draft) -> None:
@@ -39,6 +40,8 @@ def keep_channels_last(draft: Draft) -> None:
         def last(x: Any) -> Any:
             if isinstance(x, tuple):
                 return tuple(map(last, x))
+            if x.size == 1 and x.rank < rank:
+                return x
             missing = range(rank - x.rank)
             return permuted(draft.ops.unsqueeze(x, missing) if missing else x, to_last)
 
@@ -49,8 +52,13 @@ def keep_channels_last(draft: Draft) -> None:
                 y = draft.apply(call.op, **call.given | arguments | moved)
                 gone = call.derived("axes") if y.rank < rank else ()
                 kept = [axis for axis in to_last if axis not in gone]
-                if call.resolved and y.origin.resolved.kernel is call.resolved.kernel:
-                    return permuted(y, [kept.index(axis) for axis in sorted(kept)])
+                back_order = [kept.index(axis) for axis in sorted(kept)]
+                if len(back_order) == y.rank and call.resolved:
+                    back, same = (
+                        permuted(y, back_order),
+                        y.origin.resolved.kernel is call.resolved.kernel,
+                    )
+                    return back if same and back.shape == call.outputs[0].shape else None
         return None
 
     draft.rewrite(move)
@@ -78,6 +86,12 @@ def _channels_last_form(call: Call) -> tuple[list[str], dict[str, Any]] | None:
         refused = any(value is None or value == () for value in arguments.values())
         return None if refused else ([spec.inputs[0].name], arguments)
     knows_axes = any(a.kind in (*LISTS, "axis", "pairs") for a in spec.arguments.values())
-    if spec.independent == "all" and len(spec.outputs) == 1 and not knows_axes:
-        return [x.name for x in spec.inputs if call.given[x.name] is not None], {}
-    return None
+    if spec.independent != "all" or len(spec.outputs) > 1 or knows_axes:
+        return None
+    # A smaller input is known to broadcast on any axis only if the result's shape reads it.
+    stretched = resolved.scope.case(spec.outputs[0].shape)[1].reads
+    for index, x in enumerate(call.inputs):
+        fits = x is None or x.size == 1 or x.shape == call.outputs[0].shape
+        if not fits and input_at(spec, index).name not in stretched:
+            return None
+    return [x.name for x in spec.inputs if call.given[x.name] is not None], {}

@@ -1,13 +1,14 @@
 """Gives an op the form that its spec has for when an input is a constant."""
 
-from opreg.errors import ArgumentError, DTypeError, ShapeError, SpecError, about
+from typing import Any
+
+from opreg.errors import SpecError, about
 from opreg.program.call import Call, is_fixed
 from opreg.program.rewriting import Draft
 from opreg.program.rules import RuleTracer
 from opreg.program.tracer import Value
+from opreg.spec.resolution import REFUSALS
 
-# How an op says that it cannot take a call.
-REFUSALS = (ArgumentError, DTypeError, ShapeError)
 # The ops of a prepared form may have prepared forms in turn.
 _MOST_ROUNDS = 4
 
@@ -17,8 +18,8 @@ def use_prepared_forms(draft: Draft) -> bool:
 
     def prepare(call: Call) -> Value | None:
         for name, rule in call.traits.prepared.items():
-            given, count = call.given[name], len(draft.calls)
-            if not isinstance(given, Value) or not _is_derived(given):
+            count = len(draft.calls)
+            if not _is_derived(call.given[name]):
                 continue
             assert call.resolved is not None
             tracer, y = RuleTracer(draft, call.resolved), call.outputs[0]
@@ -34,7 +35,8 @@ def use_prepared_forms(draft: Draft) -> bool:
             prepared: Value = tracer.tensor_of(result, y.dtype)
             for added in draft.calls[count:]:
                 added.prepares = True
-            return prepared
+            if all(map(_can_run, draft.calls[count:])):
+                return prepared
         return None
 
     rounds = 0
@@ -43,7 +45,13 @@ def use_prepared_forms(draft: Draft) -> bool:
     return rounds > 0
 
 
-def _is_derived(value: Value) -> bool:
+def _can_run(call: Call) -> bool:
+    has_kernel = call.resolved is None or call.resolved.kernel is not None
+    return has_kernel or any(_is_derived(call.given[name]) for name in call.traits.prepared)
+
+
+def _is_derived(value: Any) -> bool:
     """Return whether it is a constant, or what a prepared form makes of constants."""
-    call = value.origin
-    return is_fixed(value) or (call.prepares and all(map(_is_derived, call.reads())))
+    return isinstance(value, Value) and (
+        is_fixed(value) or (value.origin.prepares and all(map(_is_derived, value.origin.reads())))
+    )

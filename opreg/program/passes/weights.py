@@ -19,7 +19,9 @@ def share_derived_weights(draft: Draft) -> None:
     def share(call: Call) -> tuple[Value, ...] | None:
         varying = [x for x in call.reads() if not is_fixed(x)]
         is_weight = all(x in derived or x.origin.kind == "variable" for x in varying)
-        if not (varying and is_weight and call.plan().is_contained):
+        # Either claim would be false of a kernel that gives something new each time.
+        is_repeatable = call.op.independent or call.traits.rows()
+        if not (varying and is_weight and is_repeatable and call.plan().is_contained):
             return None
         derived.update(call.outputs)
         inputs = (None if x is None else x.origin.key or id(x) for x in call.inputs)
