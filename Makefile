@@ -1,7 +1,9 @@
 # Every target sets up what it needs, in .venv.
 PYTHON ?= python3
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --quiet
+# Bytecode is written as modules are imported, which most of a framework's never are.
+PIP := $(BIN)/python -m pip install --quiet --no-compile
+unexport PYTHONDONTWRITEBYTECODE
 BUILD_INPUTS := pyproject.toml $(shell find native specs opreg/backends/cpu -type f -not -name '*.pyc')
 C_FILES := $(shell find native examples benchmarks tests -name '*.[ch]' -not -path '*/format_*')
 PARALLEL := --numprocesses auto --maxprocesses 4 --dist worksteal

@@ -1,15 +1,18 @@
 """One concrete call of an op, which prints as Python that repeats it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
 
+from opreg.base.locking import cached_property
 from opreg.calls.functions import make_function
 from opreg.dtypes import Array, is_bfloat16
 from opreg.spec.binding import name_inputs
+from opreg.spec.inference import resolve_call
 from opreg.spec.model import OpSpec
+from opreg.spec.resolution import Resolved
 from opreg.testing.data import counting, counting_source
 
 
@@ -21,11 +24,18 @@ class Call:
     inputs: tuple[Any, ...]
     arguments: dict[str, Any]
 
+    @cached_property
+    def _resolved(self) -> Resolved:
+        return resolve_call(self.spec, self.inputs, self.arguments)
+
     def run(self, out: Any = None) -> tuple[Array, ...]:
         """Return the outputs, always as a tuple."""
         named = name_inputs(self.spec, self.inputs) | self.arguments
         results = make_function(self.spec)(**named, out=out)
         return results if isinstance(results, tuple) else (results,)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def __repr__(self) -> str:
         lines, parameters = [], []

@@ -15,7 +15,6 @@ from opreg.backends.python import call_by_name, python_operands
 from opreg.dtypes import BY_NAME, Array, DType, is_float
 from opreg.errors import DTypeError
 from opreg.spec.binding import input_at
-from opreg.spec.inference import resolve_call
 from opreg.spec.python_file import function_in
 from opreg.testing.call import Call
 from opreg.testing.floats import coarsest, widened
@@ -26,7 +25,7 @@ class Formula(ABC):
 
     def __init__(self, call: Call) -> None:
         self.spec = call.spec
-        self.resolved = resolve_call(call.spec, call.inputs, call.arguments)
+        self.resolved = call._resolved
         self.operands: list[Any] = python_operands(self.resolved, with_absent(call.inputs))
         self.inputs: list[Any] = [widened(x) for x in self.operands]
         # The places of the inputs whose values count.

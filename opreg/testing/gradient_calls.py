@@ -7,7 +7,6 @@ import numpy as np
 from hypothesis import strategies as st
 
 from opreg.dtypes import Array, DType, is_float
-from opreg.spec.inference import resolve_call
 from opreg.spec.model import OpSpec
 from opreg.testing.call import Call
 from opreg.testing.data import ZONES, within
@@ -45,7 +44,7 @@ def mild_calls(draw: st.DrawFn, spec: OpSpec, dtype: DType) -> GradientCall:
     values *= rng.choice([-1, 1] if draw(st.booleans()) else [1], sum(sizes))
     values *= draw(st.sampled_from([1, 6, 0.4]))
     parts = dict(zip(floats, np.split(values, np.cumsum(sizes)), strict=False))
-    inputs, resolved = list(call.inputs), resolve_call(spec, call.inputs, call.arguments)
+    inputs, resolved = list(call.inputs), call._resolved
     for at, x in floats.items():
         span = span_of(resolved, at, for_gradient=True)
         shrunk = parts[at] / max(1, abs(parts[at]).max() / span[1])

@@ -39,9 +39,11 @@ def machine(threads: int, isa: str | None = None) -> Iterator[None]:
         state.isa = before[1]
 
 
-def plan_of(call: Call, inputs: Arrays | None = None) -> Plan:
+def plan_of(call: Call, inputs: Arrays = ()) -> Plan:
     """Return a plan that is not cached, and so follows the instruction set now in force."""
-    return make_plan(call.spec, inputs or with_absent(call.inputs), call.arguments)
+    own = with_absent(call.inputs)
+    alike = all((x.shape, x.dtype) == (y.shape, y.dtype) for x, y in zip(inputs, own, strict=False))
+    return make_plan(call.spec, inputs or own, call.arguments, call._resolved if alike else None)
 
 
 def check_call(call: Call, full_range: bool = False) -> bool:

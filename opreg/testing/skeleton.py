@@ -1,5 +1,6 @@
 """Draws the ranks of a call's inputs, and which of their dims are the same."""
 
+from functools import cache
 from typing import Any
 
 from hypothesis import strategies as st
@@ -46,6 +47,7 @@ class Skeleton:
         return tuple(range(self.places - count, self.places))
 
 
+@cache
 def _broadcastable(base: tuple[int, ...]) -> st.SearchStrategy[tuple[int | None, ...]]:
     with_ones = st.tuples(*(st.sampled_from([place, None]) for place in base))
     shorter = st.builds(lambda shape, cut: shape[cut:], with_ones, st.integers(0, len(base)))

@@ -38,9 +38,12 @@ class _Layer:
         outputs, inputs = self.w.shape[:2]
         return self.w[:, :, *tap].reshape(self.groups, outputs // self.groups, inputs)
 
-    def _read(self, images: Array, places: list[Array]) -> Any:
-        padded: Any = np.pad(images, [(0, 0)] * 3 + [(0, 1)] * len(places))
-        sizes = images.shape[3:]
+    def _padded(self, images: Array) -> Array:
+        """Add a 0 at the end of each spatial axis, which stands for all that is outside."""
+        return np.pad(self._split(images), [(0, 0)] * 3 + [(0, 1)] * len(self.taps))
+
+    def _read(self, padded: Any, places: list[Array]) -> Any:
+        sizes = [n - 1 for n in padded.shape[3:]]
         inside = (
             np.where((at >= 0) & (at < n), at, n) for at, n in zip(places, sizes, strict=True)
         )
@@ -50,7 +53,7 @@ class _Layer:
         return [u * d - ends[0] for u, d, ends in zip(tap, self.dilation, self.pads, strict=True)]
 
     def _patches(self, x: Array) -> Iterator[tuple[Sizes, Array]]:
-        images = self._split(x)
+        images = self._padded(x)
         for tap in np.ndindex(self.taps):
             axes = zip(self.counts, self.stride, self._origins(tap), strict=True)
             yield tap, self._read(images, [np.arange(n) * s + origin for n, s, origin in axes])
@@ -60,7 +63,7 @@ class _Layer:
         return self._join(np.asarray(sum(terms)), bias)
 
     def backward(self, g: Array, bias: Array | None) -> Array:
-        images = self._split(g)
+        images = self._padded(g)
         dx: Any = np.zeros((len(images), self.groups, self.w.shape[1], *self.size))
         for tap in np.ndindex(self.taps):
             axes = list(zip(self.size, self.stride, self._origins(tap), strict=True))
@@ -72,9 +75,9 @@ class _Layer:
 
     def weights(self, x: Array, g: Array) -> Array:
         dw: Any = np.zeros_like(self.w)
-        spatial = "xyz"[: len(self.taps)]
+        spatial, split = "xyz"[: len(self.taps)], self._split(g)
         for tap, patch in self._patches(x):
-            sums = np.einsum(f"ngi{spatial},ngo{spatial}->goi", patch, self._split(g))
+            sums = np.einsum(f"ngi{spatial},ngo{spatial}->goi", patch, split)
             dw[:, :, *tap] = sums.reshape(dw.shape[:2])
         return np.asarray(np.moveaxis(dw, (0, 1), self.places))
 
