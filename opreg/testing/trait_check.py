@@ -37,7 +37,8 @@ def check_traits(call: Call, registry: Registry | None) -> bool:
 
 def _claims(call: Call, y: Array, registry: Registry | None) -> Iterator[tuple[str, Array]]:
     traits, resolved = call.spec.traits, plan_of(call).resolved
-    if traits.computes:
+    # NumPy leaves it open what a negative float becomes as an unsigned integer.
+    if traits.computes and not (traits.computes == "astype" and y.dtype.kind == "u"):
         operands: list[Any] = python_operands(resolved, with_absent(call.inputs))
         operands += [y.dtype] * (traits.computes == "astype")
         operands += [resolved.scope["axes"]] if traits.computes in ("sum", "max") else []
