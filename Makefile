@@ -86,11 +86,13 @@ LISTED = $$($(BIN)/python -c 'import tomllib; print(*tomllib.load(open("pyprojec
 	  --editable '.[demo,onnx,tensorflow,testing]'
 	touch $@
 
+# Its date is that of the start, so that an edit during a build is not missed.
 .venv/built: .venv/installed $(BUILD_INPUTS)
+	touch $@.begun
 	$(BIN)/cmake --log-level=WARNING build/editable
 	$(BIN)/cmake --build build/editable
 	$(BIN)/cmake --install build/editable --prefix .venv/lib/*/site-packages >/dev/null
-	touch $@
+	mv $@.begun $@
 
 # These install one extra's packages.
 .venv/dev .venv/lint .venv/bench: .venv/%: pyproject.toml | .venv/built

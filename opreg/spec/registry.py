@@ -88,6 +88,8 @@ class Registry(Mapping[str, OpSpec]):
             self._notify()
 
     def _current(self) -> "Edition":
+        if edition := self._edition:
+            return edition
         with self._ready():
             self._edition = self._edition or Edition(self)
             return self._edition
