@@ -54,8 +54,10 @@ def _unit(ops: Any, x: Any, axes: Any, least: float) -> Any:
 def through_log_softmax(ops: Any, g: Any, x: Any, axis: int) -> Any:
     """Return the gradient for x. In 16 bits, exp(y) would be a poor softmax."""
     unit = _unit(ops, g, axis, 1)
-    g = g / unit
-    return (g - ops.softmax(x, axis) * ops.reduce_sum(g, axis, True)) * unit
+    g, s = g / unit, ops.softmax(x, axis)
+    dx = g - s * ops.reduce_sum(g, axis, True)
+    # These should add up to 0. What is left over was lost by a probability that is nearly 1.
+    return (dx - s * ops.reduce_sum(dx, axis, True)) * unit
 
 
 def standardised(ops: Any, x: Any, axes: Shape, epsilon: float) -> tuple[Any, Any]:

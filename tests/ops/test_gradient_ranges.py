@@ -78,6 +78,11 @@ def test_it_is_pytorchs_in_float64(differentiate, name, dtype, x, upstream, argu
     np.testing.assert_allclose(found.astype(float), expected, max(eps, 1e-5))
 
 
+def test_log_softmax_keeps_the_gradient_of_a_probability_that_is_nearly_1():
+    found = eagerly("log_softmax", np.float32([0, 47]), [], np.float32([0, 1]), {})
+    np.testing.assert_allclose(found, [-np.exp(-47.0), np.exp(-47.0)], 1e-5)
+
+
 def test_a_rule_may_call_an_op_that_takes_only_float16(scratch_registry):
     def halves(name, kernel, **more):
         tensor = {"type": "float16"}
