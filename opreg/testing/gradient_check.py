@@ -119,7 +119,8 @@ class _Check:
                     continue
                 shakes = shakes or self._shakes(index, gradient)
                 # Rounding in the rule excuses only what is too slight to show in the outputs.
-                unseen = slope.weigh(np.where(slope.reached, self._ulps, 0)) * USUAL / slope.size
+                weight = abs(self._surface.weights[slope.reached]).max(initial=0)
+                unseen = weight * self._ulps[slope.reached].sum() * USUAL / slope.size
                 slack += min(max(shake[place] for shake in shakes), unseen)
                 while not miss <= slack + slope.error():
                     if not self._surface.conditioning.refine():
