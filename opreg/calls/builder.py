@@ -284,12 +284,12 @@ class Builder:
 
     def _ignores_arrays(self, op: DynamicCustomOp) -> bool:
         """Return whether a `positional` function does the same when it cannot look at them."""
+        if not self._spec.positional:
+            return True
         blind = tuple(object() for _ in self._inputs)
         call = RawCall(blind, self._iargs, self._targs, self._bargs, self._named)
         try:
-            return not self._spec.positional or op._key == arguments_key(
-                bind(self._spec, *by_lists(self._spec, call))[1]
-            )
+            return op._key == arguments_key(bind(self._spec, *by_lists(self._spec, call))[1])
         except Exception:
             return False
 

@@ -7,7 +7,7 @@ from opreg.dtypes import is_float
 from opreg.errors import ArgumentError, DTypeError, OpError, SpecError, UnknownOpError, about
 from opreg.graph.assembly import Assembly
 from opreg.graph.node import Node
-from opreg.program.call import Call, ancestors
+from opreg.program.call import Call, ancestors, is_concrete
 from opreg.program.gradient import filled, input_gradient, require_gradient
 from opreg.program.tracer import Value
 from opreg.spec.binding import name_inputs
@@ -101,7 +101,7 @@ def _apply_rule(assembly: Assembly, call: Call, index: int, seeds: list[Node]) -
             return result if isinstance(result, tuple) else () if result is None else (result,)
         except OpError as error:
             nodes = (*call.needs(), *call.outputs, *seeds)
-            if isinstance(error, UnknownOpError) or all(map(_is_concrete, nodes)):
+            if isinstance(error, UnknownOpError) or all(map(is_concrete, nodes)):
                 raise
     return deferred(assembly, call, index, seeds, None)
 
@@ -114,7 +114,3 @@ def deferred(
     types = [(node.shape, node.dtype) for node in (given if isinstance(given, tuple) else (given,))]
     call = Call("gradient", tuple(seeds), forward=forward, declared=index)
     return assembly.append(call, types, name)
-
-
-def _is_concrete(node: Value) -> bool:
-    return node.shape is not None and all(isinstance(dim, int) for dim in node.shape)

@@ -23,11 +23,8 @@ class MappingOps(Ops):
 
     def __init__(self, assembly: Assembly) -> None:
         super().__init__(assembly, assembly.built_in)
-        self._assembly, self.constant, self.shape_of = (
-            assembly,
-            assembly.constant,
-            assembly.shape_of,
-        )
+        self._assembly = assembly
+        self.constant, self.shape_of = assembly.constant, assembly.shape_of
 
     def shaped_like(self, node: Node, build: Callable[[], Node]) -> Node:
         """Return the tensor, with the shape of what `build` would add if its own is not known."""

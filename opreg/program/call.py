@@ -151,10 +151,14 @@ def data_of(value: Value) -> Array:
     return stored.shaped(value.shape)
 
 
+def is_concrete(value: Value) -> bool:
+    """Return whether its rank and every size are known."""
+    return value.shape is not None and all(isinstance(dim, int) for dim in value.shape)
+
+
 def is_small(value: Value) -> bool:
     """Return whether it is known to be no larger than a shape or a list of axes may be."""
-    dims = value.shape
-    return dims is not None and all(isinstance(dim, int) for dim in dims) and value.size <= SMALL
+    return is_concrete(value) and value.size <= SMALL
 
 
 def frozen(array: Array) -> Array:

@@ -110,7 +110,7 @@ class Names:
         for name, rule in traits.prepared.items():
             with about(f"traits.prepared.{name}"):
                 self._check_names(rule, [*visible, "ops"])
-        traits.check([given.name for given in spec.inputs], spec.arguments, len(spec.outputs))
+        traits.check(inputs, spec.arguments, len(spec.outputs))
         if any(kernel and kernel.source for kernel in (spec.kernel, *spec.platform_kernels)):
             check_c_names(spec)
 

@@ -36,7 +36,7 @@ def check_traits(call: Call, registry: Registry | None) -> bool:
 
 
 def _claims(call: Call, y: Array, registry: Registry | None) -> Iterator[tuple[str, Array]]:
-    traits, resolved = call.spec.traits, plan_of(call).resolved
+    traits, resolved = call.spec.traits, call._resolved
     # NumPy leaves it open what a negative float becomes as an unsigned integer.
     if traits.computes and not (traits.computes == "astype" and y.dtype.kind == "u"):
         operands: list[Any] = python_operands(resolved, with_absent(call.inputs))

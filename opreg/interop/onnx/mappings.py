@@ -114,8 +114,6 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "Conv": windows.conv,
     "ConvTranspose": windows.conv_transpose,
     "DepthToSpace": partial(_blocks, "depth_to_space", "pixel_shuffle"),
-    # `equals` claims it too, but gives way in a registry to a user's op of that name.
-    "Equal": lambda ops, x, y: ops.equals(x, y),
     # Selecting broadcasts both ways, as Expand does.
     "Expand": lambda ops, x, shape: ops.where(ops.broadcast_to(True, shape), x, x),
     "Gemm": arithmetic.gemm,
