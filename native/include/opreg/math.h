@@ -11,6 +11,55 @@
 
 #define OPREG_INLINE_ static inline __attribute__((always_inline))
 
+#if OPREG_ELEM_IS_FLOAT
+#if OPREG_ELEM == OPREG_FLOAT32
+#define OPREG_LIBM_(name) name##f
+typedef uint32_t opreg_word_;
+#else
+#define OPREG_LIBM_(name) name
+typedef uint64_t opreg_word_;
+#endif
+OPREG_INLINE_ elem opreg_expm1(elem x) { return OPREG_LIBM_(expm1)(x); }
+OPREG_INLINE_ elem opreg_log1p(elem x) { return OPREG_LIBM_(log1p)(x); }
+OPREG_INLINE_ elem opreg_sin(elem x) { return OPREG_LIBM_(sin)(x); }
+OPREG_INLINE_ elem opreg_cos(elem x) { return OPREG_LIBM_(cos)(x); }
+OPREG_INLINE_ elem opreg_tan(elem x) { return OPREG_LIBM_(tan)(x); }
+OPREG_INLINE_ elem opreg_asin(elem x) { return OPREG_LIBM_(asin)(x); }
+OPREG_INLINE_ elem opreg_acos(elem x) { return OPREG_LIBM_(acos)(x); }
+OPREG_INLINE_ elem opreg_atan(elem x) { return OPREG_LIBM_(atan)(x); }
+OPREG_INLINE_ elem opreg_sinh(elem x) { return OPREG_LIBM_(sinh)(x); }
+OPREG_INLINE_ elem opreg_cosh(elem x) { return OPREG_LIBM_(cosh)(x); }
+OPREG_INLINE_ elem opreg_asinh(elem x) { return OPREG_LIBM_(asinh)(x); }
+OPREG_INLINE_ elem opreg_acosh(elem x) { return OPREG_LIBM_(acosh)(x); }
+OPREG_INLINE_ elem opreg_atanh(elem x) { return OPREG_LIBM_(atanh)(x); }
+OPREG_INLINE_ elem opreg_sqrt(elem x) { return OPREG_LIBM_(sqrt)(x); }
+OPREG_INLINE_ elem opreg_floor(elem x) { return OPREG_LIBM_(floor)(x); }
+OPREG_INLINE_ elem opreg_ceil(elem x) { return OPREG_LIBM_(ceil)(x); }
+OPREG_INLINE_ elem opreg_trunc(elem x) { return OPREG_LIBM_(trunc)(x); }
+OPREG_INLINE_ elem opreg_rint(elem x) { return OPREG_LIBM_(rint)(x); }
+OPREG_INLINE_ elem opreg_rsqrt(elem x) { return 1 / opreg_sqrt(x); }
+OPREG_INLINE_ elem opreg_atan2(elem y, elem x) { return OPREG_LIBM_(atan2)(y, x); }
+OPREG_INLINE_ elem opreg_pow(elem a, elem b) { return OPREG_LIBM_(pow)(a, b); }
+OPREG_INLINE_ elem opreg_abs(elem x) { return OPREG_LIBM_(fabs)(x); }
+OPREG_INLINE_ elem opreg_unless_nan_(elem value, elem other) {
+    union {
+        elem value;
+        opreg_word_ bits;
+    } result = {value};
+    result.bits |= other != other ? ~(opreg_word_)0 : 0;
+    return result.value;
+}
+#else
+OPREG_INLINE_ elem opreg_unless_nan_(elem value, elem other) { return (void)other, value; }
+#if OPREG_ELEM_IS_SIGNED
+OPREG_INLINE_ elem opreg_abs(elem x) { return x < 0 ? (elem)(0 - x) : x; }
+#else
+OPREG_INLINE_ elem opreg_abs(elem x) { return x; }
+#endif
+#endif
+OPREG_INLINE_ elem opreg_max(elem a, elem b) { return opreg_unless_nan_(a > b ? a : b, a); }
+OPREG_INLINE_ elem opreg_min(elem a, elem b) { return opreg_unless_nan_(a < b ? a : b, a); }
+
 #if OPREG_ELEM == OPREG_FLOAT64
 static inline double opreg_exp(double x) { return exp(x); }
 static inline double opreg_exp_nonpositive(double x) { return exp(x); }
@@ -22,7 +71,7 @@ static inline double opreg_sigmoid(double x) {
     const double small = exp(-fabs(x));
     return (x < 0 ? small : 1) / (1 + small);
 }
-#else
+#elif OPREG_ELEM == OPREG_FLOAT32
 
 /* ln 2 in two parts, of which the first is short enough for its multiples to be exact. */
 static const float OPREG_LN2_HIGH_ = 0.693359375f, OPREG_LN2_LOW_ = -2.12194440e-4f;
