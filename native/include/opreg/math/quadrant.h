@@ -50,13 +50,15 @@ OPREG_INLINE_ double opreg_within_turn_(double x) { return opreg_fused_(opreg_ri
  * suit the rest. Five such steps stand for a table look-up, as gcc cannot vectorise one that it
  * finds in a branch, or moves there. */
 OPREG_INLINE_ double opreg_skip_digits_(double x, double *digits, int size, int count) {
-    const uint64_t scale = (uint64_t)(48 * count) << OPREG_PLACES_;
-    const bool large = x >= opreg_float_of_(opreg_bits_of_(0x1p54) + scale);
+    const double scale = opreg_float_of_((uint64_t)(OPREG_BIAS_ - 48 * count) << OPREG_PLACES_);
+    const bool large = x >= 0x1p54 / scale;
 #pragma GCC unroll 16
-    for (int k = 0; k < size - count; k++)
-        digits[k] = large ? digits[k + count] : digits[k];
-    /* Of a product, clang would make a call to ldexp. */
-    return opreg_float_of_(opreg_bits_of_(x) - (large ? scale : 0));
+    for (int k = 0; k < size - count; k++) {
+        /* Both are read, or clang chooses an index and leaves the array in memory. */
+        const double own = digits[k], later = digits[k + count];
+        digits[k] = large ? later : own;
+    }
+    return large ? x * scale : x;
 }
 
 /* For x >= 0. A double can be within 2^-62 of a right angle, so five digits are needed. */
@@ -89,10 +91,8 @@ OPREG_INLINE_ opreg_angle_ opreg_reduce_angle_(double x) {
         sum = opreg_pair_sum_(sum, opreg_pair_of_(terms[k]));
     const double low = opreg_fused_(sum.high, OPREG_RIGHT_ANGLE_LOW_, sum.low * OPREG_RIGHT_ANGLE_);
     const double rest = opreg_fused_(sum.high, OPREG_RIGHT_ANGLE_, low);
-    /* A tiny x would lose digits to underflow on the way, and infinity has been scaled down. */
-    const double otherwise = opreg_select_(x == INFINITY, NAN, x);
-    return (opreg_angle_){opreg_select_((x >= 0.5) & (x < INFINITY), rest, otherwise),
-                          opreg_bits_of_(shifted)};
+    /* A tiny x would lose digits to underflow on the way. */
+    return (opreg_angle_){opreg_select_(x < 0.5, x, rest), opreg_bits_of_(shifted)};
 }
 
 #endif
