@@ -7,9 +7,10 @@ unexport PYTHONDONTWRITEBYTECODE
 BUILD_INPUTS := pyproject.toml $(shell find native specs opreg/backends/cpu -type f -not -name '*.pyc')
 C_FILES := $(shell find native examples benchmarks tests -name '*.[ch]' -not -path '*/format_*')
 PARALLEL := --numprocesses auto --maxprocesses 4 --dist worksteal
-KERNEL_TESTS := tests/conformance tests/ops/test_values.py tests/ops/test_against_twins.py tests/graph/test_passes.py
+KERNEL_TESTS := tests/conformance tests/ops/test_values.py tests/ops/test_against_twins.py tests/graph/test_passes.py \
+  tests/bodies/test_operators.py
 
-.PHONY: build demo classify test test-install sanitize fuzz soak portability lint bench generate
+.PHONY: build demo classify test test-install sanitize sanitize-formulas fuzz soak portability lint bench generate
 
 build: .venv/built
 
@@ -28,10 +29,11 @@ test-install: .venv/dev
 
 # A second build, in an environment of its own, which finds the tests but not the checkout's opreg.
 ISAS ?= baseline
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 SANITIZED := build/sanitized-$(lastword $(subst ;, ,$(ISAS)))
 $(SANITIZED): $(BUILD_INPUTS) $(shell find opreg -name '*.py')
 	$(PYTHON) -m venv $@
-	CFLAGS="-fsanitize=address,undefined -fno-sanitize-recover=all" $@/bin/pip install --quiet '.[testing]' pytest-xdist \
+	CFLAGS="$(SANITIZERS)" $@/bin/pip install --quiet '.[testing]' pytest-xdist \
 	  -Ccmake.define.OPREG_ISAS="$(ISAS)" -Ccmake.define.OPREG_OPTIONS="-O1;-g1" -Cinstall.strip=false \
 	  -Cbuild-dir=$@/objects
 	echo "$(CURDIR)" > $$(echo $@/lib/*/site-packages)/tests.pth
@@ -45,6 +47,11 @@ sanitize: fuzz
 	$(CC) -fsanitize=thread -g -O1 -Inative/include -Inative/runtime -o build/threads \
 	  tests/fuzz/threads.c native/runtime/host.c native/runtime/pool.c -pthread
 	setarch -R build/threads
+
+# PyTorch comes from the other environment, and the loops that fusion compiles are instrumented too.
+sanitize-formulas: $(SANITIZED) .venv/dev
+	PYTHONPATH=$$(echo .venv/lib/*/site-packages) CFLAGS="$(SANITIZERS)" $(SANITIZING)/pytest --quiet \
+	  -o pythonpath= tests/bodies/test_random_formulas.py
 
 CALLS ?= 10000
 SEED ?= 0

@@ -14,6 +14,7 @@ from benchmarks import (
     backward,
     bridges,
     copies,
+    fusion,
     loading,
     networks,
     overhead,
@@ -44,6 +45,7 @@ GROUPS = CORE | {
     "windows": activations.window_rows,
 }
 REPORTS = {
+    "formulas": fusion.report,
     "networks": networks.report,
     "products": products.report,
     "copies": copies.report,

@@ -1,5 +1,7 @@
 """What a call costs when there is next to no work in it."""
 
+from typing import Any
+
 import numpy as np
 import torch
 
@@ -11,6 +13,12 @@ from opreg import ops
 @torch.library.custom_op("benchmarks::add", mutates_args=())
 def _custom_add(x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
     return torch.add(x, y)
+
+
+@opreg.define
+def five_ops(x: Any, y: Any) -> Any:
+    """A gate, and a residual."""
+    return x * ops.sigmoid(1.702 * x) * y + x
 
 
 def tiny_calls() -> dict[str, Runner]:
@@ -29,6 +37,7 @@ def tiny_calls() -> dict[str, Runner]:
         "ops.im2col(x, (2, 2))": lambda: ops.im2col(x, (2, 2)),
         "ops.reduce_sum(x, [2, 3])": lambda: ops.reduce_sum(x, [2, 3]),
         "ops.global_pool(x, 'avg')": lambda: ops.global_pool(x, "avg"),
+        "five_ops(x, x)": lambda: five_ops(x, x),
         "execute(built add)": lambda: opreg.execute(built),
         "custom_op add": lambda: _custom_add(tensor, tensor),
         "build and execute add": lambda: opreg.execute(builder("add").add_inputs(x, x).build()),
@@ -51,5 +60,6 @@ def report(rounds: int) -> dict[str, float]:
     with_number = times["ops.add(x, 1.0)"] / times["torch.add(x, 1.0)"]
     return {
         "tiny": max(max(ours) / yardstick, with_number),
+        "tiny body": times["five_ops(x, x)"] / times["ops.add(x, x)"],
         "builder": times["build and execute add"] / times["custom_op add"],
     }

@@ -10,6 +10,10 @@ from matplotlib.figure import Figure
 from benchmarks.comparison import Ratios
 
 TITLES = {
+    "formulas": "Defined ops, forward and backward: speed-up",
+    "lowest formula": "Their lowest row",
+    "first call": "Seconds to define an op and call it, with an empty cache",
+    "tiny body": "A repeated tiny call of a body of five ops, over one `ops.add`",
     "core": "Rearrangement, im2col, col2im, pooling and reductions: speed-up",
     "lowest": "Their lowest row",
     "floor": "Their time over that of a copy, fill or read",

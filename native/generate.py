@@ -4,25 +4,33 @@ CMake runs this from the repository root as `python -m native.generate FOLDER IS
 """
 
 import sys
+from collections import defaultdict
 from pathlib import Path
+from zlib import crc32
 
 from cffi import FFI
 
 from opreg.backends.cpu.units import (
+    END_OF_PRELUDE,
     FLAGS,
     ISA_FLAGS,
+    NO_FILE,
+    WALK,
     Unit,
     helper_unit,
     kernel_units,
+    table_row,
     table_source,
 )
 from opreg.base.paths import specs_folder
-from opreg.dtypes import CODES, arithmetic, unsigned
+from opreg.dtypes import BY_NAME, CODES, arithmetic, unsigned
 from opreg.spec.loader import read_spec, spec_files
 
 NATIVE = Path(__file__).parent
 # The element types that each folder of helpers is built for.
 HELPER_TYPES = {"by_width": unsigned, "by_type": arithmetic}
+# An edit to one op's inline C compiles its whole bundle again.
+BUNDLES = 3
 
 # The compiler checks these against the headers, and fills in each `...`.
 CDEF = """
@@ -47,7 +55,7 @@ CDEF = """
         ...;
     } opreg_call;
     typedef struct { const char *layout; int (*kernel)(const opreg_call *); ...; } opreg_entry;
-    typedef struct { int32_t abi_version; ...; } opreg_library;
+    typedef struct { int32_t abi_version; const opreg_entry *entries; ...; } opreg_library;
     typedef struct {
         int (*kernel)(const opreg_call *);
         opreg_call call;
@@ -55,6 +63,31 @@ CDEF = """
         uintptr_t ndarray;
         int bfloat16;
     } opreg_plan;
+
+    typedef struct { int dtype, rank; int64_t shape[...], strides[...]; ...; } opreg_view;
+    typedef struct { int32_t base, unit; int64_t offset, width; } opreg_slot;
+    typedef struct {
+        int32_t action, when, unit, dtype;
+        int64_t detail, pieces, slot_count;
+        const int32_t *slots;
+        int (*loop)(const opreg_call *);
+        const int64_t *integers;
+        const double *reals;
+        const opreg_view *view;
+    } opreg_step;
+    typedef struct {
+        opreg_view partials;
+        int64_t offset, output, divisor;
+        int32_t kind;
+        unsigned axes;
+    } opreg_total;
+    typedef struct {
+        int64_t rows, length, height, width, span, cost, buffer_bytes, partial_bytes;
+        int64_t slot_count, step_count, total_count;
+        const opreg_slot *slots;
+        const opreg_step *steps;
+        const opreg_total *totals;
+    } opreg_chain;
 
     int opreg_launch(const opreg_plan *, uintptr_t inputs, uintptr_t outputs);
     uint64_t opreg_enter_standard_float_mode(void);
@@ -85,13 +118,39 @@ def file_name(unit: Unit) -> str:
 def cmake_lines(unit: Unit, target: str) -> str:
     """Return the CMake that adds one generated file to a library."""
     path = f"${{CMAKE_CURRENT_LIST_DIR}}/{file_name(unit)}"
-    flags = ";".join([*FLAGS, *ISA_FLAGS[unit.isa], "${OPREG_OPTIONS}"])
+    flags = ";".join([*FLAGS, *ISA_FLAGS[unit.isa], *unit.flags, "${OPREG_OPTIONS}"])
     folder = f"${{PROJECT_SOURCE_DIR}}/{unit.file.resolve().parent.relative_to(NATIVE.resolve())}"
     return (
         f'target_sources({target} PRIVATE "{path}")\n'
         f'set_source_files_properties("{path}" PROPERTIES COMPILE_OPTIONS "{flags}"'
         f' INCLUDE_DIRECTORIES "{folder}")\n'
     )
+
+
+def bundled(units: list[Unit]) -> list[Unit]:
+    """Return the units with the inline ones joined: alone, most of their time goes on headers."""
+    bundles: dict[tuple[int, str], list[Unit]] = defaultdict(list)
+    for unit in units:
+        if unit.source == NO_FILE:
+            bundles[crc32(unit.ops[0].encode()) % BUNDLES, unit.variant].append(unit)
+    joined = [
+        first._replace(
+            file=NATIVE / "kernels" / "elementwise" / f"inline_{number}",
+            text="\n".join(
+                [first.text, *(unit.text.partition(END_OF_PRELUDE)[2] for unit in rest)]
+            ),
+            entries={name: row for unit in (first, *rest) for name, row in unit.entries.items()},
+        )
+        for (number, _), (first, *rest) in bundles.items()
+    ]
+    return [unit for unit in units if unit.source != NO_FILE] + joined
+
+
+def walk_unit(isa: str) -> Unit:
+    """Return the kernel that runs a chain, which serves every dtype."""
+    byte, function = BY_NAME["uint8"], f"opreg_walk_UINT8_{isa}"
+    unit = helper_unit(NATIVE / "runtime" / "walk.c", byte, isa)
+    return unit._replace(entries={function: table_row(WALK, "", byte, isa, function)})
 
 
 def main(folder: Path, isas: list[str]) -> None:
@@ -102,7 +161,8 @@ def main(folder: Path, isas: list[str]) -> None:
     ffi.set_source("opreg._native", f'#include "bridge.h"\n#define OPREG_BUILT_ISAS {len(isas)}')
     ffi.emit_c_code(str(folder / "extension.c"))
 
-    units = kernel_units([read_spec(file) for file in spec_files(specs_folder())], isas)
+    units = bundled(kernel_units([read_spec(file) for file in spec_files(specs_folder())], isas))
+    units += [walk_unit(isa) for isa in isas if isa != "avx512"]
     kernels = {file_name(unit): unit for unit in units}
     helpers = [
         helper_unit(source, dtype, isa)

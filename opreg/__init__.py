@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from opreg.backends.cpu.prebuild import build_library
     from opreg.calls.builder import DynamicCustomOp
     from opreg.calls.config import Conv2DConfig
+    from opreg.calls.defining import define
     from opreg.calls.eager import vjp
     from opreg.calls.executor import Executor, execute
     from opreg.graph import Graph
@@ -37,6 +38,7 @@ __all__ = [
     "Workspace",
     "build_library",
     "default_registry",
+    "define",
     "errors",
     "execute",
     "get_include",
@@ -60,6 +62,7 @@ _LATER = {
     "Executor": "calls.executor",
     "Graph": "graph",
     "build_library": "backends.cpu.prebuild",
+    "define": "calls.defining",
     "execute": "calls.executor",
     "graph": "graph",
     "layers": "layers",

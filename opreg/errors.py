@@ -134,8 +134,8 @@ def brief(value: object) -> str:
 
 
 def reword(error: OpError, subject: str, *details: str) -> None:
-    """Open the error's message with its subject, and follow it with lines of detail."""
-    error.args = ("\n  ".join([f"{subject}: {error}", *details]),)
+    """Open the error's message with its subject, if any, and follow it with lines of detail."""
+    error.args = ("\n  ".join([f"{subject}: {error}" if subject else str(error), *details]),)
 
 
 class about:

@@ -6,9 +6,12 @@ array([5, 7])
 """
 
 # An op may have any name, so every other name in this module starts with an underscore.
+from contextlib import suppress as _suppress
+
 from opreg import errors as _errors
 from opreg.calls import functions as _functions
 from opreg.spec.registry import default_registry as _registry
+from opreg.spec.tracing import running as _running
 
 _namespace = globals()
 _made: dict[str, object] = {}
@@ -23,6 +26,10 @@ def __getattr__(name: str) -> object:
         try:
             spec = _registry[name]
         except _errors.UnknownOpError as error:
+            # A body also finds the ops of its own registry, and those that it was pickled with.
+            for tracer in _running.get()[-1:]:
+                with _suppress(_errors.UnknownOpError):
+                    return _functions.make_function(tracer.find(name))
             raise _errors.NoSuchOpError.worded_later(error.__str__) from None
         _namespace[name], _made[name] = _functions.make_function(spec), spec
         return _namespace[name]

@@ -113,17 +113,13 @@ def conv2d(
         has_taps(taps, kernel_size): w must have taps, and as many as kernel_size if that is given
         bias is None or bias.rank <= 2 and bias.size == channels: bias must have one value for each output channel, and rank 2 at most
 
-    Gradients:
-        x: conv_transpose(grad.y, w, None, stride, pads, dilation, 'VALID', 1, data_format, weights_format, output_size=size)
-        w: conv_weights_bp(x, w, grad.y, stride, padding, dilation, padding_mode, 1, data_format, weights_format)
-        bias: per_channel(ops, grad.y, bias, data_format)
+    Body:
+        vector: bias if bias is None or bias.rank == 1 else bias.reshape(-1)
+        y: conv(x, w, vector, stride, padding, dilation, padding_mode, 1, data_format, weights_format)
 
     Independent axes:
         x: [0]
         y: [0]
-
-    Traits:
-        prepared.w: prepared_conv(x, w, bias if bias is None else reshape(bias, [-1]), stride, pads, dilation, 'VALID', 1, data_format, weights_format)
 
     Tolerance:
         range: 0 to 1e+15 in float32, 0 to 1e+150 in float64
@@ -348,10 +344,9 @@ def deconv2d(
         bias is None or bias.rank <= 2 and bias.size == channels: bias must have one value for each output channel, and rank 2 at most
         padding_mode != 'CAUSAL': padding_mode must be VALID or SAME
 
-    Gradients:
-        x: 0 if is_empty(counts) else conv(grad.y, w, None, stride, pads, dilation, 'VALID', 1, data_format, weights_format)
-        w: 0 if is_empty(counts) else conv_weights_bp(grad.y, w, x, stride, pads, dilation, 'VALID', 1, data_format, weights_format)
-        bias: per_channel(ops, grad.y, bias, data_format)
+    Body:
+        vector: bias if bias is None or bias.rank == 1 else bias.reshape(-1)
+        y: conv_transpose(x, w, vector, stride, padding, dilation, padding_mode, 1, data_format, weights_format)
 
     Independent axes:
         x: [0]
@@ -476,6 +471,62 @@ def depthwise_conv2d_bp(
         reason: Products and their partial sums can overflow, though the total would fit.
     """
 
+def Floor(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Round down.
+
+    Inputs:
+        x: T (floats).
+
+    Outputs:
+        y: T, x.shape.
+
+    Gradients:
+        x: 0
+
+    Independent axes:
+        every tensor: all
+
+    Tolerance:
+        gradient_range: 0 to 10000 in float32, 0 to 10000 in float64
+        reason: Far from 0, one step of a finite difference spans whole periods.
+
+    Also:
+        floor: an alias
+        call_inplace: allowed
+    """
+
+floor = Floor
+
+def Log1p(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give `log(1 + x)`, with every digit kept near 0.
+
+    Inputs:
+        x: T (floats).
+
+    Outputs:
+        y: T, x.shape.
+
+    Gradients:
+        x: grad.y / (1 + x)
+
+    Independent axes:
+        every tensor: all
+
+    Also:
+        log1p: an alias
+        call_inplace: allowed
+    """
+
+log1p = Log1p
+
 def Pow(
     x: ArrayLike,
     y: ArrayLike,
@@ -500,6 +551,9 @@ def Pow(
 
     Independent axes:
         every tensor: all
+
+    Traits:
+        computes: power
 
     Tolerance:
         gradient_range: 1e-18 to 3e+38 in float32, 1e-150 to 1e+308 in float64
@@ -567,6 +621,162 @@ def add(
         Add: imported from ONNX
     """
 
+def arccos(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Take the inverse of the cosine.
+
+    Inputs:
+        x: T (floats).
+
+    Outputs:
+        y: T, x.shape.
+
+    Gradients:
+        x: -grad.y * rsqrt((1 - x) * (1 + x))
+
+    Independent axes:
+        every tensor: all
+
+    Also:
+        acos: an alias
+        call_inplace: allowed
+    """
+
+acos = arccos
+
+def arccosh(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Take the inverse of the hyperbolic cosine.
+
+    Inputs:
+        x: T (floats).
+
+    Outputs:
+        y: T, x.shape.
+
+    Gradients:
+        x: grad.y / sinh(y)
+
+    Independent axes:
+        every tensor: all
+
+    Also:
+        acosh: an alias
+        call_inplace: allowed
+    """
+
+acosh = arccosh
+
+def arcsin(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Take the inverse of the sine.
+
+    Inputs:
+        x: T (floats).
+
+    Outputs:
+        y: T, x.shape.
+
+    Gradients:
+        x: grad.y * rsqrt((1 - x) * (1 + x))
+
+    Independent axes:
+        every tensor: all
+
+    Also:
+        asin: an alias
+        call_inplace: allowed
+    """
+
+asin = arcsin
+
+def arcsinh(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Take the inverse of the hyperbolic sine.
+
+    Inputs:
+        x: T (floats).
+
+    Outputs:
+        y: T, x.shape.
+
+    Gradients:
+        x: grad.y / cosh(y)
+
+    Independent axes:
+        every tensor: all
+
+    Also:
+        asinh: an alias
+        call_inplace: allowed
+    """
+
+asinh = arcsinh
+
+def arctan(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Take the inverse of the tangent.
+
+    Inputs:
+        x: T (floats).
+
+    Outputs:
+        y: T, x.shape.
+
+    Gradients:
+        x: grad.y / (1 + x * x)
+
+    Independent axes:
+        every tensor: all
+
+    Also:
+        atan: an alias
+        call_inplace: allowed
+    """
+
+atan = arctan
+
+def arctanh(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Take the inverse of the hyperbolic tangent.
+
+    Inputs:
+        x: T (floats).
+
+    Outputs:
+        y: T, x.shape.
+
+    Gradients:
+        x: grad.y / ((1 - x) * (1 + x))
+
+    Independent axes:
+        every tensor: all
+
+    Also:
+        atanh: an alias
+        call_inplace: allowed
+    """
+
+atanh = arctanh
+
 def biasadd(
     x: ArrayLike,
     bias: ArrayLike,
@@ -593,19 +803,13 @@ def biasadd(
     Requires:
         0 <= axis < x.rank: x has no channel axis
 
-    Gradients:
-        x: grad.y
-        bias: reduce_sum(grad.y, others or 'none')
+    Body:
+        y: x + unsqueeze(bias, others)
 
     Independent axes:
         x: [axis, *others]
         bias: [0]
         y: [axis, *others]
-
-    Traits:
-        channels_last.channels_first: False if channels_first else None
-        epilogue.axes: [axis]
-        epilogue.shift: bias
 
     Also:
         bias_add: an alias
@@ -613,6 +817,170 @@ def biasadd(
     """
 
 bias_add = biasadd
+
+def bitwise_and(
+    x: ArrayLike,
+    y: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give the bitwise and of x and y.
+
+    Inputs:
+        x: T (ints).
+        y: ints, converted to T.
+
+    Outputs:
+        z: T, broadcast(x.shape, y.shape).
+
+    Independent axes:
+        every tensor: all
+
+    Also:
+        call_inplace: allowed
+    """
+
+def bitwise_or(
+    x: ArrayLike,
+    y: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give the bitwise or of x and y.
+
+    Inputs:
+        x: T (ints).
+        y: ints, converted to T.
+
+    Outputs:
+        z: T, broadcast(x.shape, y.shape).
+
+    Independent axes:
+        every tensor: all
+
+    Also:
+        call_inplace: allowed
+    """
+
+def bitwise_xor(
+    x: ArrayLike,
+    y: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give the bitwise xor of x and y.
+
+    Inputs:
+        x: T (ints).
+        y: ints, converted to T.
+
+    Outputs:
+        z: T, broadcast(x.shape, y.shape).
+
+    Independent axes:
+        every tensor: all
+
+    Also:
+        call_inplace: allowed
+    """
+
+def boolean_and(
+    x: ArrayLike,
+    y: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give `x and y`.
+
+    Inputs:
+        x: T (bool).
+        y: T (bool).
+
+    Outputs:
+        z: T, broadcast(x.shape, y.shape).
+
+    Independent axes:
+        every tensor: all
+
+    Also:
+        logical_and: an alias
+        call_inplace: allowed
+    """
+
+logical_and = boolean_and
+
+def boolean_not(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give `not x`.
+
+    Inputs:
+        x: T (bool).
+
+    Outputs:
+        y: T, x.shape.
+
+    Independent axes:
+        every tensor: all
+
+    Also:
+        logical_not: an alias
+        call_inplace: allowed
+    """
+
+logical_not = boolean_not
+
+def boolean_or(
+    x: ArrayLike,
+    y: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give `x or y`.
+
+    Inputs:
+        x: T (bool).
+        y: T (bool).
+
+    Outputs:
+        z: T, broadcast(x.shape, y.shape).
+
+    Independent axes:
+        every tensor: all
+
+    Also:
+        logical_or: an alias
+        call_inplace: allowed
+    """
+
+logical_or = boolean_or
+
+def boolean_xor(
+    x: ArrayLike,
+    y: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give `x != y`.
+
+    Inputs:
+        x: T (bool).
+        y: T (bool).
+
+    Outputs:
+        z: T, broadcast(x.shape, y.shape).
+
+    Independent axes:
+        every tensor: all
+
+    Also:
+        logical_xor: an alias
+        call_inplace: allowed
+    """
+
+logical_xor = boolean_xor
 
 def broadcast_to(
     x: ArrayLike,
@@ -636,6 +1004,9 @@ def broadcast_to(
 
     Gradients:
         x: sum_to(grad.y, x)
+
+    Traits:
+        computes: broadcast_to
 
     Also:
         BroadcastTo: imported from TensorFlow
@@ -676,6 +1047,83 @@ def cast(
     """
 
 Cast = cast
+
+def ceil(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Round up.
+
+    Inputs:
+        x: T (floats).
+
+    Outputs:
+        y: T, x.shape.
+
+    Gradients:
+        x: 0
+
+    Independent axes:
+        every tensor: all
+
+    Tolerance:
+        gradient_range: 0 to 10000 in float32, 0 to 10000 in float64
+        reason: Far from 0, one step of a finite difference spans whole periods.
+
+    Also:
+        call_inplace: allowed
+    """
+
+def cos(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Take the cosine, of radians.
+
+    Inputs:
+        x: T (floats).
+
+    Outputs:
+        y: T, x.shape.
+
+    Gradients:
+        x: -grad.y * sin(x)
+
+    Independent axes:
+        every tensor: all
+
+    Tolerance:
+        gradient_range: 0 to 10000 in float32, 0 to 10000 in float64
+        reason: Far from 0, one step of a finite difference spans whole periods.
+
+    Also:
+        call_inplace: allowed
+    """
+
+def cosh(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Take the hyperbolic cosine.
+
+    Inputs:
+        x: T (floats).
+
+    Outputs:
+        y: T, x.shape.
+
+    Gradients:
+        x: grad.y * sinh(x)
+
+    Independent axes:
+        every tensor: all
+
+    Also:
+        call_inplace: allowed
+    """
 
 def divide(
     x: ArrayLike,
@@ -795,6 +1243,101 @@ def exp(
         Exp: imported from TensorFlow
         Exp: imported from ONNX
     """
+
+def expm1(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give `exp(x) - 1`, with every digit kept near 0.
+
+    Inputs:
+        x: T (floats).
+
+    Outputs:
+        y: T, x.shape.
+
+    Gradients:
+        x: grad.y * exp(x)
+
+    Independent axes:
+        every tensor: all
+
+    Also:
+        call_inplace: allowed
+    """
+
+def floordiv(
+    x: ArrayLike,
+    y: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give `x // y`, as NumPy does. An integer divisor of 0 is an error.
+
+    Inputs:
+        x: T (numeric).
+        y: numeric, converted to T.
+
+    Outputs:
+        z: T, broadcast(x.shape, y.shape).
+
+    Gradients:
+        x: 0
+        y: 0
+
+    Independent axes:
+        every tensor: all
+
+    Traits:
+        computes: floor_divide
+
+    Tolerance:
+        gradient_range: 0.01 to 100 in float32, 0.01 to 100 in float64
+        reason: For a large quotient, one step of a finite difference spans whole periods.
+
+    Also:
+        floor_divide: an alias
+        call_inplace: allowed
+    """
+
+floor_divide = floordiv
+
+def floormod(
+    x: ArrayLike,
+    y: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give `x % y`, which has the sign of y. An integer divisor of 0 is an error.
+
+    Inputs:
+        x: T (numeric).
+        y: numeric, converted to T.
+
+    Outputs:
+        z: T, broadcast(x.shape, y.shape).
+
+    Gradients:
+        x: sum_to(grad.z, x)
+        y: sum_to(-grad.z * (x // y), y)
+
+    Independent axes:
+        every tensor: all
+
+    Traits:
+        computes: remainder
+
+    Tolerance:
+        gradient_range: 0.01 to 100 in float32, 0.01 to 100 in float64
+        reason: For a large quotient, one step of a finite difference spans whole periods.
+
+    Also:
+        remainder: an alias
+        call_inplace: allowed
+    """
+
+remainder = floormod
 
 def gelu(
     x: ArrayLike,
@@ -925,6 +1468,118 @@ def hard_swish(
     Also:
         call_inplace: allowed
         HardSwish: imported from ONNX
+    """
+
+def identity(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Copy x.
+
+    Inputs:
+        x: T (any).
+
+    Outputs:
+        y: T, x.shape.
+
+    Body:
+        y: x
+
+    Also:
+        linear: an alias
+        call_inplace: allowed
+    """
+
+linear = identity
+
+def isfinite(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Tell where x is neither NaN nor infinite.
+
+    Inputs:
+        x: T (floats).
+
+    Outputs:
+        y: bool, x.shape.
+
+    Independent axes:
+        every tensor: all
+    """
+
+def isinf(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Tell where x is infinite.
+
+    Inputs:
+        x: T (floats).
+
+    Outputs:
+        y: bool, x.shape.
+
+    Independent axes:
+        every tensor: all
+    """
+
+def isnan(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Tell where x is NaN.
+
+    Inputs:
+        x: T (floats).
+
+    Outputs:
+        y: bool, x.shape.
+
+    Independent axes:
+        every tensor: all
+    """
+
+def less(
+    x: ArrayLike,
+    y: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Tell where x < y.
+
+    Inputs:
+        x: T (any).
+        y: any, converted to T.
+
+    Outputs:
+        z: bool, broadcast(x.shape, y.shape).
+
+    Independent axes:
+        every tensor: all
+    """
+
+def less_equal(
+    x: ArrayLike,
+    y: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Tell where x <= y.
+
+    Inputs:
+        x: T (any).
+        y: any, converted to T.
+
+    Outputs:
+        z: bool, broadcast(x.shape, y.shape).
+
+    Independent axes:
+        every tensor: all
     """
 
 def log(
@@ -1080,6 +1735,32 @@ def multiply(
 
 Mul = multiply
 
+def negative(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give `-x`. Integers wrap.
+
+    Inputs:
+        x: T (numeric).
+
+    Outputs:
+        y: T, x.shape.
+
+    Gradients:
+        x: -grad.y
+
+    Independent axes:
+        every tensor: all
+
+    Also:
+        neg: an alias
+        call_inplace: allowed
+    """
+
+neg = negative
+
 def not_equals(
     x: ArrayLike,
     y: ArrayLike,
@@ -1100,6 +1781,29 @@ def not_equals(
 
     Also:
         NotEqual: imported from TensorFlow
+    """
+
+def reciprocal(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give `1 / x`.
+
+    Inputs:
+        x: T (floats).
+
+    Outputs:
+        y: T, x.shape.
+
+    Gradients:
+        x: -grad.y * y * y
+
+    Independent axes:
+        every tensor: all
+
+    Also:
+        call_inplace: allowed
     """
 
 def relu(
@@ -1166,6 +1870,59 @@ def relu6(
         Relu6: imported from TensorFlow
     """
 
+def rint(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Round to the nearest whole number, and a half to the even one.
+
+    Inputs:
+        x: T (floats).
+
+    Outputs:
+        y: T, x.shape.
+
+    Gradients:
+        x: 0
+
+    Independent axes:
+        every tensor: all
+
+    Tolerance:
+        gradient_range: 0 to 10000 in float32, 0 to 10000 in float64
+        reason: Far from 0, one step of a finite difference spans whole periods.
+
+    Also:
+        round: an alias
+        call_inplace: allowed
+    """
+
+round = rint
+
+def rsqrt(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give `1 / sqrt(x)`.
+
+    Inputs:
+        x: T (floats).
+
+    Outputs:
+        y: T, x.shape.
+
+    Gradients:
+        x: -0.5 * grad.y * y * y * y
+
+    Independent axes:
+        every tensor: all
+
+    Also:
+        call_inplace: allowed
+    """
+
 def sigmoid(
     x: ArrayLike,
     *,
@@ -1215,6 +1972,56 @@ def sign(
         Sign: imported from TensorFlow
     """
 
+def sin(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Take the sine, of radians.
+
+    Inputs:
+        x: T (floats).
+
+    Outputs:
+        y: T, x.shape.
+
+    Gradients:
+        x: grad.y * cos(x)
+
+    Independent axes:
+        every tensor: all
+
+    Tolerance:
+        gradient_range: 0 to 10000 in float32, 0 to 10000 in float64
+        reason: Far from 0, one step of a finite difference spans whole periods.
+
+    Also:
+        call_inplace: allowed
+    """
+
+def sinh(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Take the hyperbolic sine.
+
+    Inputs:
+        x: T (floats).
+
+    Outputs:
+        y: T, x.shape.
+
+    Gradients:
+        x: grad.y * cosh(x)
+
+    Independent axes:
+        every tensor: all
+
+    Also:
+        call_inplace: allowed
+    """
+
 def sqrt(
     x: ArrayLike,
     *,
@@ -1238,6 +2045,53 @@ def sqrt(
         call_inplace: allowed
         Sqrt: imported from TensorFlow
         Sqrt: imported from ONNX
+    """
+
+def square(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give `x * x`. Integers wrap.
+
+    Inputs:
+        x: T (numeric).
+
+    Outputs:
+        y: T, x.shape.
+
+    Body:
+        y: x * x
+
+    Also:
+        call_inplace: allowed
+    """
+
+def stop_gradient(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Copy x, and let no gradient back through.
+
+    Inputs:
+        x: T (any).
+
+    Outputs:
+        y: T, x.shape.
+
+    Body:
+        y: x
+
+    Gradients:
+        x: 0
+
+    Tolerance:
+        surrogate_gradient: True
+        reason: It is there to hide a dependence.
+
+    Also:
+        call_inplace: allowed
     """
 
 def subtract(
@@ -1277,6 +2131,33 @@ Sub = subtract
 
 sub = subtract
 
+def tan(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Take the tangent, of radians.
+
+    Inputs:
+        x: T (floats).
+
+    Outputs:
+        y: T, x.shape.
+
+    Gradients:
+        x: grad.y * (1 + y * y)
+
+    Independent axes:
+        every tensor: all
+
+    Tolerance:
+        gradient_range: 0 to 10000 in float32, 0 to 10000 in float64
+        reason: Far from 0, one step of a finite difference spans whole periods.
+
+    Also:
+        call_inplace: allowed
+    """
+
 def tanh(
     x: ArrayLike,
     *,
@@ -1302,6 +2183,91 @@ def tanh(
         Tanh: imported from ONNX
     """
 
+def tf_atan2(
+    x: ArrayLike,
+    y: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Take the angle whose sine and cosine are as x is to y.
+
+    Inputs:
+        x: T (floats).
+        y: numeric, converted to T.
+
+    Outputs:
+        z: T, broadcast(x.shape, y.shape).
+
+    Gradients:
+        x: sum_to(grad.z * over_square(ops, y, x), x)
+        y: sum_to(-grad.z * over_square(ops, x, y), y)
+
+    Independent axes:
+        every tensor: all
+
+    Also:
+        arctan2: an alias
+        atan2: an alias
+        call_inplace: allowed
+    """
+
+arctan2 = tf_atan2
+
+atan2 = tf_atan2
+
+def toggle_bits(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Flip every bit.
+
+    Inputs:
+        x: T (ints).
+
+    Outputs:
+        y: T, x.shape.
+
+    Independent axes:
+        every tensor: all
+
+    Also:
+        invert: an alias
+        bitwise_not: an alias
+        call_inplace: allowed
+    """
+
+invert = toggle_bits
+
+bitwise_not = toggle_bits
+
+def trunc(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Round toward zero.
+
+    Inputs:
+        x: T (floats).
+
+    Outputs:
+        y: T, x.shape.
+
+    Gradients:
+        x: 0
+
+    Independent axes:
+        every tensor: all
+
+    Tolerance:
+        gradient_range: 0 to 10000 in float32, 0 to 10000 in float64
+        reason: Far from 0, one step of a finite difference spans whole periods.
+
+    Also:
+        call_inplace: allowed
+    """
+
 def where(
     condition: ArrayLike,
     x: ArrayLike,
@@ -1312,12 +2278,12 @@ def where(
     """Take x where the condition is not 0, and y elsewhere.
 
     Inputs:
-        condition: any.
+        condition: any, converted to bool.
         x: T (any).
         y: any, converted to T.
 
     Outputs:
-        z: T, broadcast(condition.shape, broadcast(x.shape, y.shape)).
+        z: T, broadcast(y.shape, broadcast(condition.shape, x.shape)).
 
     Gradients:
         condition: 0
@@ -1474,6 +2440,9 @@ def log_softmax(
         x: other_axes(x.rank, [axis])
         y: other_axes(x.rank, [axis])
 
+    Traits:
+        formula: log_shares(ops, x - x.max(axis, True), axis)
+
     Also:
         call_inplace: allowed
         LogSoftmax: imported from TensorFlow
@@ -1503,6 +2472,9 @@ def softmax(
     Independent axes:
         x: other_axes(x.rank, [axis])
         y: other_axes(x.rank, [axis])
+
+    Traits:
+        formula: shares(exp(x - x.max(axis, True)), axis)
 
     Also:
         call_inplace: allowed
@@ -1578,15 +2550,12 @@ def avgpool2d(
         pads: margins(size, kernel_size, stride, padding, dilation, padding_mode)
         lowest: lowest_finite(T)
 
-    Gradients:
-        x: avgpool2d_bp(x, grad.y, kernel_size, stride, padding, dilation, padding_mode, count_padding, data_format)
+    Body:
+        y: pool(x, 'avg', kernel_size, stride, padding, dilation, padding_mode, count_padding=count_padding, data_format=data_format)
 
     Independent axes:
         x: [0, 1 if data_format == 'NCHW' else -1]
         y: [0, 1 if data_format == 'NCHW' else -1]
-
-    Traits:
-        channels_last.data_format: 'NHWC' if data_format == 'NCHW' else None
 
     Tolerance:
         range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
@@ -1640,6 +2609,9 @@ def avgpool2d_bp(
         counts: windows(size, kernel_size, stride, padding, dilation, padding_mode)
         pads: margins(size, kernel_size, stride, padding, dilation, padding_mode)
         lowest: lowest_finite(T)
+
+    Body:
+        dx: pool_bp(x, g, 'avg', kernel_size, stride, padding, dilation, padding_mode, count_padding=count_padding, data_format=data_format)
 
     Gradients:
         x: 0
@@ -1749,6 +2721,9 @@ def maxpool2d_bp(
         pads: margins(size, kernel_size, stride, padding, dilation, padding_mode)
         lowest: lowest_finite(T)
 
+    Body:
+        dx: pool_bp(x, g, 'max', kernel_size, stride, padding, dilation, padding_mode, data_format=data_format)
+
     Independent axes:
         x: [0, 1 if data_format == 'NCHW' else -1]
         g: [0, 1 if data_format == 'NCHW' else -1]
@@ -1802,15 +2777,12 @@ def pnormpool2d(
         pads: margins(size, kernel_size, stride, padding, dilation, padding_mode)
         lowest: lowest_finite(T)
 
-    Gradients:
-        x: pnormpool2d_bp(x, grad.y, kernel_size, stride, padding, dilation, padding_mode, pnorm, data_format)
+    Body:
+        y: pool(x, 'pnorm', kernel_size, stride, padding, dilation, padding_mode, pnorm=pnorm, data_format=data_format)
 
     Independent axes:
         x: [0, 1 if data_format == 'NCHW' else -1]
         y: [0, 1 if data_format == 'NCHW' else -1]
-
-    Traits:
-        channels_last.data_format: 'NHWC' if data_format == 'NCHW' else None
 
     Also:
         PnormPool2D: an alias
@@ -1862,6 +2834,9 @@ def pnormpool2d_bp(
         counts: windows(size, kernel_size, stride, padding, dilation, padding_mode)
         pads: margins(size, kernel_size, stride, padding, dilation, padding_mode)
         lowest: lowest_finite(T)
+
+    Body:
+        dx: pool_bp(x, g, 'pnorm', kernel_size, stride, padding, dilation, padding_mode, pnorm=pnorm, data_format=data_format)
 
     Independent axes:
         x: [0, 1 if data_format == 'NCHW' else -1]
@@ -2610,6 +3585,9 @@ def reduce_max_bp(
         x: other_axes(x.rank, axes)
         g: kept_axes(x.rank, axes, keep_dims)
         dx: other_axes(x.rank, axes)
+
+    Traits:
+        formula: at_first(ops, spread(ops, g, x, axes), x, x.max(axes, True), axes)
     """
 
 def reduce_mean(
@@ -2639,6 +3617,7 @@ def reduce_mean(
         y: kept_axes(x.rank, axes, keep_dims)
 
     Traits:
+        computes: mean
         channels_last.axes: moved_last(x.rank, axes)
 
     Tolerance:
@@ -2677,6 +3656,9 @@ def reduce_mean_bp(
         x: other_axes(x.rank, axes)
         g: kept_axes(x.rank, axes, keep_dims)
         dx: other_axes(x.rank, axes)
+
+    Traits:
+        formula: spread(ops, g, x, axes) / (x.size // g.size)
     """
 
 def reduce_min(
@@ -2708,6 +3690,7 @@ def reduce_min(
         y: kept_axes(x.rank, axes, keep_dims)
 
     Traits:
+        computes: min
         channels_last.axes: moved_last(x.rank, axes)
 
     Also:
@@ -2743,6 +3726,9 @@ def reduce_min_bp(
         x: other_axes(x.rank, axes)
         g: kept_axes(x.rank, axes, keep_dims)
         dx: other_axes(x.rank, axes)
+
+    Traits:
+        formula: at_first(ops, spread(ops, g, x, axes), x, x.min(axes, True), axes)
     """
 
 def reduce_norm1(
@@ -2770,6 +3756,9 @@ def reduce_norm1(
     Independent axes:
         x: other_axes(x.rank, axes)
         y: kept_axes(x.rank, axes, keep_dims)
+
+    Traits:
+        formula: reduce_sum(abs(x * 1.0), axes, keep_dims)
     """
 
 def reduce_norm1_bp(
@@ -2937,6 +3926,9 @@ def reduce_sum_bp(
         x: other_axes(x.rank, axes)
         g: kept_axes(x.rank, axes, keep_dims)
         dx: other_axes(x.rank, axes)
+
+    Traits:
+        formula: spread(ops, g, x, axes)
     """
 
 def sum_to(
@@ -2962,6 +3954,9 @@ def sum_to(
 
     Gradients:
         x: broadcast_to(grad.y, x.shape)
+
+    Traits:
+        computes: sum
 
     Tolerance:
         range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
@@ -3268,6 +4263,7 @@ def slice(
         y: untouched(axes, x.rank)
 
     Traits:
+        slices: [first, every]
         channels_last.axes: moved_last(x.rank, axes)
 
     Also:

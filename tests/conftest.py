@@ -23,6 +23,7 @@ settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
+    parser.addoption("--formulas", type=int, default=40, help="how many random ones to try")
     parser.addoption(
         "--calls", type=int, default=16_000, help="for the test that memory stays flat"
     )

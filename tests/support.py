@@ -5,12 +5,21 @@ from pathlib import Path
 import numpy as np
 
 import opreg
+from opreg.dtypes import is_among
 from opreg.shapes.tensor_type import parse_tensor_type
 from opreg.spec.binding import bind, input_at
+from opreg.spec.dtype_rules import input_dtypes
 from opreg.testing import Call
+from opreg.testing.strategies import main_input
+
+
+def takes(spec, dtype):
+    return is_among(np.dtype(dtype), input_dtypes(spec, main_input(spec)))
+
 
 ROOT = Path(__file__).parents[1]
 OPS = list(opreg.default_registry)
+FLOAT_OPS = [name for name in OPS if takes(opreg.default_registry[name], "float64")]
 # What the `user_op` fixture registers.
 USER_OP = "scaled_square"
 
@@ -27,14 +36,25 @@ def example_inputs(spec, example, dtype=None):
                 given.dtype if is_index else dtype or given.dtype
             )
         )
-    return tuple(arrays)
+    # These are defined only from -1 to 1.
+    return tuple(
+        (x / 5).astype(x.dtype) if spec.name in ("arccos", "arcsin", "arctanh") else x
+        for x in arrays
+    )
 
 
 def example_call(name, dtype=None):
-    """Return the op's first example as a call."""
+    """Return the op's first example as a call, in this dtype if it takes that."""
     spec = opreg.default_registry[name]
+    dtype = dtype if dtype and takes(spec, dtype) else None
     example = next(example for example in spec.examples if example.outputs)
     return Call(spec, *bind(spec, example_inputs(spec, example, dtype), example.arguments))
+
+
+def has_true_gradient(spec):
+    """Return whether finite differences should find what the op gives for a gradient."""
+    derived = spec.body and not spec.name.endswith("_bp")
+    return bool(spec.gradient or derived) and not spec.tolerance.surrogate_gradient
 
 
 def builder_of(call):

@@ -17,10 +17,19 @@ from opreg.spec.python_file import function_in
 from opreg.testing import calls
 from opreg.testing.layouts import LAYOUTS
 from opreg.testing.strategies import main_input
-from tests.support import OPS, assert_identical, builder_of, example_call, example_inputs
+from tests.support import (
+    FLOAT_OPS,
+    OPS,
+    assert_identical,
+    builder_of,
+    example_call,
+    example_inputs,
+    takes,
+)
 
 REGISTRY = opreg.default_registry
 every_op = pytest.mark.parametrize("name", OPS)
+every_float_op = pytest.mark.parametrize("name", FLOAT_OPS)
 
 
 def ops_where(condition):
@@ -76,7 +85,7 @@ def test_dlpack_and_buffer_objects_are_taken_without_a_copy(name, wrap):
     assert_identical(with_inputs(call, wrap).run(), call.run())
 
 
-@every_op
+@every_float_op
 def test_lists_are_read_as_numpy_would(name):
     call = example_call(name, "float64")
     assert_identical(with_inputs(call, np.ndarray.tolist).run(), call.run())
@@ -309,7 +318,7 @@ def test_more_than_2_to_the_31_elements_work():
 @settings(max_examples=15)
 @given(st.data())
 def test_with_an_empty_axis_the_inferred_shape_comes_back(name, data):
-    call = data.draw(calls(name, dtype="float64", empty=True))
+    call = data.draw(calls(name, dtype="float64" if name in FLOAT_OPS else None, empty=True))
     inferred, results = opreg.infer(name, call.inputs, **call.arguments), None
     with suppress(DataError):  # an index into the empty axis
         results = call.run()
@@ -341,6 +350,8 @@ def test_y_is_converted_to_the_dtype_of_x_or_else_refused(name):
 def test_a_python_number_takes_the_other_dtype_if_it_fits(name):
     function = getattr(opreg.ops, name)
     for dtype, number in [("int8", 3), ("uint64", 2**64 - 1), ("float16", 0.1), ("float32", 3)]:
+        if not takes(REGISTRY[name], dtype):
+            continue
         x, same = np.array([2, 1], dtype), np.array(number, dtype)
         assert_identical(
             [function(x, number), function(number, x)], [function(x, same), function(same, x)]
@@ -357,7 +368,7 @@ def test_a_python_number_takes_the_other_dtype_if_it_fits(name):
                 function(*operands)
 
 
-@every_op
+@every_float_op
 @pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf])
 def test_nan_and_infinities_act_as_in_numpy_wherever_they_sit(name, value):
     call = example_call(name, "float64")
@@ -483,7 +494,7 @@ def test_a_fault_in_the_data_is_an_op_error_that_leaves_the_output_alone(name):
         ),
     )
     out = np.full_like(call.run()[0], 1)
-    faults = dict.fromkeys(("divide", "Pow"), "integer division by zero")
+    faults = dict.fromkeys(("divide", "Pow", "floordiv", "floormod"), "integer division by zero")
     faults |= dict.fromkeys(
         ("gather", "scatter_add"), r"indices must lie in \[0, 5\), but one is -1"
     )

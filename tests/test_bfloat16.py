@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 import opreg
-from tests.support import OPS, USER_OP, builder_of, example_call
+from tests.support import FLOAT_OPS, USER_OP, builder_of, example_call
 
 BFLOAT16 = np.dtype(ml_dtypes.bfloat16)
 
 
 @pytest.mark.usefixtures("user_op")
-@pytest.mark.parametrize("name", [*OPS, USER_OP])
+@pytest.mark.parametrize("name", [*FLOAT_OPS, USER_OP])
 def test_an_op_gives_its_float32_result_rounded(name):
     call = example_call(name, BFLOAT16)
     wide = [

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import opreg
-from opreg.backends import planner
+from opreg.program import planner
 
 
 def op_of(name, *inputs):

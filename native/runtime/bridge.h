@@ -2,6 +2,7 @@
 #ifndef OPREG_BRIDGE_H
 #define OPREG_BRIDGE_H
 
+#include "chain.h"
 #include "host.h"
 #include "pool.h"
 

@@ -1,6 +1,8 @@
 """Op instances, and the builder that makes them."""
 
 from collections.abc import Iterable, Mapping
+from itertools import chain, repeat
+from types import SimpleNamespace
 from typing import Any, Self
 
 import numpy as np
@@ -21,13 +23,11 @@ from opreg.spec.binding import (
     check_input_count,
 )
 from opreg.spec.built_ins import is_built_in
-from opreg.spec.dtype_rules import resolve_dtypes
-from opreg.spec.inference import Inferred, infer_call, resolve_call
+from opreg.spec.inference import Inferred, infer_call, infer_dtypes, resolve_call
 from opreg.spec.model import OpSpec
 from opreg.spec.operands import as_operands
 from opreg.spec.raw_call import RawCall
 from opreg.spec.registry import Registry, default_registry
-from opreg.spec.scope import Scope
 from opreg.spec.vocabulary import Vocabulary
 
 MAX_BINDINGS = 1024
@@ -145,14 +145,17 @@ class DynamicCustomOp:
     ) -> tuple[DType, ...]:
         """Return the outputs' dtypes for these input dtypes, by default its own."""
         if input_types is None:
-            input_types = [None if given is None else given.dtype for given in self.inputs]
+            return tuple(infer_dtypes(self._spec, self.inputs, self._arguments))
         with about(self.name):
             if not isinstance(input_types, Iterable) or isinstance(input_types, str):
                 raise ArgumentTypeError(f"expected a list of dtypes, not {brief(input_types)}")
-            given_types = check_input_count(self._spec, tuple(input_types))
-            dtypes = [None if dtype is None else as_dtype(dtype) for dtype in given_types]
-            results = resolve_dtypes(Scope(self._spec, self._arguments), dtypes)
-        return tuple(dtype for dtype in results if dtype is not None)
+            dtypes = check_input_count(self._spec, tuple(input_types))
+            shapes = chain((getattr(x, "shape", None) for x in self.inputs), repeat(None))
+            given = [
+                None if dtype is None else SimpleNamespace(shape=shape, dtype=as_dtype(dtype))
+                for dtype, shape in zip(dtypes, shapes, strict=False)
+            ]
+        return tuple(infer_dtypes(self._spec, given, self._arguments))
 
     def __reduce__(self) -> tuple[Any, ...]:
         call = (self.inputs, self._arguments, self._outputs, self._in_place)

@@ -5,29 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from opreg.backends.planner import plan_for
-from opreg.base.float_mode import in_standard_mode
+from opreg.backends.key import ABSENT
 from opreg.base.workspace import converted
 from opreg.calls.builder import DynamicCustomOp
-from opreg.calls.functions import make_function
 from opreg.dtypes import Array, as_dtype, is_float
 from opreg.errors import ArgumentTypeError, ShapeError, about, brief
-from opreg.program.gradient import input_gradients
-from opreg.program.tracer import Tracer
+from opreg.program.backward import backward_of, gradient_dtypes
+from opreg.program.planner import plan_for
 from opreg.shapes.dims import show_shape
 from opreg.shapes.tensor_type import Tensor
-from opreg.spec.model import OpSpec
 from opreg.spec.operands import as_array
 from opreg.spec.registry import Registry
 from opreg.spec.vocabulary import Vocabulary
-
-
-class Eager(Tracer):
-    """Runs a rule's ops at once."""
-
-    def apply(self, spec: OpSpec, /, *values: Any, **named: Any) -> Any:
-        """Run an op."""
-        return make_function(spec)(*values, **named)
 
 
 def vjp(
@@ -43,25 +32,19 @@ def vjp(
     """
     if not isinstance(op, DynamicCustomOp):
         raise ArgumentTypeError(f"expected an op from a builder's build(), not {brief(op)}")
-    plan = plan_for(op.spec, op._operands, op._arguments)
+    inputs = op._operands
+    plan = plan_for(op.spec, inputs, op._arguments)
+    types = plan.output_types()
     with about(op.name):
-        seeds = _as_seeds(plan.output_types(), output_gradients)
-    outputs = plan.run(op._operands)
-    wanted = [x is not None and is_float(x.dtype) for x in op.inputs]
-    found = in_standard_mode(
-        input_gradients,
-        Eager(Vocabulary.of(registry)),
-        plan.resolved,
-        op.inputs,
-        outputs,
-        seeds,
-        wanted,
-    )
-    gradients: list[Array | None] = []
-    for array, result, has_one in zip(op.inputs, found, wanted, strict=True):
-        borrowed = [*op.inputs, *seeds, *gradients]
-        gradients.append(_fresh(result, array, borrowed) if has_one else None)
-    return tuple(gradients)
+        seeds = _as_seeds(types, output_gradients)
+    dtypes = gradient_dtypes([x.dtype for x in inputs], [x is not ABSENT for x in inputs])
+    if all(dtype is None for dtype in dtypes) or not any(is_float(y.dtype) for y in types.values()):
+        pairs = zip(inputs, dtypes, strict=True)
+        return tuple(None if dtype is None else np.zeros(x.shape, dtype) for x, dtype in pairs)
+    backward = backward_of(op.spec, Vocabulary.of(registry), dtypes, tuple(types))
+    operands = backward.inputs(inputs, plan.run(inputs) if backward.reads_outputs else (), seeds)
+    found = iter(plan_for(backward.spec, operands, op._arguments).run(operands))
+    return tuple([None if dtype is None else next(found) for dtype in dtypes])
 
 
 def _as_seeds(types: dict[str, Tensor], given: Sequence[Any]) -> list[Array]:
@@ -78,10 +61,3 @@ def _as_seeds(types: dict[str, Tensor], given: Sequence[Any]) -> list[Array]:
             as_dtype(seed.dtype)
         seeds.append(converted(seed, wanted.dtype))
     return seeds
-
-
-def _fresh(gradient: Array | None, like: Any, borrowed: Sequence[Any]) -> Array:
-    """Return an array of the caller's own, even where a rule gave 0 or passed a tensor through."""
-    if gradient is None:
-        return np.zeros(like.shape, as_dtype(like.dtype))
-    return gradient.copy() if any(gradient is array for array in borrowed) else gradient

@@ -8,11 +8,11 @@ import numpy as np
 
 from opreg.backends.interface import Arrays
 from opreg.backends.key import layout, plan_key
-from opreg.backends.planner import plan_for, plans
 from opreg.base.locking import brief_lock
 from opreg.calls.builder import DynamicCustomOp
 from opreg.dtypes import Array, is_float
 from opreg.errors import ArgumentTypeError, NonFiniteError, brief
+from opreg.program.planner import plan_for, plans
 from opreg.spec.binding import input_at, input_name
 
 

@@ -3,11 +3,13 @@
 import argparse
 import os
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
+from opreg.base.files import checked_path
 from opreg.errors import ArgumentError
+from opreg.spec.built_ins import is_built_in
 from opreg.spec.model import OpSpec
+from opreg.spec.python_file import PythonFile
 from opreg.spec.registry import default_registry, load
 
 
@@ -33,8 +35,20 @@ def add_common_options(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="PATH",
-        help="first load the ops in a spec file or folder",
+        help="first load the ops in a spec file, a folder or a Python file",
     )
+
+
+def load_ops(path: str) -> Sequence[OpSpec]:
+    """Return the ops in a spec file or folder, or those that running a Python file registers."""
+    if not path.lower().endswith(".py"):
+        return load(path, replace=True)
+    before = set(default_registry._read_specs())
+    _ = PythonFile(checked_path(path).absolute()).functions
+    specs = [s for s in default_registry._read_specs() if s not in before and not is_built_in(s)]
+    if not specs:
+        raise ArgumentError(f"{path} defines no op")
+    return specs
 
 
 def find_ops(options: argparse.Namespace, words: Sequence[str]) -> list[OpSpec]:
@@ -45,13 +59,13 @@ def find_ops(options: argparse.Namespace, words: Sequence[str]) -> list[OpSpec]:
                 f"{word} is both an op and a folder here; write ./{word} for the folder"
             )
     for path in options.load:
-        load(path, replace=True)
+        load_ops(path)
     specs: list[OpSpec] = []
     for word in words:
         is_path = word not in default_registry and (
-            os.sep in word or word.lower().endswith(".toml") or os.path.exists(word)  # noqa: PTH110
+            os.sep in word or word.lower().endswith((".toml", ".py")) or os.path.exists(word)  # noqa: PTH110
         )
-        specs += load(Path(word), replace=True) if is_path else [default_registry[word]]
+        specs += load_ops(word) if is_path else [default_registry[word]]
     return specs
 
 
@@ -60,7 +74,9 @@ def find_op(options: argparse.Namespace) -> OpSpec:
     specs = find_ops(options, [options.op])
     if len(specs) > 1:
         names = ", ".join(spec.name for spec in specs)
-        raise ArgumentError(f"{options.op} has several ops ({names}); name one of its spec files")
+        raise ArgumentError(
+            f"{options.op} has several ops ({names}); name one of them, and give this to --load"
+        )
     return specs[0]
 
 

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from opreg import interop
-from opreg.cli.common import by_name
+from opreg.cli.common import by_name, load_ops
 from opreg.errors import ArgumentError
 from opreg.graph import Graph, Node
 from opreg.graph.entries import with_inputs
 from opreg.graph.schedule import check_shapes
 from opreg.shapes.tensor_type import parse_tensor_type
-from opreg.spec.registry import default_registry, load
+from opreg.spec.registry import default_registry
 
 SUFFIXES = (".onnx", ".pb", ".pbtxt", ".opreg")
 
@@ -24,7 +24,7 @@ def is_model(word: str) -> bool:
 def load_model(options: argparse.Namespace) -> Graph:
     """Return the graph in the file, by its suffix, once any `--load` ops are in."""
     for path in options.load:
-        load(path, replace=True)
+        load_ops(path)
     suffix = Path(options.op).suffix.lower()
     if suffix == ".opreg":
         return Graph.load(options.op)

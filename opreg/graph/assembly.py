@@ -12,14 +12,18 @@ from numpy.typing import DTypeLike
 from opreg.dtypes import BY_NAME, Array, as_dtype, is_float
 from opreg.errors import ArgumentError, ArgumentTypeError, DTypeError, about, brief, did_you_mean
 from opreg.graph.node import Node
+from opreg.graph.sizes import Sizes
 from opreg.program.call import Call, Stored, frozen
 from opreg.program.program import Program
 from opreg.program.typing_rules import ValueType
+from opreg.shapes.symbolic import is_size, number_like
 from opreg.shapes.tensor_type import Tensor, TensorType
+from opreg.spec.binding import Spelled
 from opreg.spec.model import OpSpec
-from opreg.spec.operands import as_array
+from opreg.spec.operands import as_array, beside_tensors
 from opreg.spec.registry import Registry
 from opreg.spec.resolution import check_limits
+from opreg.spec.tracer import Value
 from opreg.spec.vocabulary import Vocabulary
 
 MAX_OPERATIONS = 1_000_000
@@ -101,12 +105,32 @@ class Assembly(Program):
     ) -> tuple[Any, ...]:
         """Add an op and its constants, or neither."""
         with self.transaction():
+            if any(map(_has_size, (*inputs, *named.values()))):
+                with about(spec.name):
+                    inputs, named = self._with_sizes(spec, inputs, named)
             outputs = super().add(spec, inputs, named, name)
             # An op that a gradient adds goes by the vocabulary of that gradient's op.
             if not self.differentiating:
                 self.vocabulary = Vocabulary.of(self.registry)
             self.vocabulary_of(spec)
             return outputs
+
+    def _with_sizes(self, spec: OpSpec, inputs: Sequence[Any], named: Mapping[str, Any]) -> Spelled:
+        """Return a call with nodes in place of its symbolic sizes."""
+        sizes = Sizes(self, [self.own(x) for x in inputs if isinstance(x, Value)])
+        arguments = dict(named)
+        for name, value in named.items():
+            items = value if isinstance(value, tuple | list) else [value]
+            if _has_size(value) and name in spec.arguments:
+                if spec.arguments[name].kind != "ints":
+                    raise ArgumentTypeError(f"{name} cannot be a symbolic size; use graph.shape_of")
+                arguments[name] = sizes.vector(items)
+        like = [
+            x.dtype if isinstance(x, Value) else number_like(x) if is_size(x) else None
+            for x in inputs
+        ]
+        pairs: Any = zip(inputs, beside_tensors(spec, inputs, like), strict=True)
+        return [sizes.scalar(x).astype(a.dtype) if is_size(x) else x for x, a in pairs], arguments
 
     def append(
         self, call: Call, types: Sequence[ValueType], name: str | None = None
@@ -178,6 +202,12 @@ class Assembly(Program):
     def _add_one(self, call: Call, output: ValueType, name: str | None) -> Node:
         node: Node = self.append(call, [output], name)[0]
         return node
+
+
+def _has_size(value: Any, depth: int = 2) -> bool:
+    if isinstance(value, tuple | list):
+        return depth > 0 and any(_has_size(item, depth - 1) for item in value)
+    return is_size(value)
 
 
 def _checked(value: Any) -> Array:

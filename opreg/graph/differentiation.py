@@ -1,6 +1,7 @@
 """Reverse-mode differentiation, which adds the specs' gradient rules to a graph as more ops."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from opreg.dtypes import is_float
@@ -8,9 +9,9 @@ from opreg.errors import ArgumentError, DTypeError, OpError, SpecError, UnknownO
 from opreg.graph.assembly import Assembly
 from opreg.graph.node import Node
 from opreg.program.call import Call, ancestors, is_concrete
-from opreg.program.gradient import filled, input_gradient, require_gradient
-from opreg.program.tracer import Value
+from opreg.program.gradient import filled, input_gradient, input_gradients, require_gradient
 from opreg.spec.binding import name_inputs
+from opreg.spec.tracer import Value
 
 
 def differentiate(
@@ -80,6 +81,9 @@ def _shares(
             if isinstance(value, Value) and value in active:
                 raise SpecError(f"{spec.name} has no gradient for its argument {name}")
         seeds = [totals[y] if y in totals else filled(assembly, y, False) for y in call.outputs]
+        if spec.body and (found := _all_at_once(assembly, call, seeds, active)):
+            yield from ((x, dx) for x, dx in zip(call.inputs, found, strict=True) if dx is not None)  # type: ignore[misc]
+            return
         for index, given in enumerate(name_inputs(spec, call.inputs).values()):
             nodes = given if isinstance(given, tuple) else (given,)
             if not spec.inputs[index].shape_only and any(node in active for node in nodes):
@@ -88,22 +92,42 @@ def _shares(
                 yield from ((node, share) for node, share in pairs if node in active)
 
 
+def _all_at_once(
+    assembly: Assembly, call: Call, seeds: list[Node], active: set[Value]
+) -> Sequence[Any] | None:
+    """Return each input's gradient from one pass through a body; None if that must wait."""
+    with _attempt(assembly, call, seeds):
+        if call.resolved:
+            wanted = [x in active for x in call.inputs]
+            return input_gradients(
+                assembly, call.resolved, call.inputs, call.outputs, seeds, wanted
+            )
+    return None
+
+
 def _apply_rule(assembly: Assembly, call: Call, index: int, seeds: list[Node]) -> Sequence[Node]:
     """Return the gradients for one declared input; none if they are 0."""
     spec = call.op
     require_gradient(spec, spec.inputs[index])
-    if call.resolved:
-        assembly.vocabulary = assembly.vocabulary_of(spec)
-        try:
-            with assembly.transaction():
-                tensors = (call.inputs, call.outputs, seeds)
-                result = input_gradient(assembly, call.resolved, spec.inputs[index], *tensors)
+    with _attempt(assembly, call, seeds):
+        if call.resolved:
+            tensors = (call.inputs, call.outputs, seeds)
+            result = input_gradient(assembly, call.resolved, spec.inputs[index], *tensors)
             return result if isinstance(result, tuple) else () if result is None else (result,)
-        except OpError as error:
-            nodes = (*call.needs(), *call.outputs, *seeds)
-            if isinstance(error, UnknownOpError) or all(map(is_concrete, nodes)):
-                raise
     return deferred(assembly, call, index, seeds, None)
+
+
+@contextmanager
+def _attempt(assembly: Assembly, call: Call, seeds: Sequence[Node]) -> Iterator[None]:
+    """Take back what the block added, and carry on, if it may have failed for want of sizes."""
+    assembly.vocabulary = assembly.vocabulary_of(call.op)
+    try:
+        with assembly.transaction():
+            yield
+    except OpError as error:
+        nodes = (*call.needs(), *call.outputs, *seeds)
+        if isinstance(error, UnknownOpError) or all(map(is_concrete, nodes)):
+            raise
 
 
 def deferred(

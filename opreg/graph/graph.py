@@ -20,8 +20,8 @@ from opreg.graph.node import Node
 from opreg.graph.schedule import Schedule, remember
 from opreg.program.call import SOURCES
 from opreg.program.passes.folding import Folded
-from opreg.program.tracer import Ops
 from opreg.spec.registry import Registry, chosen
+from opreg.spec.tracer import Ops
 
 Nodes: TypeAlias = Node | str | Iterable[Node | str]
 

@@ -11,7 +11,7 @@ from opreg.program.call import Call, is_fixed
 from opreg.program.constants import evaluate
 from opreg.program.gradient import filled, input_gradient
 from opreg.program.rewriting import Draft
-from opreg.program.tracer import Value
+from opreg.spec.tracer import Value
 
 
 class Lowering:

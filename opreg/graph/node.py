@@ -20,9 +20,10 @@ from opreg.errors import (
     brief,
 )
 from opreg.program.call import Call, Stored, data_of, frozen
-from opreg.program.tracer import Tracer, Value
 from opreg.shapes.dims import show_shape
+from opreg.shapes.symbolic import is_size
 from opreg.spec.operands import as_array
+from opreg.spec.tracer import Tracer, Value
 
 
 class Node(Value):
@@ -75,9 +76,7 @@ class Node(Value):
         raise ArgumentTypeError(f"{self.name} has no truth value before a run; use ops.where")
 
     def __array__(self, *_: object, **__: object) -> Array:
-        raise TypeError(
-            f"{self.name} is a tensor of a graph; give it to graph.ops, or run the graph"
-        )
+        raise TypeError(f"{self.name} is a tensor of a graph; give it to an op, or run the graph")
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Copied along with its graph, it becomes the copy's own node.
@@ -96,7 +95,7 @@ class Comparison(Node):
     _JOINED = ("origin", "_name", "_shape", "_dtype")
 
     def __init__(self, op: str, left: Node, right: Any) -> None:
-        if not isinstance(right, Node | int | float):
+        if not (isinstance(right, Node | int | float) or is_size(right)):
             # An array may change before the first use, which is where a fault is reported.
             with suppress(OpError):
                 right = frozen(as_array(right))
@@ -122,7 +121,7 @@ class Comparison(Node):
         return ours and "_name" not in vars(operand)
 
     def _join(self) -> None:
-        added = self._tracer.ops[self._op](self._left, self._right)
+        added = self._left._apply(self._op, self._left, self._right)
         added.origin.outputs, self._tracer.nodes[added.name] = (self,), self
         vars(self).update(vars(added))
 

@@ -12,10 +12,10 @@ from opreg.dtypes import arithmetic
 from opreg.errors import ArgumentError, FormatError, OpError
 from opreg.graph.assembly import Assembly
 from opreg.graph.node import Node
-from opreg.program.tracer import Ops
 from opreg.spec.built_ins import is_built_in
 from opreg.spec.claims import Claim
 from opreg.spec.model import OpSpec
+from opreg.spec.tracer import Ops
 
 
 class MappingOps(Ops):

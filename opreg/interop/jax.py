@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 
 from opreg.backends.key import arguments_key, with_absent
-from opreg.backends.planner import plan_for
 from opreg.dtypes import Array, DType, as_dtype, is_float
 from opreg.errors import needing_extra
 from opreg.interop.bridge import Bridged, as_theirs, bind_call
-from opreg.program.gradient import input_gradients
-from opreg.program.tracer import Tracer, as_result
+from opreg.program.backward import gradient_dtypes, gradients_by
+from opreg.program.planner import plan_for
 from opreg.spec.binding import Arguments
 from opreg.spec.inference import resolve_call
 from opreg.spec.model import OpSpec
 from opreg.spec.operands import refuse_device
 from opreg.spec.registry import Registry, chosen
+from opreg.spec.tracer import Tracer, as_result
 from opreg.spec.vocabulary import Vocabulary
 
 with needing_extra("jax"):
@@ -37,7 +37,7 @@ def op(name: str, *, registry: Registry | None = None) -> Callable[..., Any]:
 
 
 class _Jax(Tracer):
-    """Applies an op, and those that its gradient names."""
+    """Applies an op, and the one that makes its gradients."""
 
     def apply(self, spec: OpSpec, /, *values: Any, **named: Any) -> Any:
         given, arguments = bind_call(spec, values, named)
@@ -82,7 +82,9 @@ def _traceable(vocabulary: Vocabulary, spec: OpSpec, items: Any, key: bytes) -> 
 
     @jax.jit
     def run(*inputs: Any) -> Any:
-        outputs = filter(None, resolve_call(spec, inputs, arguments).outputs)
+        resolved = resolve_call(spec, inputs, arguments)
+        # A fault in a body is raised now, as it is, and not from inside the callback.
+        outputs = filter(None, resolved.outputs) if not resolved.runs_body or resolved.trace else ()
         narrowed = jax.dtypes.canonicalize_dtype
         types = tuple(jax.ShapeDtypeStruct(y.shape, narrowed(y.dtype)) for y in outputs)  # type: ignore[no-untyped-call]
         callback = partial(_run_as, [y.dtype for y in types], spec, arguments)
@@ -103,8 +105,10 @@ def _traceable(vocabulary: Vocabulary, spec: OpSpec, items: Any, key: bytes) -> 
             else g
             for g, y in zip(gradients, outputs, strict=True)
         ]
-        resolved, wanted = resolve_call(spec, inputs, arguments), [m is not None for m in marks]
-        return input_gradients(_Jax(vocabulary), resolved, inputs, outputs, seeds, wanted)
+        types = [None if x is None else x.dtype for x in inputs]
+        dtypes = gradient_dtypes(types, [mark is not None for mark in marks])
+        resolved = resolve_call(spec, inputs, arguments)
+        return gradients_by(_Jax(vocabulary), resolved, dtypes, inputs, outputs, seeds)
 
     differentiable = jax.custom_vjp(run)
     differentiable.defvjp(forward, backward, symbolic_zeros=True)

@@ -11,12 +11,12 @@ import numpy as np
 
 from opreg.backends.interface import Plan
 from opreg.backends.key import ABSENT
-from opreg.backends.planner import plan_for
 from opreg.dtypes import Array, as_dtype
-from opreg.program.tracer import Value
-from opreg.spec.binding import name_inputs
+from opreg.program.planner import plan_for
+from opreg.spec.binding import input_at, name_inputs
 from opreg.spec.model import OpSpec
 from opreg.spec.resolution import Resolved
+from opreg.spec.tracer import Value
 from opreg.spec.traits import Traits
 
 # A "gradient" is a rule that could not be written out as ops before the shapes were known.
@@ -82,6 +82,13 @@ class Call:
         """Return the inputs that are there."""
         return [value for value in self.inputs if value is not None]
 
+    def data_reads(self) -> list[Value]:
+        """Return an op's inputs, less those of which its kernel is shown only the shape."""
+        there = ((at, x) for at, x in enumerate(self.inputs) if x is not None)
+        return [
+            x for at, x in there if not (input_at(self.op, at).shape_only and self.is_contained)
+        ]
+
     def deciders(self) -> list[Value]:
         """Return the values that are arguments."""
         arguments = (self.forward or self).arguments
@@ -103,6 +110,17 @@ class Call:
     def given(self) -> dict[str, Any]:
         """An op's inputs and arguments by name, with which `apply` would make this call again."""
         return name_inputs(self.op, self.inputs) | self.arguments
+
+    @property
+    def is_contained(self) -> bool:
+        """Whether an op runs a kernel that has no effects, as one in Python may."""
+        kernel = self.resolved and self.resolved.kernel
+        return bool(kernel and not kernel.python)
+
+    @property
+    def subject(self) -> str:
+        """What an error in it opens with. The calls of a body have no names."""
+        return self.name and f"node {self.name}"
 
     @property
     def traits(self) -> Traits:
@@ -130,12 +148,13 @@ class Call:
         return moved == sorted(moved)
 
     def plan(self) -> Plan:
-        """Return an op's plan. Memory that is never touched stands in for data."""
-        arrays = tuple(ABSENT if x is None else _stand_in(x) for x in self.inputs)
+        """Return an op's plan."""
+        arrays = tuple(ABSENT if x is None else stand_in(x) for x in self.inputs)
         return plan_for(self.op, arrays, self.arguments, resolved=self.resolved)
 
 
-def _stand_in(value: Value) -> Array:
+def stand_in(value: Value) -> Array:
+    """Return an array with the value's layout, whose memory is never touched."""
     sample: Array | None = value.origin.sample
     return np.empty(value.shape, value.dtype) if sample is None else sample
 

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from opreg.backends.key import with_absent
-from opreg.backends.planner import plan_for
 from opreg.base.workspace import aligned
 from opreg.dtypes import Array
 from opreg.errors import OpError
 from opreg.program.call import Call, data_of, is_small
-from opreg.program.tracer import Value
+from opreg.program.planner import plan_for
 from opreg.spec.binding import input_at
+from opreg.spec.tracer import Value
 
 # An op that moves symbols is run on their numbers, which are unlike any value that it adds.
 _FIRST_NUMBER = 3**39
@@ -80,7 +80,7 @@ def _on_symbols(call: Call, inputs: Sequence[Any]) -> list[Array] | None:
         return None
     if spec.traits.computes == "astype":
         return list(inputs)
-    if spec.traits.computes in ("add", "subtract", "multiply"):
+    if spec.traits.computes in ("add", "subtract", "multiply", "floor_divide", "remainder"):
         function = getattr(np, spec.traits.computes)
         return [_settled(function(*(x.astype(object) for x in inputs)), dtype)]
     variable = str(spec.outputs[0].type)

@@ -13,13 +13,13 @@ from opreg.errors import OpError, about, reword
 from opreg.program.call import data_of, is_fixed
 from opreg.program.memory import place_buffers
 from opreg.program.rewriting import Draft
-from opreg.program.tracer import Value
+from opreg.spec.tracer import Value
 
 
 class Step(NamedTuple):
-    """One op of a program, named for its node."""
+    """One call of a program, and what its errors open with."""
 
-    name: str
+    subject: str
     plan: Plan
     inputs: list[int]
     outputs: list[int]
@@ -28,7 +28,8 @@ class Step(NamedTuple):
 class Executable:
     """Plans that pass arrays through numbered slots. A run changes nothing in it."""
 
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, draft: Draft, keys: Mapping[Value, Any] = {}) -> None:
+        """A run finds a placeholder or a variable by its key, or else by its name."""
         calls, offsets, self._arena_bytes = place_buffers(draft)
         slots: dict[Value | None, int] = {None: 0}
 
@@ -37,28 +38,35 @@ class Executable:
 
         self.steps = []
         for call in calls:
-            with about(f"node {call.name}"):
+            with about(call.subject):
                 plan = call.plan()
-            self.steps.append(Step(call.name, plan, slots_of(call.inputs), slots_of(call.outputs)))
+            self.steps.append(
+                Step(call.subject, plan, slots_of(call.inputs), slots_of(call.outputs))
+            )
         results = slots_of(draft.results)
         values = [(slot, value) for value, slot in slots.items() if value is not None]
         self._fixed: list[Any] = [ABSENT, *(data_of(x) if is_fixed(x) else None for _, x in values)]
         self._sources = [
-            (slot, x.origin.name) for slot, x in values if not (is_fixed(x) or x.origin.spec)
+            (slot, keys.get(x, x.origin.name))
+            for slot, x in values
+            if not (is_fixed(x) or x.origin.spec)
         ]
+        made = {y for call in draft.calls for y in call.outputs}
+        # What is left was fused away, and is read only for its shape.
+        for slot, x in values:
+            if x.origin.spec and x not in made:
+                self._fixed[slot] = np.broadcast_to(np.zeros((), x.dtype), x.shape)
         # A result has no offset: it gets memory of its own.
-        self._made = [
-            (slot, x.shape, x.dtype, offsets.get(x)) for slot, x in values if x.origin.spec
-        ]
+        self._made = [(slot, x.shape, x.dtype, offsets.get(x)) for slot, x in values if x in made]
         # A result is copied if it is a feed, is stored, or is asked for again.
         first = {slot: index for index, slot in reversed([*enumerate(results)])}
         self._results = [
-            (slot, not value.origin.spec or first[slot] < index)
+            (slot, value.dtype if not value.origin.spec or first[slot] < index else None)
             for index, (slot, value) in enumerate(zip(results, draft.results, strict=True))
         ]
 
-    def run(self, values: Mapping[str, Array]) -> list[Array]:
-        """Return the results, given the values of the placeholders and variables by name."""
+    def run(self, values: Any) -> list[Array]:
+        """Return the results, given the values of the placeholders and variables."""
         slots, arena = self._fixed.copy(), allocate((self._arena_bytes,), BY_NAME["uint8"])
         for slot, name in self._sources:
             slots[slot] = values[name]
@@ -69,9 +77,29 @@ class Executable:
                 else np.ndarray(shape, dtype, arena, offset)
             )
         try:
-            for name, plan, inputs, outputs in self.steps:  # noqa: B007
+            for subject, plan, inputs, outputs in self.steps:  # noqa: B007
                 plan.run_into(tuple([slots[i] for i in inputs]), tuple([slots[i] for i in outputs]))
         except OpError as error:
-            reword(error, f"node {name}")
+            reword(error, subject)
             raise
-        return [copied(slots[i], slots[i].dtype) if copy else slots[i] for i, copy in self._results]
+        return [slots[i] if copy is None else copied(slots[i], copy) for i, copy in self._results]
+
+    def lone_step(self) -> tuple[tuple[Array, ...], list[int], list[int]] | None:
+        """If one step makes all the results and no more, return how it is wired.
+
+        That is its constants; for each input a key, or a place among those counted from the end;
+        and for each result its place among the outputs.
+        """
+        results = [slot for slot, copy in self._results if copy is None]
+        if len(self.steps) != 1 or not len(results) == len(self._results) == len(self._made):
+            return None
+        (step,), keys = self.steps, dict(self._sources)
+        fixed = [slot for slot in step.inputs if slot not in keys]
+        operands = [
+            keys[slot] if slot in keys else fixed.index(slot) - len(fixed) for slot in step.inputs
+        ]
+        return (
+            (*(self._fixed[slot] for slot in fixed),),
+            operands,
+            [*map(step.outputs.index, results)],
+        )

@@ -1,14 +1,12 @@
 """Places a program's intermediates in one arena, where those never alive together may overlap."""
 
 from bisect import bisect_left, insort
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from opreg.base.workspace import ALIGNMENT
 from opreg.program.call import Call
 from opreg.program.rewriting import Draft
-from opreg.program.tracer import Value
-from opreg.spec.binding import input_at
+from opreg.spec.tracer import Value
 
 
 class Placement(NamedTuple):
@@ -19,20 +17,13 @@ class Placement(NamedTuple):
     size: int
 
 
-def _data_read_by(call: Call) -> Iterator[Value]:
-    """Yield the inputs, less those of which the kernel is shown only the shape."""
-    for index, x in enumerate(call.inputs):
-        if x is not None and not (input_at(call.op, index).shape_only and call.plan().is_contained):
-            yield x
-
-
 def place_buffers(draft: Draft) -> Placement:
     """Return the placement. A reshaped intermediate shares its buffer, and takes no call."""
     results, calls = set(draft.results), []
     owners: dict[Value, Value] = {}
     lives: dict[Value, list[int]] = {}
     for time, call in enumerate(draft.calls):
-        for x in _data_read_by(call):
+        for x in call.data_reads():
             if x in owners:
                 lives[owners[x]][1] = time
         if call.inputs[0] in owners and call.outputs[0] not in results and call.is_view():

@@ -8,14 +8,14 @@ from opreg.dtypes import Array
 from opreg.errors import ArgumentError, ArgumentTypeError, DTypeError, about
 from opreg.program.call import SMALL, Call, Stored, frozen
 from opreg.program.constants import KnownValues
-from opreg.program.tracer import Tracer, Value, as_result
 from opreg.program.typing_rules import ValueType, infer_outputs
-from opreg.shapes.symbolic import Symbolic, Symbols
+from opreg.shapes.symbolic import Symbols
 from opreg.shapes.tensor_type import Tensor
 from opreg.spec.arguments import NO_AXES, Argument
 from opreg.spec.binding import bind, by_parameters
 from opreg.spec.model import OpSpec
 from opreg.spec.operands import as_array, beside_tensors
+from opreg.spec.tracer import Tracer, Value, as_result
 from opreg.spec.vocabulary import Vocabulary
 
 _serial_numbers = count()
@@ -45,8 +45,6 @@ class Program(Tracer):
     def apply(self, spec: OpSpec, /, *values: Any, **named: Any) -> Any:
         """Add an op, called as its function in `opreg.ops` is."""
         with about(spec.name):
-            if any(map(_has_symbol, (*values, *named.values()))):
-                raise ArgumentTypeError("a symbolic size has no value yet; use graph.shape_of")
             spelled = by_parameters(spec, values, named)
         return as_result(spec, self.add(spec, *spelled))
 
@@ -108,8 +106,3 @@ class Program(Tracer):
             return value
         # As in TensorFlow, an empty tensor names no axes.
         return NO_AXES if argument.kind == "axes" and not known.size else known
-
-
-def _has_symbol(value: Any) -> bool:
-    items = value if isinstance(value, tuple | list) else [value]
-    return any(isinstance(item, Symbolic) or hasattr(item, "free_symbols") for item in items)

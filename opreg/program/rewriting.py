@@ -8,9 +8,9 @@ from opreg.errors import about
 from opreg.program.call import Call
 from opreg.program.constants import KnownValues
 from opreg.program.program import Program
-from opreg.program.tracer import Value
 from opreg.program.typing_rules import ValueType
 from opreg.spec.model import OpSpec
+from opreg.spec.tracer import Value
 from opreg.spec.vocabulary import Vocabulary
 
 
@@ -49,7 +49,7 @@ class Draft(Program):
             self.label = call.name
             call.inputs = tuple(replaced.get(x, x) for x in call.inputs)
             self.calls.append(call)
-            with about(f"node {call.name}"):
+            with about(call.subject):
                 found = rule(call)
             outputs = [found] if isinstance(found, Value) else found or ()
             for old, new in zip(call.outputs, outputs, strict=False):

@@ -5,12 +5,13 @@ from typing import Any
 
 from opreg.dtypes import DType, arithmetic
 from opreg.errors import DTypeError, OpError, SpecError
-from opreg.program.tracer import Ops, Tracer, Value
+from opreg.program.call import Call
 from opreg.spec.arguments import NO_AXES, NoAxes
 from opreg.spec.binding import name_inputs
 from opreg.spec.fields import Rule
 from opreg.spec.model import OpSpec
-from opreg.spec.resolution import Resolved
+from opreg.spec.resolution import REFUSALS, Resolved
+from opreg.spec.tracer import Ops, Tracer, Value
 
 
 class RuleTracer(Tracer):
@@ -80,3 +81,22 @@ class RuleTracer(Tracer):
         if isinstance(value, Value) and value._tracer is self:
             return self.tensor_of(value, dtypes.get(value.dtype, value.dtype))
         return value
+
+
+def narrow_dtype(resolved: Resolved) -> DType | None:
+    """Return the float of 16 bits that a call works in, if it does."""
+    dtypes = (t.dtype for t in (*resolved.outputs, *resolved.inputs) if t)
+    return next((dtype for dtype in dtypes if arithmetic(dtype) != dtype), None)
+
+
+def other_form(outer: Tracer, call: Call, rule: Rule, narrow: DType | None = None) -> Value | None:
+    """Add what a trait gives in place of a call. Return None if it has nothing for this one."""
+    assert call.resolved is not None
+    tracer, y = RuleTracer(outer, call.resolved, narrow), call.outputs[0]
+    try:
+        result = tracer.evaluate(rule, call.inputs)
+    except REFUSALS:
+        return None
+    if result is not None and (not isinstance(result, Value) or result.shape != y.shape):
+        raise SpecError(f"it must give None, or a tensor of shape {list(y.shape)}")
+    return None if result is None else tracer.tensor_of(result, y.dtype)

@@ -5,16 +5,13 @@ from typing import Any, TypeAlias
 
 from opreg.base.float_mode import in_standard_mode
 from opreg.dtypes import DType
-from opreg.errors import about
 from opreg.program.call import Call
-from opreg.program.tracer import Value
 from opreg.shapes.symbolic import Symbols, UndecidedError, sympy
 from opreg.shapes.tensor_type import TensorType
-from opreg.spec.dtype_rules import resolve_dtypes
-from opreg.spec.inference import resolve_call
+from opreg.spec.inference import infer_dtypes, resolve_call
 from opreg.spec.model import OpSpec
 from opreg.spec.resolution import Resolved
-from opreg.spec.scope import Scope
+from opreg.spec.tracer import Value
 
 # A shape, or None for an unknown rank; and a dtype.
 ValueType: TypeAlias = tuple[tuple[Any, ...] | None, DType]
@@ -34,10 +31,7 @@ def infer_outputs(call: Call) -> list[ValueType]:
         except UndecidedError:
             if not call.symbolic:  # else the rule cannot take a symbol for this argument
                 raise
-    with about(call.op.name):
-        dtypes = [None if x is None else x.dtype for x in call.inputs]
-        found = resolve_dtypes(Scope(call.op, call.arguments), dtypes)
-    return [(None, dtype) for dtype in found if dtype is not None]
+    return [(None, dtype) for dtype in infer_dtypes(call.op, call.inputs, call.arguments)]
 
 
 @lru_cache(maxsize=256)

@@ -6,7 +6,15 @@ from typing import Any
 
 from opreg.dtypes import INT64_MAX
 from opreg.errors import OpError, SpecError
-from opreg.shapes.interpreter import BINARY, COMPARISONS, MAX_DEPTH, Functions, Interpreter, Scope
+from opreg.shapes.interpreter import (
+    BINARY,
+    COMPARISONS,
+    MAX_DEPTH,
+    TENSOR_BINARY,
+    Functions,
+    Interpreter,
+    Scope,
+)
 
 MAX_LENGTH = 1000
 
@@ -15,6 +23,9 @@ _SYNTAX = (
     *(ast.Starred, ast.Call, ast.keyword, ast.IfExp, ast.BoolOp, ast.Compare, ast.BinOp),
     *(ast.UnaryOp, ast.Load, ast.And, ast.Or, ast.Not, ast.USub, *BINARY, *COMPARISONS),
 )
+# What an expression on tensors may have as well.
+_TENSOR_SYNTAX = (ast.Invert, *TENSOR_BINARY)
+METHODS = ("astype", "max", "mean", "min", "reshape", "sum")
 
 
 class Expression:
@@ -24,12 +35,13 @@ class Expression:
     (1, 12)
     """
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, on_tensors: bool = False) -> None:
         self.text = text.strip()
         self.tree = _parse(self.text)
         nodes = list(_walk(self.tree))
         for node in nodes:
-            _check_syntax(node)
+            if not (on_tensors and _is_for_tensors(node)):
+                _check_syntax(node)
         called = [node.func for node in nodes if isinstance(node, ast.Call)]
         names = sorted((n for n in nodes if isinstance(n, ast.Name)), key=lambda n: n.col_offset)
         self.functions = tuple(dict.fromkeys(n.id for n in names if n in called))
@@ -61,6 +73,17 @@ def _walk(node: ast.AST, depth: int = 1) -> Iterator[ast.AST]:
     yield node
     for child in ast.iter_child_nodes(node):
         yield from _walk(child, depth + 1)
+
+
+def _is_for_tensors(node: ast.AST) -> bool:
+    match node:
+        case ast.Constant(value=value):
+            return value is Ellipsis
+        case ast.Attribute(attr=attribute):
+            return attribute[0] != "_"
+        case ast.Call(func=ast.Attribute(attr=method), keywords=keywords):
+            return method in METHODS and all(k.arg for k in keywords)
+    return isinstance(node, _TENSOR_SYNTAX)
 
 
 def _check_syntax(node: ast.AST) -> None:

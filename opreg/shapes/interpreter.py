@@ -26,6 +26,13 @@ BINARY: dict[type, Callable[[Any, Any], Any]] = {
     ast.Mod: operator.mod,
     ast.Pow: operator.pow,
 }
+TENSOR_BINARY: dict[type, Callable[[Any, Any], Any]] = {
+    ast.MatMult: operator.matmul,
+    ast.BitAnd: operator.and_,
+    ast.BitOr: operator.or_,
+    ast.BitXor: operator.xor,
+}
+_OPERATORS = BINARY | TENSOR_BINARY
 COMPARISONS: dict[type, Callable[[Any, Any], Any]] = {
     ast.Eq: equal,
     ast.NotEq: lambda a, b: negate(equal(a, b)) if isinstance(a, tuple) else a != b,
@@ -60,15 +67,20 @@ class Interpreter:
                 return self.items(items)
             case ast.BinOp():
                 return self._arithmetic(node)
-            case ast.Call(func=ast.Name(id=name), args=items, keywords=keywords):
+            case ast.Call(func=called, args=items, keywords=keywords):
+                is_method = not isinstance(called, ast.Name)
+                function = self.value(called) if is_method else self._functions[called.id]  # type: ignore[attr-defined]
                 named = {str(keyword.arg): self.value(keyword.value) for keyword in keywords}
-                return self._functions[name](*self._spread(items), **named)
+                return function(*self._spread(items), **named)
             case ast.Subscript(value=items_node, slice=index):
-                return self.value(items_node)[self.value(index)]
+                owner, place = self.value(items_node), self.value(index)
+                return owner[list(place) if isinstance(index, ast.List) else place]
             case ast.Slice(lower=lower, upper=upper, step=step):
                 return slice(self.value(lower), self.value(upper), self.value(step))
             case ast.UnaryOp(op=ast.USub(), operand=operand):
                 return -self.value(operand)
+            case ast.UnaryOp(op=ast.Invert(), operand=operand):
+                return ~self.value(operand)
             case ast.UnaryOp(operand=operand):
                 return negate(self.value(operand))
             case ast.BoolOp(op=op, values=parts):
@@ -111,7 +123,7 @@ class Interpreter:
             and abs(left) > 1
         )
         try:
-            result = None if runs_away else BINARY[type(node.op)](left, right)
+            result = None if runs_away else _OPERATORS[type(node.op)](left, right)
         except ZeroDivisionError:
             raise ShapeError(f"{ast.unparse(node)} divides by zero") from None
         if runs_away or (isinstance(result, int) and not INT64_MIN <= result <= INT64_MAX):

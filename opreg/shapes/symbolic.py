@@ -38,6 +38,22 @@ def unwrap(value: Any) -> Any:
     return value.expression if isinstance(value, Symbolic | Undecided) else value
 
 
+def is_size(value: Any) -> bool:
+    """Return whether it is a number that is not yet known: ours, SymPy's or PyTorch's."""
+    kind = type(value)
+    return kind is Symbolic or hasattr(kind, "free_symbols") or hasattr(kind, "__sym_max__")
+
+
+def number_like(value: Any) -> Any:
+    """Return 1 or 1.0 for such a number, as it is whole or not; anything else as it is."""
+    if not is_size(value):
+        return value
+    if hasattr(value, "__sym_max__"):
+        return 1 if hasattr(value, "__index__") else 1.0
+    entered = value if isinstance(value, Symbolic) else Symbols().enter(value)
+    return 1 if isinstance(entered, int) or entered.expression.is_integer else 1.0
+
+
 class UndecidedError(ShapeError):
     """A rule branched on a condition that is not yet known."""
 
@@ -82,7 +98,12 @@ class Undecided:
 
 
 def _method(apply: Callable[[Any, Any], Any]) -> Callable[[Symbolic, Any], Any]:
-    return lambda self, other: wrap(apply(self.expression, unwrap(other)))
+    def method(self: Symbolic, other: Any) -> Any:
+        if hasattr(other, "_tracer"):  # a traced value, whose own operator takes it from here
+            return NotImplemented
+        return wrap(apply(self.expression, unwrap(other)))
+
+    return method
 
 
 def _reflected(apply: Callable[[Any, Any], Any]) -> Callable[[Symbolic, Any], Any]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from opreg.dtypes import NAMES, DType, as_dtype, converts, is_among
 from opreg.errors import DTypeError
 from opreg.spec.binding import input_at, input_name
@@ -9,10 +11,13 @@ from opreg.spec.model import OpSpec
 from opreg.spec.scope import Scope
 from opreg.spec.tensors import Input, TypeRule, allowed_dtypes
 
+# What an output has for a dtype until its body has been traced.
+UNSTATED: DType = np.dtype(object)
+
 
 def type_rule(spec: OpSpec, declared: Input) -> TypeRule:
     """Return an input's dtype rule, looking through its type variable if it has one."""
-    rule = declared.type
+    rule = declared.type or "any"
     return spec.types.get(rule, rule) if isinstance(rule, str) else rule
 
 
@@ -41,7 +46,7 @@ def resolve_dtypes(scope: Scope, dtypes: Sequence[DType | None]) -> tuple[DType 
                 )
     for index, dtype in present:
         target = input_at(spec, index).convert
-        if target and not converts(dtype, scope[target]):
+        if target in spec.types and not converts(dtype, scope[target]):
             raise DTypeError(
                 f"{input_name(spec, index)} is {dtype}, which does not convert safely to"
                 f" {scope[target]}, the dtype of {set_by[target]}; cast one of them"
@@ -49,6 +54,8 @@ def resolve_dtypes(scope: Scope, dtypes: Sequence[DType | None]) -> tuple[DType 
     given = {input_at(spec, index).name for index, _ in present}
     given |= {o.when for o in spec.outputs if o.when and o.when in spec.arguments and scope[o.when]}
     return tuple(
-        as_dtype(scope.evaluate(output.type)) if not output.when or output.when in given else None
+        None
+        if output.when and output.when not in given
+        else (as_dtype(scope.evaluate(output.type)) if output.type else UNSTATED)
         for output in spec.outputs
     )

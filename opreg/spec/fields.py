@@ -68,7 +68,7 @@ def check_name(name: str) -> str:
     return name
 
 
-def as_rule(value: Any) -> Expression | PythonRule:
+def as_rule(value: Any, on_tensors: bool = False) -> Expression | PythonRule:
     """Return the rule for an expression's text or for a function."""
     if isinstance(value, Expression | PythonRule):
         return value
@@ -76,7 +76,12 @@ def as_rule(value: Any) -> Expression | PythonRule:
         return PythonRule(value)
     if not isinstance(value, str):
         raise SpecError(f'expected an expression in quotes, such as "[N, C]", not {brief(value)}')
-    return Expression(value)
+    return Expression(value, on_tensors)
+
+
+def as_tensor_rule(value: Any) -> Expression | PythonRule:
+    """Return a rule that is made of ops, and so may use a tensor's operators and methods."""
+    return as_rule(value, on_tensors=True)
 
 
 def as_path(value: Any, folder: Path | None = None) -> Path:
@@ -98,7 +103,8 @@ def _as_python(value: Any) -> PythonFile | Callable[..., Any]:
 
 
 Name: TypeAlias = Annotated[StrictStr, AfterValidator(check_name)]
-Rule: TypeAlias = Annotated[Expression | PythonRule, PlainValidator(as_rule)]
+Rule: TypeAlias = Annotated[Expression | PythonRule, PlainValidator(lambda value: as_rule(value))]
+TensorRule: TypeAlias = Annotated[Expression | PythonRule, PlainValidator(as_tensor_rule)]
 File: TypeAlias = Annotated[Path, PlainValidator(lambda value: as_path(value))]
 Module: TypeAlias = Annotated[PythonFile, PlainValidator(_as_python_file)]
 Python: TypeAlias = Annotated[PythonFile | Callable[..., Any], PlainValidator(_as_python)]

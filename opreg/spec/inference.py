@@ -3,15 +3,19 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
-from opreg.errors import ArgumentError, ArgumentTypeError, about, brief, did_you_mean
+from opreg.dtypes import DType, as_dtype
+from opreg.errors import ArgumentError, ArgumentTypeError, ShapeError, about, brief, did_you_mean
 from opreg.shapes.symbolic import Symbols
 from opreg.shapes.tensor_type import Tensor, TensorType, parse_tensor_type
 from opreg.spec.binding import Arguments, bind, by_lists, input_name
+from opreg.spec.dtype_rules import UNSTATED, resolve_dtypes
 from opreg.spec.model import OpSpec
 from opreg.spec.operands import as_operands
 from opreg.spec.raw_call import RawCall
 from opreg.spec.registry import Registry, chosen
 from opreg.spec.resolution import Resolved, resolve
+from opreg.spec.scope import Scope
+from opreg.spec.tracer import Value
 
 
 class Inferred(tuple[TensorType, ...]):
@@ -111,6 +115,28 @@ def resolve_call(
         Tensor(tuple(map(enter, t.shape)), t.dtype) if t else None for t in types_of(spec, operands)
     ]
     return resolve(spec, tensors, arguments)
+
+
+def infer_dtypes(spec: OpSpec, operands: Sequence[Any], arguments: Arguments) -> list[DType]:
+    """Return the outputs' dtypes, where an input's shape may be None and an argument undecided."""
+    with about(spec.name):
+        dtypes = [None if x is None else as_dtype(x.dtype) for x in operands]
+        found = [d for d in resolve_dtypes(Scope(spec, arguments), dtypes) if d is not None]
+    if not any(dtype is UNSTATED for dtype in found):
+        return found
+    # A body needs shapes, so it is tried on symbols, at each rank until one is accepted.
+    known = {name: 1 if isinstance(v, Value) else v for name, v in arguments.items()}
+    refusals = []
+    for rank in (2, 1, 3, 4, 5, 0):
+        shapes = (
+            x if x is None or x.shape is not None else TensorType([None] * rank, x.dtype)
+            for x in operands
+        )
+        try:
+            return [y.dtype for y in resolve_call(spec, [*shapes], known).outputs if y]
+        except (ShapeError, ArgumentError) as error:
+            refusals.append(error)
+    raise refusals[0]
 
 
 def infer_call(spec: OpSpec, operands: Sequence[Any], arguments: Arguments) -> Inferred:

@@ -102,7 +102,7 @@ def _with_its_files(spec: OpSpec) -> OpSpec:
     """Refuse now a file that would be missed only at a call. A library may be yet to be built."""
     files = [("twin", getattr(spec.twin, "path", None))]
     for kernel in filter(None, (spec.kernel, *spec.platform_kernels)):
-        source = None if kernel.library else kernel.source
+        source = None if kernel.library else kernel.file
         files.append(("kernel", getattr(kernel.python, "path", source)))
     for field, path in files:
         if path and not path.is_file():
@@ -132,4 +132,4 @@ def _read_toml(path: Path) -> dict[str, Any]:
 
 def _prebuilt(declared: Any, library: Path) -> Kernel:
     kernel: Kernel = Kernel(**declared) if isinstance(declared, dict) else as_kernel(declared)
-    return kernel.model_copy(update={"library": library}) if kernel.source else kernel
+    return kernel.model_copy(update={"library": library}) if kernel.has_c else kernel

@@ -14,10 +14,12 @@ from pydantic import (
 )
 
 from opreg.base.locking import cached_property
+from opreg.dtypes import BY_NAME
 from opreg.errors import SpecError, brief
 from opreg.spec.arguments import Argument, Kind
+from opreg.spec.body import Body, as_body
 from opreg.spec.claims import Claims, OnnxClaims
-from opreg.spec.fields import Module, Name, Python, Rule, as_rule
+from opreg.spec.fields import Module, Name, Python, Rule, TensorRule, as_rule
 from opreg.spec.kernel import Kernel, as_kernel
 from opreg.spec.names import Names
 from opreg.spec.structure import check_structure
@@ -94,7 +96,8 @@ class OpSpec(Model):
     require: tuple[Requirement, ...] = ()
     outputs: tuple[Output, ...]
     in_place: StrictBool = False
-    gradient: dict[Name, Rule] = {}
+    body: Annotated[Body | None, PlainValidator(as_body)] = None
+    gradient: dict[Name, TensorRule] = {}
     independent: Annotated[dict[Name, Rule] | Literal["all"], PlainValidator(_as_independent)] = {}
     traits: Traits = Traits()
     rules: Module | None = None
@@ -109,9 +112,26 @@ class OpSpec(Model):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
+        is_element = bool(self.kernel and self.kernel.is_element and self.inputs)
+        if is_element:
+            object.__setattr__(self, "outputs", tuple(map(self._of_elements, self.outputs)))
         check_structure(self)
         self.names.check_rules()
+        # With a dim or a let, an element could depend on the sizes.
+        if is_element and not self.independent and not self.names.derived:
+            implied = str(self.outputs[0].shape) == str(self._of_elements(Output(name="y")).shape)
+            object.__setattr__(self, "independent", "all" if implied else {})
         return self
+
+    def _of_elements(self, output: Output) -> Output:
+        """Return an output with the first type, and the inputs' broadcast shape, unless stated."""
+        shapes = [f"{x.name}.shape" for x in self.inputs]
+        while shapes[1:]:
+            shapes = [*shapes[2:], f"broadcast({shapes[0]}, {shapes[1]})"]
+        first = next(iter(self.types), self.inputs[0].type)
+        dtype = first if first in (*self.types, *BY_NAME) else None
+        implied: Any = {"type": output.type or dtype, "shape": output.shape or shapes[0]}
+        return Output(**dict(output) | implied)
 
     @cached_property
     def arguments(self) -> dict[str, Argument]:

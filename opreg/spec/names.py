@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 from opreg.dtypes import BY_NAME, GROUPS
 from opreg.errors import SpecError, about, did_you_mean
 from opreg.shapes.dims import Condition, Dim, Pairs, Shape
-from opreg.shapes.expression import Expression
+from opreg.shapes.expression import METHODS, Expression
 from opreg.shapes.functions import FUNCTIONS
 from opreg.shapes.pattern import Pattern, read_pattern
+from opreg.spec.body import Body
 from opreg.spec.c_names import check_c_names
 from opreg.spec.fields import Rule
 from opreg.spec.tensors import Input, Output
@@ -23,12 +24,15 @@ if TYPE_CHECKING:
 # What a name holds. A kernel is handed all but the last.
 Holds: TypeAlias = Literal["int", "real", "ints", "pairs", "other"]
 
-_RESERVED = frozenset(
-    """out grad ops registry iargs targs bargs self elem asm auto case char const default do double
-    enum extern false float goto inline int long register restrict short signed sizeof static struct
-    switch true typedef typeof union unsigned void volatile NULL linux unix""".split()
-).union(BY_NAME, GROUPS)
+_RESERVED = frozenset("out registry iargs targs bargs self".split()).union(BY_NAME)
+# A function that is an op's whole definition has no rules and no C, and may use these.
+_RESERVED_FOR_RULES = frozenset(
+    """grad ops elem asm auto case char const default do double enum extern false float goto inline
+    int long register restrict short signed sizeof static struct switch true typedef typeof union
+    unsigned void volatile NULL linux unix""".split()
+).union(GROUPS)
 _ATTRIBUTES: dict[str, Holds] = {"shape": "ints", "rank": "int", "size": "int", "dtype": "other"}
+_OF_TENSORS = (*_ATTRIBUTES, "ndim", "T", *METHODS)
 _ARGUMENTS: dict[str, Holds] = {
     **dict.fromkeys(("int", "axis", "flag"), "int"),
     **dict.fromkeys(("pair", "axes", "ints"), "ints"),
@@ -48,6 +52,8 @@ class Names:
 
     def __init__(self, spec: OpSpec) -> None:
         self._spec = spec
+        has_more = spec.kernel or spec.platform_kernels or spec.gradient
+        self._is_only_a_function = bool(spec.body and spec.body.function and not has_more)
         self.functions = FUNCTIONS | (spec.rules.functions if spec.rules else {})
         self.holds: dict[str, Holds] = dict.fromkeys(BY_NAME, "other")
         self.patterns: dict[tuple[str, str | None], Pattern] = {}
@@ -85,6 +91,7 @@ class Names:
             rules.append((f"independent.{name}", axes, visible))
         traits = spec.traits
         rules.append(("traits.reorders", traits.reorders, visible))
+        rules.append(("traits.slices", traits.slices, visible))
         for table in ("channels_last", "epilogue"):
             rules += [
                 (f"traits.{table}.{n}", r, visible) for n, r in getattr(traits, table).items()
@@ -106,16 +113,31 @@ class Names:
         for name, rule in spec.gradient.items():
             with about(f"gradient.{name}"):
                 # What it calls are ops, which may be registered later.
-                self._check_names(rule, [*self.holds, "grad", "ops"])
-        for name, rule in traits.prepared.items():
-            with about(f"traits.prepared.{name}"):
-                self._check_names(rule, [*visible, "ops"])
-        traits.check(inputs, spec.arguments, len(spec.outputs))
-        if any(kernel and kernel.source for kernel in (spec.kernel, *spec.platform_kernels)):
+                self._check_names(rule, [*self.holds, "grad", "ops"], _OF_TENSORS)
+        forms = {f"prepared.{name}": rule for name, rule in traits.prepared.items()}
+        for name, rule in (forms | {"formula": traits.formula}).items():
+            with about(f"traits.{name}"):
+                self._check_names(rule, [*visible, "ops"], _OF_TENSORS) if rule else None
+        if spec.body:
+            self._check_body(spec.body, visible)
+        traits.check(inputs, spec.arguments, spec.let, len(spec.outputs))
+        if any(kernel and kernel.has_c for kernel in (spec.kernel, *spec.platform_kernels)):
             check_c_names(spec)
 
+    def _check_body(self, body: Body, visible: list[str]) -> None:
+        known = [*visible, "ops"]
+        for name, parameter in body.signature.parameters.items():
+            if name not in visible and parameter.kind is not parameter.VAR_KEYWORD:
+                raise SpecError(f"body: unknown name {name!r}{did_you_mean(name, visible)}")
+        for name, rule in body.entries.items():
+            with about(f"body.{name}"):
+                if name in known:
+                    raise SpecError(f"{name!r} is defined twice")
+                self._check_names(rule, known, _OF_TENSORS)
+                known.append(name)
+
     def _define(self, name: str, holds: Holds) -> None:
-        if name in _RESERVED:
+        if name in _RESERVED or (name in _RESERVED_FOR_RULES and not self._is_only_a_function):
             raise SpecError(f"{name!r} is reserved by opreg or by C; choose another name")
         if name in self.holds:
             raise SpecError(f"{name!r} is defined twice")
@@ -167,7 +189,9 @@ class Names:
                 except TypeError as error:
                     raise SpecError(f"{ast.unparse(node)}: {error}") from None
 
-    def _check_names(self, rule: Rule, known: Collection[str]) -> None:
+    def _check_names(
+        self, rule: Rule, known: Collection[str], attributes: Collection[str] = _ATTRIBUTES
+    ) -> None:
         for name in rule.names:
             if name not in known:
                 own = ", ".join(known_name for known_name in known if known_name not in BY_NAME)
@@ -176,7 +200,7 @@ class Names:
         for node in ast.walk(rule.tree) if isinstance(rule, Expression) else ():
             if isinstance(node, ast.Attribute):
                 owner = ast.unparse(node.value)
-                has = [o.name for o in self._spec.outputs] if owner == "grad" else [*_ATTRIBUTES]
+                has = [o.name for o in self._spec.outputs] if owner == "grad" else [*attributes]
                 if node.attr not in has:
                     hint = did_you_mean(node.attr, has) or f"; it has {', '.join(has)}"
                     raise SpecError(f"{owner} has no {node.attr!r}{hint}")

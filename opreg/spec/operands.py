@@ -9,14 +9,14 @@ from typing import Any, NoReturn
 import numpy as np
 
 from opreg.base.float_mode import in_standard_mode
-from opreg.dtypes import Array, DType, as_dtype, fit, kind_of
+from opreg.dtypes import Array, DType, as_dtype, fit, is_float, kind_of
 from opreg.errors import ArgumentError, ArgumentTypeError, DTypeError, OpError, brief, reword
 from opreg.shapes.tensor_type import TensorType
 from opreg.spec.binding import input_at, input_name
 from opreg.spec.model import OpSpec
 
 # The kinds of dtype that each Python number may take.
-_SCALARS = {bool: "biuf", int: "iuf", float: "f"}
+NUMBER_KINDS = {bool: "biuf", int: "iuf", float: "f"}
 # DLPack's codes: the CPU, and memory that is pinned or managed for a GPU.
 _HOST_MEMORY, _DEVICES = (
     (1, 3, 11, 13),
@@ -31,7 +31,7 @@ def as_operands(spec: OpSpec, inputs: Sequence[Any]) -> tuple[Any, ...]:
     scalars = []
     try:
         for index, value in enumerate(inputs):
-            if type(value) in _SCALARS:
+            if type(value) in NUMBER_KINDS:
                 scalars.append(index)
             elif type(value) not in _READY:
                 operands[index] = as_array(value)
@@ -126,7 +126,7 @@ def _refuse_misread(value: Any, depth: int = 0) -> None:
     suspects = "numpy.ma" in sys.modules or "torch" in sys.modules
     if suspects and isinstance(value, list | tuple | deque) and depth < 8:
         for item in value:
-            if type(item) not in _SCALARS:
+            if type(item) not in NUMBER_KINDS:
                 _refuse_misread(item, depth + 1)
 
 
@@ -155,7 +155,9 @@ def _as_scalar(spec: OpSpec, operands: Sequence[Any], index: int) -> Array:
             except DTypeError:
                 break  # the array is at fault, and inference will name it
             # By kind and not by value, so that 2.0 and 2.5 meet the same fate.
-            if kind_of(dtype) not in _SCALARS[type(value)]:
+            if input_at(spec, at).type is None and (type(value) is bool or not is_float(dtype)):
+                continue  # in a body it takes a float's dtype, and is otherwise as NumPy has it
+            if kind_of(dtype) not in NUMBER_KINDS[type(value)]:
                 raise DTypeError(
                     f"the {type(value).__name__} {brief(value)} does not fit in {dtype}"
                 )
@@ -167,6 +169,6 @@ def _as_scalar(spec: OpSpec, operands: Sequence[Any], index: int) -> Array:
 def _tied_inputs(spec: OpSpec, index: int, count: int) -> list[int]:
     declared = count if spec.inputs[-1].variadic else len(spec.inputs)
     variables = [input_at(spec, at).convert or input_at(spec, at).type for at in range(count)]
-    if index >= declared or variables[index] not in spec.types:
+    if index >= declared or variables[index] not in (*spec.types, None):
         return []
     return [at for at in range(min(count, declared)) if variables[at] == variables[index]]

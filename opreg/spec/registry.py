@@ -85,6 +85,9 @@ class Registry(Mapping[str, OpSpec]):
             replaced = {spec.name for spec in specs}
             kept = {name: spec for name, spec in self._specs.items() if spec.name not in replaced}
             self._specs = kept | {n: spec for spec in specs for n in (spec.name, *spec.aliases)}
+            for spec in specs:
+                if spec.body and not spec.body.home and not is_built_in(spec):
+                    spec.body.home = self._current(), default_registry._current()
             self._notify()
 
     def _current(self) -> "Edition":

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from opreg.base.locking import cached_property
 from opreg.dtypes import INT64_MAX, DType, as_dtype
-from opreg.errors import ArgumentError, DTypeError, OpError, ShapeError, SpecError, reword
+from opreg.errors import ArgumentError, DTypeError, OpError, ShapeError, SpecError, about, reword
 from opreg.shapes.dims import Dim, collecting_constraints, equal, is_symbolic, require, show_shape
 from opreg.shapes.symbolic import Undecided
 from opreg.shapes.tensor_type import Tensor
@@ -18,10 +19,14 @@ from opreg.spec.kernel import Kernel
 from opreg.spec.model import OpSpec, Requirement
 from opreg.spec.scope import Scope
 from opreg.spec.tensors import Input, Output
+from opreg.spec.trace import Trace
+from opreg.spec.tracing import BodyTracer
 
 MAX_RANK = 8
 # How an op says that it cannot take a call.
 REFUSALS = (ArgumentError, DTypeError, ShapeError)
+# How the refusal of a body opens.
+_FOR = "in its body, for "
 
 
 @dataclass(frozen=True)
@@ -46,6 +51,27 @@ class Resolved:
         )
         return next(usable, self.spec.kernel)
 
+    @property
+    def runs_body(self) -> bool:
+        """Whether the call is run as its body, for want of a kernel."""
+        return self.spec.body is not None and self.kernel is None
+
+    @cached_property
+    def trace(self) -> Trace:
+        """What the body does in this call."""
+        declared = zip(self.spec.outputs, self.outputs, strict=True)
+        with about(self.spec.name), collecting_constraints():
+            return _trace(self.scope, self.inputs, [output.name for output, y in declared if y])
+
+    def disagreement(self) -> str | None:
+        """Describe how the outputs that the spec states differ from the body's, if they do."""
+        stated = [y for y in self.outputs if y]
+        found = [self.trace.types[place] for place in self.trace.results]
+        shown = (", ".join(map(str, types)) for types in (stated, found))
+        return (
+            None if stated == found else "the spec infers {}, but its body gives {}".format(*shown)
+        )
+
     def converted_dtype(self, index: int) -> DType:
         """Return an input's dtype, after the conversion that the spec may ask for."""
         target, tensor = input_at(self.spec, index).convert, self.inputs[index]
@@ -53,29 +79,54 @@ class Resolved:
         return as_dtype(self.scope[target] if target else tensor.dtype)
 
 
-def resolve(spec: OpSpec, inputs: Sequence[Tensor | None], arguments: Arguments) -> Resolved:
-    """Check a call and infer its outputs. An error names the op and describes the inputs."""
+def resolve(
+    spec: OpSpec, inputs: Sequence[Tensor | None], arguments: Arguments, inner: bool = False
+) -> Resolved:
+    """Check a call and infer its outputs. An error names the op and describes the inputs.
+
+    What an `inner` call leaves undecided is also a constraint of the call whose body makes it.
+    """
     scope = Scope(spec, arguments)
     try:
-        return apply_rules(scope, inputs)
+        resolved = apply_rules(scope, inputs)
     except OpError as error:
         if len(message := str(error)) > 1000:  # a rule has quoted a long list
             error.args = (f"{message[:500]} ... {message[-300:]}",)
-        reword(error, spec.name, *(_describe(scope, *given) for given in _present(inputs)[:8]))
+        described = [] if str(error).startswith(_FOR) else _present(inputs)[:8]
+        reword(error, spec.name, *(_describe(scope, *given) for given in described))
         raise
+    for constraint in resolved.constraints if inner else ():
+        require(constraint, "")
+    return resolved
 
 
 def apply_rules(scope: Scope, inputs: Sequence[Tensor | None]) -> Resolved:
     """Do the same in a fresh scope, with errors that only state the rule."""
-    scope.values_so_far.update(name_inputs(scope.spec, inputs))
+    spec, trace = scope.spec, None
+    scope.values_so_far.update(name_inputs(spec, inputs))
     dtypes = resolve_dtypes(scope, [tensor.dtype if tensor else None for tensor in inputs])
     with collecting_constraints() as constraints:
         _check_shapes(scope, _present(inputs))
+        there = [y for y, dtype in zip(spec.outputs, dtypes, strict=True) if dtype is not None]
+        if spec.body and not all(y.type and y.shape for y in there):
+            trace = _trace(scope, inputs, [y.name for y in there])
+        derived = iter([trace.types[place] for place in trace.results] if trace else ())
         outputs = tuple(
-            None if dtype is None else _output(scope, declared, dtype)
-            for declared, dtype in zip(scope.spec.outputs, dtypes, strict=True)
+            None if dtype is None else _output(scope, declared, dtype, next(derived, None))
+            for declared, dtype in zip(spec.outputs, dtypes, strict=True)
         )
-    return Resolved(scope, tuple(inputs), outputs, tuple(constraints.open))
+    resolved = Resolved(scope, tuple(inputs), outputs, tuple(constraints.open))
+    vars(resolved).update({"trace": trace} if trace else {})
+    return resolved
+
+
+def _trace(scope: Scope, inputs: Sequence[Tensor | None], outputs: Sequence[str]) -> Trace:
+    try:
+        return BodyTracer(scope.spec, resolve).trace(scope, inputs, outputs)
+    except OpError as error:
+        given = (f"{input_name(scope.spec, at)} = {x}" for at, x in _present(inputs)[:8])
+        reword(error, f"{_FOR}{', '.join(given)}")
+        raise
 
 
 def _present(inputs: Sequence[Tensor | None]) -> list[tuple[int, Tensor]]:
@@ -136,7 +187,10 @@ def _shape(scope: Scope, name: str, rules: Rule | dict[str, Rule]) -> tuple[Any,
     return shape
 
 
-def _output(scope: Scope, declared: Output, dtype: DType) -> Tensor:
+def _output(scope: Scope, declared: Output, dtype: DType, derived: Any) -> Tensor:
+    dtype = dtype if declared.type else derived.dtype
+    if not declared.shape:
+        return Tensor(derived.shape, dtype)
     shape = _shape(scope, declared.name, declared.shape)
     tensor = Tensor(tuple(_as_dim(declared, dim) for dim in shape), dtype)
     problem = f"{declared.name} would have a negative size: {show_shape(shape)}"

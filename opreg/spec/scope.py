@@ -19,7 +19,7 @@ class Scope(Mapping[str, Any]):
     def __init__(self, spec: OpSpec, arguments: Arguments) -> None:
         self.spec = spec
         self.values_so_far: dict[str, Any] = dict(BY_NAME)
-        self._arguments = arguments
+        self.given = arguments
         self._under_way: set[str] = set()
 
     def __getitem__(self, name: str) -> Any:
@@ -29,7 +29,7 @@ class Scope(Mapping[str, Any]):
             self._under_way.add(name)
             if name in self.spec.let:
                 self.values_so_far[name] = _within_int64(name, self.evaluate(self.spec.let[name]))
-            elif name in self._arguments:
+            elif name in self.given:
                 self.values_so_far[name] = self._argument(self.spec.arguments[name])
             else:
                 # A dim of an input that was left out.
@@ -64,7 +64,7 @@ class Scope(Mapping[str, Any]):
         return case, rules[case]
 
     def _argument(self, argument: Argument) -> Any:
-        value = self._arguments[argument.name]
+        value = self.given[argument.name]
         if value is None and argument.otherwise:
             value = _within_int64(argument.name, self.evaluate(argument.otherwise))
             items = value if isinstance(value, tuple) else (value,)

@@ -70,6 +70,7 @@ def sections(spec: OpSpec) -> dict[str, list[tuple[str, str]]]:
         "Outputs": [(output.name, describe_tensor(spec, output)) for output in spec.outputs],
         "Where": [(name, str(rule)) for name, rule in spec.let.items()],
         "Requires": [(str(needed.that), needed.message) for needed in spec.require],
+        "Body": spec.body.rows() if spec.body else [],
         "Gradients": [(name, str(rule)) for name, rule in spec.gradient.items()],
         "Independent axes": [("every tensor", "all")]
         if spec.independent == "all"
@@ -105,7 +106,11 @@ def example_lines(spec: OpSpec) -> list[str]:
 
 def describe_tensor(spec: OpSpec, tensor: Input | Output) -> str:
     """Return a line on the dtype and shape of an input or output."""
-    facts = [str(tensor.type) if isinstance(tensor, Output) else _dtypes(spec, tensor)]
+    facts = [
+        str(tensor.type or "as the body gives")
+        if isinstance(tensor, Output)
+        else _dtypes(spec, tensor)
+    ]
     if isinstance(tensor.shape, dict):
         facts.append(" or ".join(f"{rule} for {case}" for case, rule in tensor.shape.items()))
     elif tensor.shape:
@@ -120,6 +125,8 @@ def describe_tensor(spec: OpSpec, tensor: Input | Output) -> str:
 
 
 def _dtypes(spec: OpSpec, declared: Input) -> str:
+    if declared.type is None:
+        return "any that the body takes"
     rule = type_rule(spec, declared)
     accepted = rule if isinstance(rule, str) else " or ".join(rule)
     return f"{declared.type} ({accepted})" if declared.type in spec.types else accepted

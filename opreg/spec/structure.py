@@ -8,11 +8,14 @@ from typing import TYPE_CHECKING
 from opreg.errors import SpecError, about, did_you_mean
 from opreg.shapes.tensor_type import expected_dims, split_tensor_type
 from opreg.spec.arguments import LISTS
+from opreg.spec.body import Body
 from opreg.spec.claims import Claim
 from opreg.spec.tensors import Input, Output, allowed_dtypes
 
 if TYPE_CHECKING:
     from opreg.spec.model import OpSpec
+
+MAX_ELEMENT_INPUTS = 32
 
 
 def check_structure(spec: OpSpec) -> None:
@@ -24,6 +27,8 @@ def check_structure(spec: OpSpec) -> None:
     _check_arguments(spec)
     _check_inputs(spec)
     _check_outputs(spec)
+    if spec.body:
+        _check_body(spec, spec.body)
     with about("gradient"):
         for name in spec.gradient:
             _one_of(name, [declared.name for declared in spec.inputs], "an input")
@@ -36,6 +41,8 @@ def check_structure(spec: OpSpec) -> None:
         with about(field):
             for claim in getattr(spec, field):
                 _check_claim(spec, claim)
+    if any(kernel and kernel.is_element for kernel in (spec.kernel, *spec.platform_kernels)):
+        _check_element(spec)
     if spec.kernel and spec.kernel.when:
         raise SpecError("kernel.when: only platform_kernels may be conditional")
     for index, example in enumerate(spec.examples):
@@ -60,6 +67,25 @@ def _check_claim(spec: OpSpec, claim: Claim) -> None:
         _one_of(name, spec.arguments, "an argument")
     for name, value in claim.arguments.items():
         spec.arguments[name].accept(value)
+
+
+def _check_body(spec: OpSpec, body: Body) -> None:
+    for index, output in enumerate(spec.outputs if body.entries else ()):
+        with about(f"outputs[{index}]"):
+            _one_of(output.name, body.entries, "an entry of the body")
+    for kernel in filter(None, (spec.kernel, *spec.platform_kernels)):
+        if not (kernel.python or kernel.elem or spec.types or spec.outputs[0].type):
+            raise SpecError("kernel: C needs an element type; declare one in types")
+
+
+def _check_element(spec: OpSpec) -> None:
+    if len(spec.outputs) > 1 or len(spec.inputs) > MAX_ELEMENT_INPUTS:
+        raise SpecError(
+            f"kernel: an element has one output, and {MAX_ELEMENT_INPUTS} inputs at most"
+        )
+    for x in spec.inputs:
+        if x.optional or x.variadic or x.shape_only:
+            raise SpecError(f"kernel: an element needs one value of each input, and so of {x.name}")
 
 
 def _check_arguments(spec: OpSpec) -> None:
@@ -93,15 +119,17 @@ def _check_inputs(spec: OpSpec) -> None:
             if not any(i.type == variable and not i.optional for i in spec.inputs):
                 raise SpecError("no required input has this type")
     for index, declared in enumerate(spec.inputs):
+        if declared.type is None and not spec.body:
+            raise SpecError(f"inputs[{index}].type: this field is required")
         with about(f"inputs[{index}]"):
             if declared.type not in spec.types:
                 with about("type"):
-                    allowed_dtypes(declared.type, spec.types)
+                    allowed_dtypes(declared.type or "any", spec.types)
             elif declared.convert:
                 raise SpecError('an input that converts takes a group as its type, such as "any"')
             if declared.convert:
                 with about("convert"):
-                    _one_of(declared.convert, spec.types, "declared in types")
+                    _one_of(declared.convert, [*spec.types, "bool"], "declared in types")
             if declared.variadic and declared is not spec.inputs[-1]:
                 raise SpecError("only the last input may be variadic")
             _check_cases(spec, declared)
@@ -113,6 +141,9 @@ def _check_outputs(spec: OpSpec) -> None:
     conditions = [declared.name for declared in spec.inputs if declared.optional]
     conditions += [a.name for a in spec.arguments.values() if a.kind == "flag"]
     for index, declared in enumerate(spec.outputs):
+        for field in ("type", "shape"):
+            if getattr(declared, field) is None and not spec.body:
+                raise SpecError(f"outputs[{index}].{field}: this field is required")
         with about(f"outputs[{index}]"):
             if declared.when:
                 _one_of(declared.when, conditions if index else (), "an optional input or a flag")

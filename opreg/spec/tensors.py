@@ -47,14 +47,14 @@ def allowed_dtypes(rule: str | tuple[str, ...], variables: Any = ()) -> tuple[DT
 
 
 class Input(Model):
-    """One input. Without a `shape`, any shape will do.
+    """One input. Without a `shape`, any shape will do; without a `type`, any that a body takes.
 
     >>> Input(name="x", type="floats", shape="[N, *rest]").shape
     [N, *rest]
     """
 
     name: Name
-    type: TypeRule
+    type: TypeRule | None = None
     shape: ShapeRule | None = None
     doc: StrictStr = ""
     optional: StrictBool = False
@@ -72,12 +72,14 @@ class Input(Model):
 class Output(Model):
     """One output. With `when`, it exists only if that optional input or flag is given.
 
+    A body or an element kernel gives it the type and the shape that are not stated.
+
     >>> Output(name="y", type="T", shape=lambda x: x.shape[1:]).shape
     <lambda>(x)
     """
 
     name: Name
-    type: Rule
-    shape: ShapeRule
+    type: Rule | None = None
+    shape: ShapeRule | None = None
     doc: StrictStr = ""
     when: Name | None = None

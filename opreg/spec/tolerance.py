@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
-from pydantic import Field, StrictStr, model_validator
+from pydantic import Field, StrictBool, StrictStr, model_validator
 
 from opreg.errors import SpecError
 from opreg.spec.fields import Name
@@ -25,6 +25,7 @@ class Tolerance(Model):
     range: Range = {}
     gradient_range: Range = {}
     inputs: tuple[Name, ...] = ()
+    surrogate_gradient: StrictBool = False
     reason: StrictStr = ""
 
     @model_validator(mode="after")

@@ -6,15 +6,18 @@ from typing import Literal, TypeAlias
 from pydantic import StrictBool
 
 from opreg.errors import SpecError, did_you_mean
-from opreg.spec.fields import Name, Rule
+from opreg.spec.fields import Name, Rule, TensorRule
 from opreg.spec.validation import Model
 
-# NumPy's functions, on the op's inputs in their order. The last two work along its `axes`.
+# NumPy's functions, on the op's inputs in their order. The last four work along its `axes`.
 Function: TypeAlias = Literal[
     "add",
     "subtract",
     "multiply",
     "divide",
+    "floor_divide",
+    "remainder",
+    "power",
     "maximum",
     "minimum",
     "greater",
@@ -22,9 +25,13 @@ Function: TypeAlias = Literal[
     "exp",
     "log",
     "astype",
+    "broadcast_to",
     "sum",
+    "mean",
     "max",
+    "min",
 ]
+REDUCTIONS = ("sum", "mean", "max", "min")
 Step: TypeAlias = Literal["axes", "scale", "shift", "slope", "low", "high"]
 
 _EPILOGUE_INPUTS, _EPILOGUE_ARGUMENTS = ("scale", "bias", "addend"), ("slope", "low", "high")
@@ -40,12 +47,20 @@ class Traits(Model):
     computes: Function | None = None
     view: StrictBool = False
     reorders: Rule | None = None
+    slices: Rule | None = None
+    formula: TensorRule | None = None
     channels_last: dict[Name, Rule] = {}
     epilogue: dict[Step, Rule] = {}
     takes_epilogue: StrictBool = False
-    prepared: dict[Name, Rule] = {}
+    prepared: dict[Name, TensorRule] = {}
 
-    def check(self, inputs: Collection[str], arguments: Collection[str], outputs: int) -> None:
+    def check(
+        self,
+        inputs: Collection[str],
+        arguments: Collection[str],
+        lets: Collection[str],
+        outputs: int,
+    ) -> None:
         """Refuse a trait that needs something which the op does not have."""
         if outputs > 1 and self.rows():
             raise SpecError("traits: they are for an op with one output")
@@ -54,7 +69,7 @@ class Traits(Model):
             ("channels_last", self.channels_last, "argument", arguments),
             ("takes_epilogue", _EPILOGUE_INPUTS * self.takes_epilogue, "input", inputs),
             ("takes_epilogue", _EPILOGUE_ARGUMENTS * self.takes_epilogue, "argument", arguments),
-            ("computes", ["axes"] * (self.computes in ("sum", "max")), "argument", arguments),
+            ("computes", ["axes"] * (self.computes in REDUCTIONS), "argument", [*arguments, *lets]),
         ):
             for name in needed:
                 if name not in there:

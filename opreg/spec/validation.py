@@ -32,6 +32,11 @@ class Model(BaseModel):
         except ValidationError as error:
             raise self._error(_describe(error.errors()[0])) from None
 
+    def __setstate__(self, state: dict[Any, Any]) -> None:
+        # An earlier release's pickle lacks the fields that were added since.
+        defaults = {name: field.default for name, field in type(self).model_fields.items()}
+        super().__setstate__(state | {"__dict__": defaults | state["__dict__"]})
+
 
 def _describe(problem: Mapping[str, Any]) -> str:
     steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in problem["loc"])

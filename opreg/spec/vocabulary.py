@@ -46,11 +46,11 @@ class Vocabulary(NamedTuple):
     def agrees(self, other: Self, author: OpSpec) -> bool:
         """Return whether this op's gradient is sure to mean the same in the other one."""
         rules = author.gradient.values()
-        if self == other or not rules:
+        if self == other or not (rules or author.body):
             return True
         # There is no telling which ops a Python function calls.
         names = {name for rule in rules for name in rule.functions}
-        if author.rules or not all(isinstance(rule, Expression) for rule in rules):
+        if author.rules or author.body or not all(isinstance(rule, Expression) for rule in rules):
             names = {name for edition in self for name in edition.kept._specs}
         return all(
             ours.kept._extended == theirs.kept._extended

@@ -14,6 +14,7 @@ from opreg.errors import CheckError, DataError, OpError
 from opreg.spec.dtype_rules import input_dtypes
 from opreg.spec.model import OpSpec
 from opreg.spec.registry import Registry, chosen
+from opreg.testing.bodies import open_dtypes
 from opreg.testing.call import Call
 from opreg.testing.compare import Failure
 from opreg.testing.data import ZONES, clustered, large, magnitudes, near_ties, special
@@ -42,10 +43,11 @@ def check_op(
     """Test an op, and return how many calls each part of the test made; 0 if it does not apply.
 
     It tests the spec's examples, symbolic against concrete inference, the kernel against its twin
-    for every dtype, layout, instruction set and thread count, the kernel's use of memory, empty
-    inputs, any traits, and the gradient against finite differences. A failure is a CheckError that
-    names the check and shows the smallest failing call. `calls` is about how many to draw for each
-    dtype. With `full_range`, floats are also drawn from the least subnormal to the greatest.
+    or its body for every dtype, layout, instruction set and thread count, the kernel's use of
+    memory, empty inputs, any traits, and the gradient against finite differences. A failure is a
+    CheckError that names the check and shows the smallest failing call. `calls` is about how many
+    to draw for each dtype. With `full_range`, floats are also drawn from the least subnormal to the
+    greatest.
 
     >>> list(check_op("abs", calls=5))
     ['examples', 'symbolic shapes', 'kernel', 'twin', 'empty inputs', 'gradient']
@@ -77,6 +79,7 @@ class Checker:
             allowed, key=lambda d: (d != "float32", d == "float16", d.kind != "f")
         )
         self._dtypes += [bfloat16()] * is_among(bfloat16(), allowed)
+        self._dtypes = [d for d in self._dtypes if open_dtypes(spec, d) is not None] or self._dtypes
 
     def run(self) -> dict[str, int]:
         """Return how many calls each part made."""
@@ -93,14 +96,14 @@ class Checker:
         if not counts["symbolic shapes"]:
             raise self._untested("any input")
         # Where a platform kernel applies it hides the generic one, so that is also tested alone.
-        if spec.kernel and spec.platform_kernels:
+        if (spec.kernel or spec.body) and spec.platform_kernels:
             counts.update(self._check_kernel(spec.replace(platform_kernels=())))
-        if spec.kernel or spec.platform_kernels:
+        if spec.kernel or spec.body or spec.platform_kernels:
             counts.update(self._check_kernel(spec))
-        counts["twin"] = counts["kernel"] if spec.twin else 0
-        if spec.gradient and counts["kernel"]:
+        counts["twin"] = counts["kernel"] if spec.twin or spec.body else 0
+        if (spec.gradient or spec.body) and counts["kernel"]:
             counts["gradient"] = self._check_gradient()
-        if spec.traits.rows() and spec.kernel:
+        if spec.traits.rows() and (spec.kernel or spec.body):
             check = partial(check_traits, registry=self._registry)
             drawn = mild_calls(spec.replace(platform_kernels=()), self._dtypes[0])
             counts["traits"] = len(self._search(drawn, check, self._calls))
@@ -155,7 +158,8 @@ class Checker:
                 break
         else:
             raise self._untested(f"the gradient of {', '.join(sorted(untested))}")
-        for dtype in floats:
+        # A derived gradient is as good on hard values as the rules of the body's ops are.
+        for dtype in floats if spec.gradient else ():
             wanted = Wanted(dtype, max_size=_SMALL, long=True, fillers=_HARD, for_gradient=True)
             for drawn in hard_calls(spec, wanted, self._full_range):
                 share = self._calls if dtype is floats[0] else self._calls // 3

@@ -5,19 +5,25 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from opreg.backends.key import with_absent
-from opreg.backends.planner import make_plan
 from opreg.backends.python import call_by_name, python_operands
 from opreg.dtypes import BY_NAME, Array, DType, is_float
 from opreg.errors import DTypeError
+from opreg.program.planner import make_plan
 from opreg.spec.binding import input_at
 from opreg.spec.python_file import function_in
+from opreg.spec.trace import Step
+from opreg.testing.bodies import by_twins
 from opreg.testing.call import Call
-from opreg.testing.floats import coarsest, widened
+from opreg.testing.compare import differs
+from opreg.testing.floats import FEW, coarsest, ulp, widened
+
+_SHAKES = 24
 
 
 class Formula(ABC):
@@ -63,6 +69,10 @@ class Formula(ABC):
         """Return the nearest values that an input can be given."""
         return values
 
+    def excuses(self, output: int, found: Array) -> Any:
+        """Return which of an output's elements the formula itself could round to."""
+        return False
+
     @abstractmethod
     def _evaluate(self, inputs: Sequence[Any]) -> Sequence[Any]: ...
 
@@ -85,6 +95,44 @@ class Twin(Formula):
         return call_by_name(self._function, self.resolved, copies)
 
 
+class ByBody(Formula):
+    """The spec's body, as its ops' twins give it."""
+
+    def excuses(self, output: int, found: Array) -> Any:
+        """A body is as accurate as it is written, so each of its steps may be a few places off."""
+        exact, spread = self._spreads[output]
+        return np.isinf(spread) | (abs(found.astype(float) - exact) <= FEW * spread)
+
+    @cached_property
+    def _spreads(self) -> list[tuple[Array, Array]]:
+        rng = np.random.default_rng(0)
+
+        def shaken(y: Array, step: Step, dtype: DType, far: bool) -> Array:
+            stated = step.resolved.spec.tolerance
+            reach = FEW * ulp(y, dtype) * (y != 0) + stated.relative * abs(y) + stated.absolute
+            is_rounded = (
+                far and not step.is_implicit and step.resolved.spec.traits.computes != "astype"
+            )
+            shift = np.where(np.isfinite(y) & is_rounded, reach, 0) * rng.uniform(-1, 1, y.shape)
+            return np.where(shift, y + shift, y).astype(dtype).astype(float)
+
+        exact = [y.astype(float) for y in self(self.inputs)]
+        spreads = [np.zeros(y.shape) for y in exact]
+        with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+            for attempt in range(_SHAKES):
+                with suppress(Exception):
+                    rough = by_twins(self.resolved, self.inputs, partial(shaken, far=attempt > 0))
+                    for spread, y, other in zip(spreads, exact, rough, strict=True):
+                        apart = np.nan_to_num(abs(other - y), nan=np.inf, posinf=np.inf)
+                        np.maximum(
+                            spread, np.where(differs(other.astype(float), y), apart, 0), out=spread
+                        )
+        return [*zip(exact, spreads, strict=True)]
+
+    def _evaluate(self, inputs: Sequence[Any]) -> Sequence[Any]:
+        return by_twins(self.resolved, inputs)
+
+
 class Itself(Formula):
     """The op's own kernel, for when there is no twin."""
 
@@ -103,9 +151,9 @@ class Itself(Formula):
 
 
 def most_precise(call: Call) -> Formula:
-    """Return the twin, or else the kernel on the widest floats that it takes."""
-    if call.spec.twin:
-        return Twin(call)
+    """Return the twin or the body, or else the kernel on the widest floats that it takes."""
+    if call.spec.twin or call.spec.body:
+        return Twin(call) if call.spec.twin else ByBody(call)
     itself = Itself(call)
     for dtype in (BY_NAME["float64"], BY_NAME["float32"]):
         wider = (

@@ -6,14 +6,18 @@ from typing import Any
 import numpy as np
 
 from opreg.backends.key import with_absent
-from opreg.calls.eager import Eager
+from opreg.calls.functions import make_function
 from opreg.dtypes import Array, arithmetic, is_float
 from opreg.errors import DataError, OpError
+from opreg.program.backward import backward_of
 from opreg.program.gradient import input_gradient
+from opreg.program.planner import make_plan
 from opreg.spec.binding import input_at, input_name
 from opreg.spec.model import OpSpec
 from opreg.spec.registry import Registry
+from opreg.spec.tracer import Tracer
 from opreg.spec.vocabulary import Vocabulary
+from opreg.testing.bodies import is_smooth
 from opreg.testing.call import array_source
 from opreg.testing.compare import Failure
 from opreg.testing.floats import FEW, USUAL, coarsest, limits, peak, ulp, underflow
@@ -39,7 +43,15 @@ def check_gradient(call: GradientCall, registry: Registry | None, full_range: bo
         return check.run()
 
 
-class _Shaken(Eager):
+class _Eager(Tracer):
+    """Runs a rule's ops one by one."""
+
+    def apply(self, spec: OpSpec, /, *values: Any, **named: Any) -> Any:
+        """Run an op."""
+        return make_function(spec)(*values, **named)
+
+
+class _Shaken(_Eager):
     """Moves what each op gives by a few last places, to show how far rounding can move a rule."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
@@ -65,7 +77,7 @@ class _Check:
         self._outputs = self._plan.run(with_absent(call.inputs))
         self._seeds = call.seeds(self._outputs)
         vocabulary = Vocabulary.of(registry)
-        self._eager, self._shaken = Eager(vocabulary), _Shaken(vocabulary)
+        self._eager, self._shaken = _Eager(vocabulary), _Shaken(vocabulary)
         self._surface = Surface(most_precise(call), self._seeds)
         self._dtype = arithmetic(coarsest(y.dtype for y in self._outputs))
         self._underflow = underflow(call.inputs, self._dtype, full_range) * peak(flat(self._seeds))
@@ -84,12 +96,14 @@ class _Check:
             return set()
         for index, x in enumerate(self._call.inputs):
             name = input_at(spec, index).name
-            is_differentiable = x is not None and is_float(x.dtype) and name in spec.gradient
+            is_differentiable = (
+                x is not None and is_float(x.dtype) and (name in spec.gradient or spec.body)
+            )
             if is_differentiable and self._check_input(index):
                 tested.add(name)
         return tested
 
-    def _gradient(self, index: int, tracer: Eager, outputs: Sequence[Array]) -> Any:
+    def _gradient(self, index: int, tracer: _Eager, outputs: Sequence[Array]) -> Any:
         call, resolved = self._call, self._plan.resolved
         declared = input_at(call.spec, index)
         found = input_gradient(tracer, resolved, declared, call.inputs, outputs, self._seeds)
@@ -97,12 +111,31 @@ class _Check:
             found = found[index - len(call.spec.inputs) + 1]
         return np.zeros(call.inputs[index].size) if found is None else flat([found])
 
+    def _fused(self, index: int) -> Any:
+        call = self._call
+        wanted = tuple(x.dtype if at == index else None for at, x in enumerate(call.inputs))
+        backward = backward_of(
+            call.spec, self._eager.vocabulary, wanted, (*self._plan.output_types(),)
+        )
+        operands = backward.inputs(with_absent(call.inputs), self._outputs, self._seeds)
+        return flat(make_plan(backward.spec, operands, call.arguments).run(operands))
+
     def _check_input(self, index: int) -> bool:
         """Return whether any element had a gradient to agree with."""
+        spec = self._call.spec
+        is_derived = input_at(spec, index).name not in spec.gradient
         try:
-            gradient = self._gradient(index, self._eager, self._outputs)
+            gradient = (
+                self._fused(index)
+                if is_derived
+                else self._gradient(index, self._eager, self._outputs)
+            )
         except OpError as error:
+            if is_derived and "has no gradient" in str(error):
+                return False
             raise Failure("gradient", str(error)) from error
+        if spec.tolerance.surrogate_gradient or (spec.body and not is_smooth(self._plan.resolved)):
+            return True
         dtype, tested = self._call.inputs[index].dtype, False
         shakes: list[Array] = []
         for place in _suspects(gradient):

@@ -9,17 +9,17 @@ import numpy as np
 from opreg.backends.cpu.native import native
 from opreg.backends.interface import Arrays, Plan
 from opreg.backends.key import ABSENT, with_absent
-from opreg.backends.planner import make_plan
 from opreg.dtypes import Array
 from opreg.errors import DataError
+from opreg.program.planner import make_plan, plans
 from opreg.spec.binding import input_name
 from opreg.spec.independence import Cuts, independent_axes
 from opreg.spec.resolution import REFUSALS
 from opreg.testing.call import Call
 from opreg.testing.compare import Failure, difference, first_place
-from opreg.testing.formula import Itself
+from opreg.testing.formula import ByBody, Itself, Twin
 from opreg.testing.layouts import LAYOUTS, broadcast, roomy
-from opreg.testing.reference import Reference, twin_reference
+from opreg.testing.reference import Reference, reference_of
 
 
 @contextmanager
@@ -30,6 +30,9 @@ def machine(threads: int, isa: str | None = None) -> Iterator[None]:
     state.set_threads(threads)
     state.isa = isa or state.isa
     state.lib.opreg_pool_split_everything(True)
+    # The plans of a body's ops are cached, whatever instruction set they were made for.
+    kept = plans.copy() if state.isa != before[1] else None
+    plans.clear() if kept else None
     try:
         yield
     finally:
@@ -37,6 +40,9 @@ def machine(threads: int, isa: str | None = None) -> Iterator[None]:
         state.lib.opreg_poison_scratch(-1)
         state.set_threads(before[0])
         state.isa = before[1]
+        if kept is not None:
+            plans.clear()
+            plans.update(kept)
 
 
 def plan_of(call: Call, inputs: Arrays = ()) -> Plan:
@@ -49,21 +55,30 @@ def plan_of(call: Call, inputs: Arrays = ()) -> Plan:
 def check_call(call: Call, full_range: bool = False) -> bool:
     """Raise a Failure if the kernel is at fault, and a DataError if it may rightly refuse."""
     with machine(threads=1):
-        plan = plan_of(call)
-        expected = twin_reference(call, plan, full_range)
+        check_body_types(call)
+        plan, spec = plan_of(call), call.spec
+        # What runs as a body is held to the twin alone, if there is one.
+        by_body = spec.body and not (spec.twin and call._resolved.runs_body)
+        formulas = {"twin": spec.twin and Twin(call), "body": by_body and ByBody(call)}
+        judges = {n: reference_of(f, plan, full_range) for n, f in formulas.items() if f}
+        judge, expected = next(iter(judges.items()), ("twin", None))
         try:
             results = _check_memory(call, plan)
         except DataError as error:
             if expected is None or isinstance(expected, Exception):
                 raise
             raise Failure(
-                "values", f"the twin gives a result, but the kernel failed: {error}"
+                "values", f"the {judge} gives a result, but the kernel failed: {error}"
             ) from None
         if isinstance(expected, Exception):
-            raise Failure("values", f"the kernel gives a result, but the twin raised {expected!r}")
+            raise Failure(
+                "values", f"the kernel gives a result, but the {judge} raised {expected!r}"
+            )
         reference = expected or Reference(Itself(call), results, plan, full_range)
         with _checking("values"):
-            _judge("against the twin", reference, results)
+            for name, other in (judges | {judge: reference}).items():
+                if isinstance(other, Reference):
+                    _judge(f"against the {name}", other, results)
         with _checking("layouts"):
             _check_layouts(call, plan, results)
         with _checking("in place"):
@@ -79,6 +94,16 @@ def check_call(call: Call, full_range: bool = False) -> bool:
             with machine(threads, isa), _checking("instruction sets"):
                 _judge(f"with {isa}", reference, _run(plan_of(call), inputs))
     return True
+
+
+def check_body_types(call: Call) -> None:
+    """Raise a Failure if a body refuses a call that its spec takes, or gives other types."""
+    try:
+        problem = call.spec.body and call._resolved.disagreement()
+    except REFUSALS as error:
+        problem = f"the spec takes this call, but not its body: {error}"
+    if problem:
+        raise Failure("shapes", problem)
 
 
 class _MismatchError(Exception):

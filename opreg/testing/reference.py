@@ -11,11 +11,10 @@ from opreg.backends.interface import Plan
 from opreg.backends.python import PythonPlan
 from opreg.dtypes import Array, arithmetic, is_float, kind_of
 from opreg.errors import SpecError
-from opreg.testing.call import Call
 from opreg.testing.compare import Failure, difference, differs
 from opreg.testing.conditioning import Conditioning
 from opreg.testing.floats import FEW, ulp, underflow
-from opreg.testing.formula import Formula, Itself, Twin, working_dtype
+from opreg.testing.formula import Formula, Itself, working_dtype
 from opreg.testing.movement import Movement, movement_of
 
 
@@ -44,9 +43,8 @@ class Reference:
         name, expected = self._names[index], self._expected[index].astype(found.dtype)
         if not is_float(found.dtype):
             wrong = differs(found, expected)
-            return difference(
-                name, found, expected, self._unless_rounding(index, found, wrong, wrong)
-            )
+            wrong = self._unless_rounding(index, found, self._unexcused(index, found, wrong), wrong)
+            return difference(name, found, expected, wrong)
         exact, values = self._expected[index].astype(float), found.astype(float)
         copied, lost_signs = self._copies(exact, values)
         while True:
@@ -55,12 +53,16 @@ class Reference:
                 np.asarray(end).astype(found.dtype) for end in (exact - allowed, exact + allowed)
             )
             wrong = differs(values, exact) & ~((low <= found) & (found <= high))
+            wrong = self._unexcused(index, found, wrong)
             if not wrong.any() or not self._conditioning.refine():
                 break
         # Infinity times what underflows in the kernel is NaN.
         leaps = ~copied & ((self._conditioning.leaps[index] > allowed) | np.isinf(exact))
         wrong = self._unless_rounding(index, found, wrong, leaps) | lost_signs
         return difference(name, found, expected, wrong, allowed)
+
+    def _unexcused(self, index: int, found: Array, wrong: Any) -> Any:
+        return wrong & ~np.asarray(wrong.any() and self._formula.excuses(index, found))
 
     def _allowed(self, index: int, exact: Array) -> Any:
         stated = self._tolerance.relative * abs(exact) + self._tolerance.absolute
@@ -100,13 +102,9 @@ class Reference:
         return None
 
 
-def twin_reference(
-    call: Call, plan: Plan, full_range: bool = False
-) -> Reference | Exception | None:
-    """Return the twin as a judge, or what it raises, or None if it has nothing to say."""
-    if call.spec.twin is None:
-        return None
-    twin, types = Twin(call), list(plan.output_types().values())
+def reference_of(twin: Formula, plan: Plan, full_range: bool) -> Reference | Exception | None:
+    """Return a twin or a body as a judge, or what it raises, or None if it has nothing to say."""
+    types = list(plan.output_types().values())
     try:
         results = twin(twin.inputs)
     except SpecError:

@@ -21,6 +21,7 @@ from opreg.spec.registry import Registry, chosen
 from opreg.spec.resolution import REFUSALS, Resolved, resolve
 from opreg.spec.tensors import Input
 from opreg.testing.argument_values import depends_on_rank, lists, values, values_by_rank
+from opreg.testing.bodies import open_dtypes
 from opreg.testing.call import Call
 from opreg.testing.data import FILLERS, Filler, Zone, extremes, indices, within
 from opreg.testing.floats import limits
@@ -138,11 +139,17 @@ def _draw_dtypes(
     for declared in spec.inputs:
         if declared.type in spec.types and declared.type not in variables:
             variables[declared.type] = draw(st.sampled_from(input_dtypes(spec, declared)))
+    if main is None and any(declared.type is None for declared in spec.inputs):
+        taken = [d for d in input_dtypes(spec, first) if open_dtypes(spec, d) is not None]
+        main = variables.get(first.type, draw(st.sampled_from(taken or [as_dtype("float32")])))
+    derived = {} if main is None else open_dtypes(spec, main) or {}
     dtypes = []
     for index, is_there in enumerate(present):
         declared = input_at(spec, index)
         options = list(input_dtypes(spec, declared))
-        if declared.convert:
+        if declared.name in derived:
+            options = [derived[declared.name]]
+        elif declared.convert in variables and declared.convert:
             target = variables[declared.convert]
             unconverted = is_among(target, tuple(options)) and not draw(st.booleans())
             options = [target] if unconverted else [d for d in options if converts(d, target)]

@@ -12,6 +12,7 @@ from opreg.errors import DataError, OpError
 from opreg.graph import Graph
 from opreg.spec.binding import input_at
 from opreg.spec.registry import Registry
+from opreg.spec.traits import REDUCTIONS
 from opreg.testing.call import Call
 from opreg.testing.compare import Failure, difference
 from opreg.testing.floats import coarsest, limits, peak
@@ -40,8 +41,10 @@ def _claims(call: Call, y: Array, registry: Registry | None) -> Iterator[tuple[s
     # NumPy leaves it open what a negative float becomes as an unsigned integer.
     if traits.computes and not (traits.computes == "astype" and y.dtype.kind == "u"):
         operands: list[Any] = python_operands(resolved, with_absent(call.inputs))
+        if traits.computes in REDUCTIONS:
+            operands = [operands[0], resolved.scope["axes"]]
         operands += [y.dtype] * (traits.computes == "astype")
-        operands += [resolved.scope["axes"]] if traits.computes in ("sum", "max") else []
+        operands += [y.shape] * (traits.computes == "broadcast_to")
         with np.errstate(all="ignore"):
             yield (
                 f"numpy.{traits.computes}",

@@ -25,3 +25,10 @@ def gelu_slope(ops: Any, x: Any, approximate: str) -> Any:
     factor, cubic = math.sqrt(8 / math.pi), 0.044715 * x * x
     s = ops.sigmoid(factor * x * (1 + cubic))
     return s + x * s * (1 - s) * factor * (1 + 3 * cubic)
+
+
+def over_square(ops: Any, a: Any, b: Any) -> Any:
+    """Return a / (a * a + b * b), with no square that could leave the range."""
+    unit = ops.maximum(abs(a), abs(b))
+    a, b = a / unit, b / unit
+    return a / (a * a + b * b) / unit

@@ -2,6 +2,7 @@
 
 import builtins
 import math
+import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -152,3 +153,159 @@ def hard_sigmoid(x: Array, slope: float, offset: float) -> Any:
 
 def hard_swish(x: Array) -> Any:
     return x * (np.clip(x + 3, 0, 6) / 6)
+
+
+def negative(x: Array) -> Any:
+    return np.negative(x)
+
+
+def reciprocal(x: Array) -> Any:
+    return np.reciprocal(x)
+
+
+def rsqrt(x: Array) -> Any:
+    return 1 / np.sqrt(x)
+
+
+def sin(x: Array) -> Any:
+    return np.sin(x)
+
+
+def cos(x: Array) -> Any:
+    return np.cos(x)
+
+
+def tan(x: Array) -> Any:
+    return np.tan(x)
+
+
+def sinh(x: Array) -> Any:
+    return np.sinh(x)
+
+
+def cosh(x: Array) -> Any:
+    return np.cosh(x)
+
+
+def arcsin(x: Array) -> Any:
+    return np.arcsin(x)
+
+
+def arccos(x: Array) -> Any:
+    return np.arccos(x)
+
+
+def arctan(x: Array) -> Any:
+    return np.arctan(x)
+
+
+def arcsinh(x: Array) -> Any:
+    return np.arcsinh(x)
+
+
+def arccosh(x: Array) -> Any:
+    return np.arccosh(x)
+
+
+def arctanh(x: Array) -> Any:
+    return np.arctanh(x)
+
+
+def expm1(x: Array) -> Any:
+    return np.expm1(x)
+
+
+def Log1p(x: Array) -> Any:
+    return np.log1p(x)
+
+
+def Floor(x: Array) -> Any:
+    return np.floor(x)
+
+
+def ceil(x: Array) -> Any:
+    return np.ceil(x)
+
+
+def trunc(x: Array) -> Any:
+    return np.trunc(x)
+
+
+def rint(x: Array) -> Any:
+    return np.rint(x)
+
+
+def isnan(x: Array) -> Any:
+    return np.isnan(x)
+
+
+def isinf(x: Array) -> Any:
+    return np.isinf(x)
+
+
+def isfinite(x: Array) -> Any:
+    return np.isfinite(x)
+
+
+def square(x: Array) -> Any:
+    return np.square(x)
+
+
+def identity(x: Array) -> Any:
+    return x
+
+
+def stop_gradient(x: Array) -> Any:
+    return x
+
+
+def boolean_not(x: Array) -> Any:
+    return np.logical_not(x)
+
+
+def toggle_bits(x: Array) -> Any:
+    return np.invert(x)
+
+
+def boolean_and(x: Array, y: Array) -> Any:
+    return np.logical_and(x, y)
+
+
+def bitwise_and(x: Array, y: Array) -> Any:
+    return np.bitwise_and(x, y)
+
+
+def boolean_or(x: Array, y: Array) -> Any:
+    return np.logical_or(x, y)
+
+
+def bitwise_or(x: Array, y: Array) -> Any:
+    return np.bitwise_or(x, y)
+
+
+def boolean_xor(x: Array, y: Array) -> Any:
+    return np.logical_xor(x, y)
+
+
+def bitwise_xor(x: Array, y: Array) -> Any:
+    return np.bitwise_xor(x, y)
+
+
+def less(x: Array, y: Array) -> Any:
+    return np.less(x, y)
+
+
+def less_equal(x: Array, y: Array) -> Any:
+    return np.less_equal(x, y)
+
+
+def floordiv(x: Array, y: Array) -> Any:
+    return x // y if x.dtype.kind == "f" else _each(operator.floordiv, x.dtype, x, y)
+
+
+def floormod(x: Array, y: Array) -> Any:
+    return x % y if x.dtype.kind == "f" else _each(operator.mod, x.dtype, x, y)
+
+
+def tf_atan2(x: Array, y: Array) -> Any:
+    return np.arctan2(x, y)

@@ -76,3 +76,15 @@ def through_statistics(ops: Any, g: Any, x: Any, axes: Shape, epsilon: float) ->
     """Return the gradient for x, from that for its standardised form."""
     z, scale = standardised(ops, x, axes, epsilon)
     return scale * (g - ops.reduce_mean(g, axes, True) - z * ops.reduce_mean(g * z, axes, True))
+
+
+def shares(weights: Any, axis: int) -> Any:
+    """Return each weight over their sum along an axis."""
+    return weights * (1 / weights.sum(axis, True))
+
+
+def log_shares(ops: Any, shifted: Any, axis: int) -> Any:
+    """Return log_softmax of x less its maximum. That term's 1 is kept from swamping the others."""
+    rest = ops.where(shifted == 0, 0, ops.exp(shifted)).sum(axis, True)
+    peaks = (shifted == 0).astype(shifted.dtype).sum(axis, True)
+    return shifted - ops.Log1p(rest + (peaks - 1))

@@ -1,11 +1,12 @@
 """Rules of the reductions."""
 
+import math
 from typing import Any
 
 import numpy as np
 
 from opreg.errors import ArgumentTypeError
-from opreg.shapes import Dim, Shape
+from opreg.shapes import Dim, Shape, reduce
 from opreg.spec import Argument, RawCall
 
 _AXES, _KEEP_DIMS = Argument(name="axes", kind="axes"), Argument(name="keep_dims", kind="real")
@@ -89,3 +90,18 @@ def curvature(
     spread = ops.global_pool_bp(x, g, "sum", mask, p, axes, keep_dims)
     bend = abs(x / y) ** (p - 2) * v - u * ops.reduce_sum(u * v, axes, True)
     return ops.where(spread, ops.where(peak, spread * (p - 1) * bend / y / peak, 0), 0)
+
+
+def spread(ops: Any, g: Any, x: Any, axes: tuple[int, ...]) -> Any:
+    """Return a value for each of x's slices, repeated all through that slice."""
+    return ops.broadcast_to(g.reshape(reduce(x.shape, axes, True)), x.shape)
+
+
+def at_first(ops: Any, g: Any, x: Any, extreme: Any, axes: Shape) -> Any:
+    """Return g where each slice first has its extreme, or NaN; None if a slice is very long."""
+    shape = [n if axis in axes else 1 for axis, n in enumerate(x.shape)]
+    if (length := math.prod(shape)) > 2**20:
+        return None
+    places = np.arange(length, dtype="float32").reshape(shape)
+    candidates = ops.where(x == extreme, places, ops.where(x != x, places, length))
+    return ops.where(candidates.min(axes, True) == places, g, 0)

@@ -12,6 +12,7 @@ from tests.support import OPS, ROOT
 # One op or more of each family, in a graph whose passes have work to do on it.
 GRAPHS = {
     "conv": lambda op, ops, x: ops.relu(op(x, W, V, padding=1)),
+    "conv2d": lambda op, ops, x: ops.relu(op(x, W.T, V)),
     "relu6": lambda op, ops, x: op(conv(ops, x)),
     "batchnorm": lambda op, ops, x: op(conv(ops, x), V, abs(V), 0.01, axes=1),
     "maxpool2d": lambda op, ops, x: conv(ops, op(conv(ops, x), 2)),
@@ -37,8 +38,12 @@ def copy(tmp_path, scratch_registry):
 @pytest.mark.parametrize("name", OPS)
 def test_it_loads_from_its_own_files_and_claims_no_other_name(copy, name, tmp_path):
     (spec,), original = copy(name), opreg.default_registry[name]
-    assert spec.kernel.source.parent == spec.twin.path.parent == tmp_path / "mine"
-    assert (spec.kernel.library, spec.aliases, spec.onnx, spec.tensorflow) == (None, (), (), ())
+    assert spec.twin.path.parent == tmp_path / "mine"
+    assert (spec.aliases, spec.onnx, spec.tensorflow) == ((), (), ())
+    if original.body:
+        assert spec.body.rows() == original.body.rows()
+    else:
+        assert (spec.kernel.file.parent, spec.kernel.library) == (tmp_path / "mine", None)
     assert spec.arguments.keys() == original.arguments.keys()
     assert spec.traits.rows() == original.traits.rows()
 

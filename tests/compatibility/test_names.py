@@ -28,9 +28,8 @@ def describe(name, value):
         yield from (f"{name} is {base.__name__}" for base in value.__mro__[1:-3])
     elif issubclass(value, BaseModel):
         for field, info in value.model_fields.items():
-            yield f"{name}.{info.alias or field}" + (
-                "" if info.is_required() else f" = {info.default}"
-            )
+            default = "..." if isinstance(info.default, BaseModel) else info.default
+            yield f"{name}.{info.alias or field}" + ("" if info.is_required() else f" = {default}")
     else:
         own = [vars(base) for base in value.__mro__ if base.__module__.startswith("opreg")]
         yield name
@@ -54,8 +53,10 @@ def public_surface():
 
 
 def extends(signature, old):
-    """Return whether it only adds parameters that have defaults, after all the old ones."""
-    return bool(re.fullmatch(re.escape(old[:-1]) + r"(, \w+=[^,]+)+\)", signature))
+    """Return whether it only adds a default, or parameters with defaults after all the old ones."""
+    return signature.startswith(f"{old} = ") or bool(
+        re.fullmatch(re.escape(old[:-1]) + r"(, \w+=[^,]+)+\)", signature)
+    )
 
 
 def test_the_public_names_and_signatures_are_the_pinned_ones():

@@ -89,7 +89,6 @@ def test_a_refused_use_leaves_the_graph_as_it_was_and_the_comparison_usable(grap
     [
         (lambda graph: [1.0, 2.0], "do not broadcast"),
         (lambda graph: np.ma.array([1.0]), "masked array"),
-        (lambda graph: graph["x"].shape[0], "use graph.shape_of"),
         (lambda graph: Graph().placeholder("z", ()), "another graph"),
     ],
 )

@@ -6,7 +6,7 @@ import opreg
 from examples.train_sequences import train
 from opreg import Graph
 from opreg.spec.binding import name_inputs
-from tests.support import OPS, assert_identical, builder_of, example_call
+from tests.support import OPS, assert_identical, builder_of, example_call, has_true_gradient
 
 KNOWN = {
     "sizes": lambda shape: shape,
@@ -39,7 +39,9 @@ def test_first_and_second_gradients_match_pytorch_over_fan_out_and_broadcasting(
 
 
 @pytest.mark.parametrize("known", KNOWN)
-@pytest.mark.parametrize("name", [name for name in OPS if opreg.default_registry[name].gradient])
+@pytest.mark.parametrize(
+    "name", [name for name in OPS if has_true_gradient(opreg.default_registry[name])]
+)
 def test_every_ops_gradient_in_a_graph_is_the_eager_one_even_once_saved(name, known, tmp_path):
     call = example_call(name, "float64")
     (y,) = call.run()
@@ -51,11 +53,12 @@ def test_every_ops_gradient_in_a_graph_is_the_eager_one_even_once_saved(name, kn
         x if x is None else graph.placeholder(f"x{i}", KNOWN[known](x.shape), x.dtype)
         for i, x in enumerate(call.inputs)
     ]
-    loss = getattr(graph.ops, name)(**name_inputs(call.spec, nodes), **call.arguments) * seed
+    loss = getattr(graph.ops, name)(**name_inputs(call.spec, nodes), **call.arguments)
+    loss *= graph.placeholder("seed", seed.shape, seed.dtype)
     gradients = graph.gradients(loss, [key for key, x in feeds.items() if x.dtype.kind == "f"])
     graph.save(tmp_path / "graph")
     for runner in (graph, graph, Graph.load(tmp_path / "graph")):
-        found = runner.run(feeds, [node.name for node in gradients.values()])
+        found = runner.run(feeds | {"seed": seed}, [node.name for node in gradients.values()])
         assert_identical(found.values(), [array for array in expected if array is not None])
 
 

@@ -9,6 +9,7 @@ import pytest
 import opreg
 from opreg import Graph
 from opreg.backends.cpu.native import native
+from opreg.program import passes
 from opreg.testing.kernel_checks import machine
 
 rng = np.random.default_rng(0)
@@ -16,6 +17,12 @@ rng = np.random.default_rng(0)
 
 def normal(*shape, dtype="float32"):
     return rng.normal(size=shape).astype(dtype)
+
+
+@pytest.fixture
+def unfused(monkeypatch):
+    """Leave out the last pass, so that each call that the others leave is a step."""
+    monkeypatch.setattr(passes, "fuse", lambda draft: None)
 
 
 def programs(graph):
@@ -47,6 +54,7 @@ def conv(ops, x):
     return ops.conv(x, W, V, padding=1)
 
 
+@pytest.mark.usefixtures("unfused")
 def test_constants_are_folded_unless_they_would_grow():
     assert ops_of(lambda ops, x: x * ops.exp(ops.permute(W)), normal(5)) == {"multiply": 1}
     assert "broadcast_to" in ops_of(lambda ops, x: x * ops.broadcast_to(V, (10**5, 5)), V)
@@ -106,10 +114,10 @@ def test_winograd_serves_large_images_within_its_stated_error(shape, tile, dtype
         y = ops.conv(x, normal(37, shape[1], 3, 3, dtype=dtype), padding=[(1, 1), (2, 0)])
         return ops.relu(y + ops.reduce_max(x, 1, True) * np.ones((37, 1, 1), dtype))
 
-    opreg.backends.planner.plans.clear()
+    opreg.program.planner.plans.clear()
     with machine(3, isa):
         steps = steps_of(build, normal(*shape, dtype=dtype), tolerance)
-    opreg.backends.planner.plans.clear()
+    opreg.program.planner.plans.clear()
     assert [step.scope["tile"] for step in steps if step.spec.name == "packed_conv"] == [tile]
 
 
@@ -214,6 +222,7 @@ def test_buffers_are_shared_by_lifetime_and_a_reshape_takes_no_step():
     assert graph.workspace.bytes_held <= 12 * x.nbytes
 
 
+@pytest.mark.usefixtures("unfused")
 def test_only_the_same_op_on_the_same_variables_is_shared():
     graph, w = Graph(), normal(2, 2)
     a, b = graph.variable("a", w), graph.variable("b", -w)
@@ -225,6 +234,7 @@ def test_only_the_same_op_on_the_same_variables_is_shared():
     assert not np.shares_memory(found[0], found[1])
 
 
+@pytest.mark.usefixtures("unfused")
 def test_only_the_same_constants_are_shared():
     graph, large = Graph(), normal(2, 100)
     w = graph.variable("w", np.float32([[1], [2]]))
@@ -241,6 +251,7 @@ def test_only_the_same_constants_are_shared():
     [(0, 0.2, True), (0, 3, True), (1, 0.2, False), (0, -1, False), (0, np.inf, False)],
 )
 @pytest.mark.parametrize("dtype", ["float16", "float32", "float64"])
+@pytest.mark.usefixtures("unfused")
 def test_a_leaky_relu_is_recognised_only_where_no_bit_changes(bound, slope, recognised, dtype):
     graph, x = Graph(), np.array([-np.inf, -3.3, -0.0, 0, 0.7, 2, np.inf], dtype)
     node = graph.placeholder("x", x.shape, dtype)

@@ -44,7 +44,7 @@ def test_operators_mean_what_they_do_in_numpy():
         (lambda g, x: g.placeholder("x", ()), "already named 'x'"),
         (lambda g, x: g.variable("v", [1]), "must hold floats"),
         (lambda g, x: bool(x), "no truth value"),
-        (lambda g, x: opreg.ops.abs(x), "give it to graph.ops"),
+        (lambda g, x: opreg.ops.abs(x, out=x), "is for arrays"),
     ],
 )
 def test_a_mistake_is_raised_as_it_is_made_and_leaves_the_graph_as_it_was(mistake, words):
@@ -219,7 +219,7 @@ def test_an_argument_that_follows_from_shapes_and_constants_is_known_as_the_grap
     assert graph.ops.broadcast_to(1.0, graph.shape_of(fixed) * 2).shape == (4, 6)
     assert graph.run({"x": np.ones((5, 3))}, spread)[spread.name].shape == (5, 3)
     with pytest.raises(opreg.OpError, match=r"use graph\.shape_of"):
-        x / x.shape[0]
+        graph.ops.pad(x, [x.shape[0], 0])
 
 
 def test_a_constant_beside_a_symbolic_size_stays_that_constant():

@@ -9,7 +9,7 @@ from jax.test_util import check_grads
 import opreg
 from opreg.interop.jax import op
 from opreg.spec.binding import name_inputs
-from tests.support import OPS, USER_OP, assert_identical, example_call
+from tests.support import OPS, USER_OP, assert_identical, example_call, has_true_gradient
 
 pytestmark = pytest.mark.usefixtures("user_op")
 
@@ -17,7 +17,7 @@ pytestmark = pytest.mark.usefixtures("user_op")
 @pytest.mark.parametrize("name", [*OPS, USER_OP])
 def test_an_op_works_under_jit_vmap_and_eval_shape_and_passes_check_grads(name):
     call = example_call(name, "float64")
-    floats = [i for i, x in enumerate(call.inputs) if x is not None and x.dtype.kind == "f"]
+    floats = [i for i, x in enumerate(call.inputs) if x is not None and x.dtype.kind == "f"] or [0]
 
     def function(*given):
         inputs = [
@@ -28,10 +28,10 @@ def test_an_op_works_under_jit_vmap_and_eval_shape_and_passes_check_grads(name):
     arrays, expected = [call.inputs[i] for i in floats], call.run()
     with jax.enable_x64(True):
         assert_identical(map(np.asarray, function(*arrays)), expected)
-        mapped = jax.jit(jax.vmap(function))(*(np.stack([x + 1, x]) for x in arrays))
+        mapped = jax.jit(jax.vmap(function))(*(np.stack([np.roll(x, 1), x]) for x in arrays))
         assert_identical([np.asarray(y)[1] for y in mapped], expected)
         assert [y.shape for y in jax.eval_shape(function, *arrays)] == [y.shape for y in expected]
-        if call.spec.gradient and expected[0].dtype == "float64":
+        if has_true_gradient(call.spec) and expected[0].dtype == "float64":
             check_grads(function, arrays, 1, ["rev"], eps=1e-6)
 
 

@@ -12,7 +12,7 @@ import opreg
 from examples.train_with_torch import train
 from opreg.interop.torch import op
 from opreg.spec.binding import name_inputs
-from tests.support import OPS, USER_OP, example_call
+from tests.support import OPS, USER_OP, example_call, has_true_gradient
 
 pytestmark = [
     pytest.mark.usefixtures("user_op"),
@@ -23,10 +23,15 @@ pytestmark = [
 def as_tensors(call):
     has_rule = [
         opreg.spec.binding.input_at(call.spec, i).name in call.spec.gradient
+        or call.spec.body is not None
         for i in range(len(call.inputs))
     ]
     return [
-        x if x is None else torch.tensor(x, requires_grad=rule and x.dtype.kind == "f")
+        x
+        if x is None
+        else torch.tensor(
+            x, requires_grad=rule and has_true_gradient(call.spec) and x.dtype.kind == "f"
+        )
         for x, rule in zip(call.inputs, has_rule, strict=True)
     ]
 
@@ -53,7 +58,7 @@ def test_an_op_gives_its_values_and_passes_opcheck_and_gradcheck(name):
     ):
         np.testing.assert_array_equal(found.detach().numpy(), wanted, strict=True)
     assert set(torch.library.opcheck(*watching.seen).values()) == {"SUCCESS"}
-    if call.spec.gradient and results.dtype == torch.float64:
+    if has_true_gradient(call.spec) and results.dtype == torch.float64:
         assert torch.autograd.gradcheck(applied(call), tensors, fast_mode=True)
 
 

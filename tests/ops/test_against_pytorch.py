@@ -20,10 +20,10 @@ ISAS = native().supported_isas
 
 @pytest.fixture(params=ISAS)
 def _every_isa(request):
-    opreg.backends.planner.plans.clear()
+    opreg.program.planner.plans.clear()
     with machine(3, request.param):
         yield
-    opreg.backends.planner.plans.clear()
+    opreg.program.planner.plans.clear()
 
 
 def assert_same_with_gradients(name, arrays, arguments, theirs):

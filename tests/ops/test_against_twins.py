@@ -6,15 +6,16 @@ from opreg.backends.cpu.native import native
 from opreg.spec.binding import bind
 from opreg.testing import Call, check_op
 from opreg.testing.kernel_checks import check_call, machine, plan_of
-from tests.support import OPS, assert_identical
+from tests.support import OPS, assert_identical, has_true_gradient
 
 
 @pytest.mark.parametrize("name", OPS)
 def test_a_built_in_op_passes_the_checker_that_users_get(name):
     spec, counts = opreg.default_registry[name], check_op(name, calls=10, full_range=True)
-    assert spec.kernel.source
+    assert spec.twin
+    assert spec.body or spec.kernel.has_c
     assert spec.tolerance.reason or not spec.tolerance.rows()
-    assert bool(counts.pop("gradient")) == bool(spec.gradient)
+    assert bool(counts.pop("gradient")) == bool(spec.gradient or has_true_gradient(spec))
     assert all(counts.values())
 
 

@@ -24,9 +24,9 @@ def spoil(x, images, fault):
 
 @pytest.fixture
 def _fresh_plans():
-    opreg.backends.planner.plans.clear()
+    opreg.program.planner.plans.clear()
     yield
-    opreg.backends.planner.plans.clear()
+    opreg.program.planner.plans.clear()
 
 
 @each_isa

@@ -13,7 +13,7 @@ from opreg.testing.compare import differs
 from opreg.testing.kernel_checks import machine, plan_of
 from opreg.testing.search import search
 from opreg.testing.strategies import Wanted, calls_of
-from tests.support import OPS, ROOT
+from tests.support import FLOAT_OPS, OPS, ROOT
 
 MANUAL = (ROOT / "docs/running.md").read_text()
 NAMED = re.findall(r"`(\w+)`", re.search(r"Nor does the instruction set[^.]+", MANUAL)[0])
@@ -37,7 +37,7 @@ def test_only_the_ops_that_fuse_a_multiply_with_an_add_differ_between_them(name)
                 found = plan_of(call).run(with_absent(call.inputs))
             differences.extend(differs(*pair).any() for pair in zip(found, expected, strict=True))
 
-    for dtype in map(np.dtype, ("float32", "float64")):
+    for dtype in map(np.dtype, ("float32", "float64")) if name in FLOAT_OPS else [None]:
         wanted = Wanted(dtype, longest=-1, fillers=(moderate,))
         search(calls_of(opreg.default_registry[name], wanted), compare, 10, 0, shrink=False)
     assert differences

@@ -7,8 +7,8 @@ import opreg
 from opreg import ops
 from opreg.backends.cpu.native import native
 from opreg.backends.key import with_absent
-from opreg.backends.planner import make_plan
 from opreg.dtypes import CODES
+from opreg.program.planner import make_plan
 from opreg.testing.kernel_checks import machine
 
 

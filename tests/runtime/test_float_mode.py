@@ -217,7 +217,7 @@ def test_no_mode_changes_a_bit_of_any_op_its_gradient_or_its_graph(program):
             modes.round_up()
             upward = results(call)
             modes.standard()
-            opreg.backends.planner.plans.clear()
+            opreg.program.planner.plans.clear()
             if upward != results(call):
                 print(name)
         print("done")

@@ -37,7 +37,7 @@ def load(folder, body, before="", inputs="x", outputs="y", more=""):
 
 
 @pytest.mark.parametrize(
-    "header", sorted((ROOT / "native/include/opreg").iterdir()), ids=lambda p: p.name
+    "header", sorted((ROOT / "native/include/opreg").glob("*.h")), ids=lambda p: p.name
 )
 def test_a_header_stands_alone_and_takes_only_names_with_our_prefix(tmp_path, header):
     assert load(tmp_path, "args->y.data[0] = 1;", f"#include <opreg/{header.name}>")(0.0) == 1

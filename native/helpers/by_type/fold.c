@@ -2,6 +2,7 @@
 #include <opreg/tile.h>
 
 #include "loops.h"
+#include "stages.h"
 #if OPREG_ELEM_IS_FLOAT
 #include "../../kernels/common/powers.h"
 #endif
@@ -126,6 +127,22 @@ static void fold_in_halves(const job *j, int64_t start, int64_t rows, int64_t wi
     fold_in_halves(j, start, half, width, out);
     fold_in_halves(j, start + half * j->s->inner, rows - half, width, second);
     join_totals(j->kind, out, second, width);
+}
+
+void opreg_fold_rows(opreg_fold_kind kind, const void *x, int64_t rows, int64_t n, void *totals) {
+    const elem *values = x;
+    if (rows * n <= SMALL_BATCH) {
+        rows_loop(kind, x, rows, n, totals);
+    } else if (rows > 1) {
+        opreg_fold_rows(kind, x, rows / 2, n, totals);
+        opreg_fold_rows(kind, values + rows / 2 * n, rows - rows / 2, n, (elem *)totals + rows / 2);
+    } else {
+        elem second;
+        const int64_t half = ceil_div(n, 2 * SMALL_BATCH) * SMALL_BATCH;
+        opreg_fold_rows(kind, x, 1, half, totals);
+        opreg_fold_rows(kind, values + half, 1, n - half, &second);
+        join_totals(kind, totals, &second, 1);
+    }
 }
 
 /* Folds the slices of several values of o, which together fit in one batch. */

@@ -29,16 +29,16 @@ SPECIALISED elem neutral(opreg_fold_kind kind) {
 SPECIALISED elem term(opreg_fold_kind kind, elem a) {
 #if OPREG_ELEM_IS_FLOAT
     if (kind == OPREG_FOLD_CUBES)
-        return a * a * magnitude(a);
-    return kind == OPREG_FOLD_MAGNITUDES ? magnitude(a) : kind == OPREG_FOLD_SQUARES ? a * a : a;
+        return a * a * opreg_abs(a);
+    return kind == OPREG_FOLD_MAGNITUDES ? opreg_abs(a) : kind == OPREG_FOLD_SQUARES ? a * a : a;
 #else
     return (void)kind, a;
 #endif
 }
 
 SPECIALISED elem join(opreg_fold_kind kind, elem a, elem b) {
-    return kind == OPREG_FOLD_MAX   ? larger(a, b)
-           : kind == OPREG_FOLD_MIN ? smaller(a, b)
+    return kind == OPREG_FOLD_MAX   ? opreg_max(a, b)
+           : kind == OPREG_FOLD_MIN ? opreg_min(a, b)
                                     : (elem)(a + b);
 }
 

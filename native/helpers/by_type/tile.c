@@ -21,6 +21,8 @@ SPECIALISED elem element(const void *from, int dtype, int64_t i) {
         return (elem)(((const uint8_t *)from)[i] != 0); /* a view can put any byte in a bool */
     case OPREG_FLOAT16:
         return from_real(widen_half(((const uint16_t *)from)[i]));
+    case OPREG_BFLOAT16:
+        return from_real(widen_bfloat16(((const uint16_t *)from)[i]));
     case OPREG_FLOAT32:
         return from_real(((const float *)from)[i]);
     case OPREG_FLOAT64:
@@ -61,6 +63,8 @@ static void convert(elem *restrict to, const void *restrict from, int dtype, int
     for (int known = OPREG_BOOL; known <= OPREG_UINT64; known++)
         if (dtype == known && known != 2 && known != 4)
             convert_from(to, from, known, n);
+    if (dtype == OPREG_BFLOAT16)
+        convert_from(to, from, OPREG_BFLOAT16, n);
 }
 
 /* Returns where the elements lie if they are adjacent, or else NULL. */
@@ -98,6 +102,12 @@ void opreg_write_tile(const opreg_tensor *to, int64_t start, int64_t n, const el
 #if OPREG_ELEM == OPREG_FLOAT32
     if (to->dtype == OPREG_FLOAT16) {
         round_to_halves((uint16_t *)to->data + start, values, n);
+        return;
+    }
+    if (to->dtype == OPREG_BFLOAT16) {
+        uint16_t *restrict rounded = (uint16_t *)to->data + start;
+        for (int64_t i = 0; i < n; i++)
+            rounded[i] = round_to_bfloat16(values[i]);
         return;
     }
 #endif

@@ -28,7 +28,7 @@ static inline const int64_t *opreg_read_indices(const opreg_view *v, int64_t sta
     return OPREG_HELPER_FOR_(INT64, opreg_read)(v, start, n, buffer);
 }
 
-/* Stores values in a row-major tensor whose dtype is elem's, or float16 if elem is float. */
+/* Stores values in a row-major tensor whose dtype is elem's, or one of 16 bits if elem is float. */
 #define opreg_write_tile OPREG_HELPER_(opreg_write_tile)
 void opreg_write_tile(const opreg_tensor *to, int64_t start, int64_t n, const elem *values);
 

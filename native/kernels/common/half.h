@@ -1,4 +1,4 @@
-/* Converts between float and the bits of a float16, rounding to nearest even. */
+/* Converts between float and the bits of a float16 or bfloat16, rounding to nearest even. */
 #ifndef OPREG_HALF_H
 #define OPREG_HALF_H
 
@@ -41,6 +41,13 @@ static inline uint16_t round_to_half(float value) {
     uint32_t not_finite = magnitude > 0x7f800000 ? 0x7e00 : 0x7c00;
     uint32_t finite = magnitude < bits_of(0x1p-14f) ? subnormal : normal;
     return (uint16_t)(sign | (magnitude < bits_of(0x1p16f) ? finite : not_finite));
+}
+
+static inline float widen_bfloat16(uint16_t bits) { return float_of((uint32_t)bits << 16); }
+
+static inline uint16_t round_to_bfloat16(float value) {
+    const uint32_t bits = bits_of(value), rounded = bits + 0x7fff + (bits >> 16 & 1);
+    return (uint16_t)((value == value ? rounded : (bits & 0x80000000) | 0x7fc00000) >> 16);
 }
 
 /* Rounds to the neighbour whose last bit is set, so that rounding on to 16 bits is still exact. */

@@ -11,13 +11,13 @@ static inline void raise_magnitudes(elem *restrict out, const elem *restrict x, 
                                     int64_t p) {
     if (p == 1)
         for (int64_t i = 0; i < n; i++)
-            out[i] = magnitude(x[i]);
+            out[i] = opreg_abs(x[i]);
     const elem *so_far = x;
     for (int bit = 62 - __builtin_clzll((uint64_t)p); bit >= 0; bit--, so_far = out) {
         const bool odd = p >> bit & 1;
 #pragma omp simd
         for (int64_t i = 0; i < n; i++)
-            out[i] = odd ? so_far[i] * so_far[i] * magnitude(x[i]) : so_far[i] * so_far[i];
+            out[i] = odd ? so_far[i] * so_far[i] * opreg_abs(x[i]) : so_far[i] * so_far[i];
     }
 }
 

@@ -5,6 +5,8 @@
 #include <float.h>
 #include <math.h>
 
+#include <opreg/math.h>
+
 #include "basics.h"
 
 #if OPREG_ELEM == OPREG_FLOAT32
@@ -44,34 +46,7 @@ static inline bool is_negative(elem a) {
 #endif
 }
 
-static inline elem magnitude(elem a) {
-#if OPREG_ELEM_IS_FLOAT
-    return MATH(fabs)(a);
-#else
-    return is_negative(a) ? (elem)(0 - a) : a;
-#endif
-}
-
 /* -1, 0 or 1; NaN stays NaN. */
 static inline elem sign_of(elem a) { return is_negative(a) ? (elem)-1 : a > 0 ? (elem)1 : a; }
-
-/* Returns the value, or NaN if `other` is NaN. Setting every bit is quicker than a blend, and
- * leaves the compiler no branch to tangle with the next one. */
-static inline elem unless_nan(elem value, elem other) {
-#if OPREG_ELEM_IS_FLOAT
-    union {
-        elem value;
-        elem_bits bits;
-    } result = {value};
-    result.bits |= is_nan(other) ? ~(elem_bits)0 : 0;
-    return result.value;
-#else
-    return (void)other, value;
-#endif
-}
-
-/* NaN wins, whichever side it is on. */
-static inline elem larger(elem a, elem b) { return unless_nan(a > b ? a : b, a); }
-static inline elem smaller(elem a, elem b) { return unless_nan(a < b ? a : b, a); }
 
 #endif

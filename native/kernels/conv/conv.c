@@ -86,10 +86,6 @@ static int backward(layer l, int64_t format, const elem *g, const elem *bias, el
     return deliver(&l, out, g && out.last && convolve_back(&l, g, bias, out.last));
 }
 
-static int transposed(layer l, int64_t format, const elem *x, const elem *bias, elem *y) {
-    return backward(l, format, fetch(&l, windows_of(&l, x, format)), bias, y);
-}
-
 /* Writes dw, and dx and dbias unless they are NULL. */
 static int gradients(layer l, int64_t format, const elem *x, const elem *g, elem *dx, elem *dw,
                      elem *dbias) {
@@ -126,22 +122,14 @@ static int conv_weights_bp_kernel(const opreg_call *call, const conv_weights_bp_
 
 static int conv_transpose_kernel(const opreg_call *call, const conv_transpose_args *args) {
     const layer l = LAYER_OF(args, args->groups);
-    return transposed(l, args->data_format, args->x.data, args->bias.data, args->y.data);
+    const elem *x = fetch(&l, windows_of(&l, args->x.data, args->data_format));
+    return backward(l, args->data_format, x, args->bias.data, args->y.data);
 }
 
-static int conv2d_kernel(const opreg_call *call, const conv2d_args *args) {
-    const layer l = LAYER_OF(args, 1);
-    return forward(l, args->data_format, args->x.data, args->bias.data, args->y.data);
-}
-
+/* As a body, this would move the channels of g once for each gradient. */
 static int conv2d_bp_kernel(const opreg_call *call, const conv2d_bp_args *args) {
     return gradients(LAYER_OF(args, 1), args->data_format, args->x.data, args->g.data,
                      args->dx.data, args->dw.data, args->dbias.data);
-}
-
-static int deconv2d_kernel(const opreg_call *call, const deconv2d_args *args) {
-    const layer l = LAYER_OF(args, 1);
-    return transposed(l, args->data_format, args->x.data, args->bias.data, args->y.data);
 }
 
 static int depthwise_conv2d_kernel(const opreg_call *call, const depthwise_conv2d_args *args) {

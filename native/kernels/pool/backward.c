@@ -25,7 +25,7 @@ SPECIALISED void hand_out(tap t, int64_t n, int64_t step, pool_kind kind, int64_
             t.left[i] = takes ? 0 : given;
             given = takes ? given : 0;
         } else if (kind == POOL_PNORM) {
-            const elem x = t.x[i * step], ratio = magnitude(x) / t.y[i];
+            const elem x = t.x[i * step], ratio = opreg_abs(x) / t.y[i];
             const elem slope = p == 1 ? 1 : p == 2 ? ratio : MATH(pow)(ratio, (elem)(p - 1));
             given = x == 0 ? 0 : given * sign_of(x) * slope;
         }

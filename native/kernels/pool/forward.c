@@ -7,7 +7,7 @@
 /* More terms than this are not added one after another in the precision of `elem`. */
 enum { MOST_IN_SEQUENCE = 64 };
 
-SPECIALISED elem join(elem a, elem b, bool maximum) { return maximum ? larger(a, b) : a + b; }
+SPECIALISED elem join(elem a, elem b, bool maximum) { return maximum ? opreg_max(a, b) : a + b; }
 
 /* Joins `count` terms, which lie `apart`, for each of n results; their first terms lie `step`
  * apart. The first two or three are taken in one pass, which is all of them in most networks. */
@@ -79,13 +79,13 @@ static long double careful_total(const pooling *p, covered c, int64_t result, el
                 const elem v =
                     x[plane * c.plane_step + row * c.row_step + tap * a->dilation * p->inner];
                 if (p->kind == POOL_MAX)
-                    total = larger((elem)total, v);
+                    total = opreg_max((elem)total, v);
                 else if (p->kind != POOL_PNORM)
                     total += v;
                 else if (scale)
                     total += pow(fabs(v / scale), (double)p->p);
                 else
-                    total = larger((elem)total, magnitude(v));
+                    total = opreg_max((elem)total, opreg_abs(v));
             }
         }
     }

@@ -64,34 +64,10 @@ static int pool_bp_kernel(const opreg_call *call, const pool_bp_args *args) {
     return run(p, REQUEST_OF(args), args->count_padding, args->g.data, args->dx.data);
 }
 
+/* As a body over `pool`, it would give float16 the lowest float32. */
 static int maxpool2d_kernel(const opreg_call *call, const maxpool2d_args *args) {
     const pooling p = {call, .kind = POOL_MAX, .lowest = args->lowest};
     return run(p, REQUEST_OF(args), false, NULL, args->y.data);
-}
-
-static int maxpool2d_bp_kernel(const opreg_call *call, const maxpool2d_bp_args *args) {
-    const pooling p = {call, .kind = POOL_MAX};
-    return run(p, REQUEST_OF(args), false, args->g.data, args->dx.data);
-}
-
-static int avgpool2d_kernel(const opreg_call *call, const avgpool2d_args *args) {
-    const pooling p = {call, .kind = POOL_AVG};
-    return run(p, REQUEST_OF(args), args->count_padding, NULL, args->y.data);
-}
-
-static int avgpool2d_bp_kernel(const opreg_call *call, const avgpool2d_bp_args *args) {
-    const pooling p = {call, .kind = POOL_AVG};
-    return run(p, REQUEST_OF(args), args->count_padding, args->g.data, args->dx.data);
-}
-
-static int pnormpool2d_kernel(const opreg_call *call, const pnormpool2d_args *args) {
-    const pooling p = {call, .kind = POOL_PNORM, .p = args->pnorm};
-    return run(p, REQUEST_OF(args), false, NULL, args->y.data);
-}
-
-static int pnormpool2d_bp_kernel(const opreg_call *call, const pnormpool2d_bp_args *args) {
-    const pooling p = {call, .kind = POOL_PNORM, .p = args->pnorm};
-    return run(p, REQUEST_OF(args), false, args->g.data, args->dx.data);
 }
 
 static int upsampling2d_bp_kernel(const opreg_call *call, const upsampling2d_bp_args *args) {

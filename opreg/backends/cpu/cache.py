@@ -78,7 +78,7 @@ def _current_entry(folder: Path, source: Path) -> Entry | None:
 
 def _key(unit: Unit) -> str:
     """Return a hash of what is known before the compiler has said what it reads."""
-    settings = (sys.platform, os.uname().machine, FLAGS, ISA_FLAGS[unit.isa])
+    settings = (sys.platform, os.uname().machine, FLAGS, ISA_FLAGS[unit.isa], unit.flags)
     headers = [file.read_bytes() for file in sorted(Path(get_include()).rglob("*.h"))]
     code = (headers, unit.text, table_source([unit]), *source_files(unit.source).values())
     return digest(repr((settings, [*map(os.environ.get, _VARIABLES)], code)).encode())

@@ -21,7 +21,7 @@ from opreg.backends.cpu.dependencies import (
 )
 from opreg.backends.cpu.ingredients import BESIDE, SYSTEM, Record, beside, record
 from opreg.backends.cpu.toolchain import c_flags, compiler, run, run_all, words
-from opreg.backends.cpu.units import FLAGS, ISA_FLAGS, Unit, table_source
+from opreg.backends.cpu.units import FLAGS, ISA_FLAGS, NO_FILE, Unit, table_source
 from opreg.base.paths import get_include, helper_archive
 from opreg.errors import KernelError
 
@@ -86,6 +86,7 @@ def _compile(units: Sequence[tuple[str, Unit]]) -> dict[Path, list[str]]:
     for stem, unit in dict(units).items():
         Path(f"{stem}.c").write_text(unit.text, encoding="utf-8")
         command = [*compiler(), *c_flags(), *_COMMON, *_APART, *FLAGS, *ISA_FLAGS[unit.isa]]
+        command += unit.flags
         command += ["-I", get_include(), "-iquote", quoted_folder(unit.file)]
         command += ["-MD", "-MF", f"{stem}.d", "-c", f"{stem}.c", "-o", f"{stem}.o"]
         jobs.append((command, str(unit.source)))
@@ -94,6 +95,7 @@ def _compile(units: Sequence[tuple[str, Unit]]) -> dict[Path, list[str]]:
     except KernelError as error:
         # The generated wrapper is gone by the time that anyone reads this.
         report = re.sub(rf"(?m)^In file included from .*{_GENERATED}.*\n", "", str(error))
+        report = report.replace(f"compile {NO_FILE}", "compile its element_code")
         raise KernelError(report.replace("/./", "/")) from None
     read: dict[Path, list[str]] = defaultdict(list)
     for stem, unit in units:

@@ -2,13 +2,14 @@
 
 import itertools
 import operator
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from opreg.dtypes import BY_NAME, DType, arithmetic, as_dtype, unsigned
+from opreg.backends.cpu.ingredients import digest
+from opreg.dtypes import BY_NAME, NAMES, DType, arithmetic, as_dtype, unsigned
 from opreg.errors import SpecError
 from opreg.shapes.expression import Expression
 from opreg.spec.binding import as_integers
@@ -16,11 +17,14 @@ from opreg.spec.dtype_rules import input_dtypes
 from opreg.spec.fields import Rule
 from opreg.spec.kernel import Kernel
 from opreg.spec.model import OpSpec
+from opreg.spec.resolution import Resolved
 from opreg.spec.scope import Scope
 from opreg.spec.tensors import allowed_dtypes
 
 # How many of a call's `integers` a field takes. A list takes its offset and its length.
 SLOTS = {"int": 1, "elem": 1, "ints": 2, "real": 0}
+
+_C_TYPES = {"bool": "bool", "float32": "float", "float64": "double"}
 
 _named = lru_cache(Expression)
 
@@ -75,6 +79,37 @@ def pack(scope: Scope, kernel: Kernel) -> tuple[list[int], list[float]]:
     return integers + items, reals
 
 
+def field_values(
+    spec: OpSpec,
+    kernel: Kernel,
+    holder: str,
+    start: tuple[int, int] = (0, 0),
+    known: Sequence[int] = (),
+) -> Iterator[str]:
+    """Yield C for each field, from what `pack` laid out at these places in a struct's lists.
+
+    Given those integers, it writes flags and enums as constants.
+    """
+    (first, real), slot = start, 0
+    for name, holds in fields(spec, kernel):
+        integer = f"{holder}->integers[{first + slot}]"
+        is_choice = name in spec.arguments and spec.arguments[name].kind in ("flag", "enum")
+        count = f"{holder}->integers[{first + slot + 1}]"
+        yield {
+            "int": str(known[slot]) if known and is_choice else integer,
+            "real": f"{holder}->reals[{real}]",
+            "ints": f"{{{holder}->integers + {first} + {integer}, {count}}}",
+            "elem": f"(opreg_packed_elem){{{integer}}}.value",
+        }[holds]
+        slot += SLOTS[holds]
+        real += holds == "real"
+
+
+def c_type(dtype: DType | str) -> str:
+    """Return C's name for a dtype."""
+    return dtype if isinstance(dtype, str) else _C_TYPES.get(NAMES[dtype], f"{NAMES[dtype]}_t")
+
+
 def _bits(value: Any, dtype: DType, kernel: Kernel) -> int:
     """Return an integer whose first bytes are the value as the kernel stores it."""
     stored = np.array(value, dtype if kernel.by_width else arithmetic(dtype))
@@ -83,12 +118,26 @@ def _bits(value: Any, dtype: DType, kernel: Kernel) -> int:
 
 def elem_rule(spec: OpSpec, kernel: Kernel) -> Rule:
     """Return the rule for the dtype that selects a kernel's variant."""
-    return kernel.elem or (_named(next(iter(spec.types))) if spec.types else spec.outputs[0].type)
+    rule = kernel.elem or (_named(next(iter(spec.types))) if spec.types else spec.outputs[0].type)
+    assert rule is not None
+    return rule
 
 
 def variant(kernel: Kernel, dtype: DType) -> DType:
     """Return the element type that serves a dtype."""
     return unsigned(dtype) if kernel.by_width else arithmetic(dtype)
+
+
+def elem_of(resolved: Resolved, kernel: Kernel) -> DType:
+    """Return the element type that serves a call."""
+    return variant(kernel, as_dtype(resolved.scope.evaluate(elem_rule(resolved.spec, kernel))))
+
+
+def element_dtypes(resolved: Resolved, kernel: Kernel) -> list[DType]:
+    """Return what an element kernel takes for each input in a call, and then what it gives."""
+    elem = elem_of(resolved, kernel)
+    held = tensor_elements(resolved.spec, kernel)
+    return [elem if isinstance(of, str | None) else of for _, of in held]
 
 
 def variants(spec: OpSpec, kernel: Kernel) -> list[DType]:
@@ -111,6 +160,7 @@ def tensor_elements(spec: OpSpec, kernel: Kernel) -> Iterator[tuple[str, DType |
     for given in spec.inputs:
         accepted = input_dtypes(spec, given)
         fixed = arithmetic(accepted[0]) if len(accepted) == 1 and not given.convert else None
+        fixed = BY_NAME["bool"] if given.convert == "bool" else fixed
         pointee = "elem" if (given.convert or given.type) == elem else fixed
         yield given.name, pointee if plain and not given.shape_only else None
     for output in spec.outputs:
@@ -128,6 +178,8 @@ def layout(spec: OpSpec, kernel: Kernel) -> str:
     enums = {name: "|".join(argument.enum) for name, argument in spec.arguments.items()}
     values = [f"{name}:{enums.get(name) or holds}" for name, holds in fields(spec, kernel)]
     flags = [flag for flag in ("by_width", "strided", "converts") if getattr(kernel, flag)]
-    flags += ["in_place"] * spec.in_place
+    flags += ["in_place"] * spec.in_place + ["element"] * kernel.is_element
+    if kernel.element_code or kernel.faults:
+        flags.append(digest(repr((kernel.element_code, kernel.faults)).encode()))
     count = len(spec.inputs)
     return "; ".join(" ".join(part) for part in (tensors[:count], tensors[count:], values, flags))

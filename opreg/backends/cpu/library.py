@@ -4,12 +4,14 @@ import json
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from opreg.backends.cpu.cache import compiled
-from opreg.backends.cpu.fields import layout
+from opreg.backends.cpu.fields import layout, variants
 from opreg.backends.cpu.ingredients import (
     BESIDE,
     Record,
@@ -19,11 +21,11 @@ from opreg.backends.cpu.ingredients import (
     located,
     record,
     source_files,
-    widest_isa,
 )
 from opreg.backends.cpu.native import native
-from opreg.backends.cpu.units import ISA_FLAGS, variant_units
-from opreg.dtypes import CODES, DType
+from opreg.backends.cpu.units import ISA_FLAGS, NO_FILE, WALK, isa_for, variant_units
+from opreg.base.paths import kernel_library
+from opreg.dtypes import BY_NAME, CODES, DType
 from opreg.errors import KernelError
 from opreg.spec.c_names import members
 from opreg.spec.kernel import Kernel
@@ -36,6 +38,7 @@ _first_built: WeakKeyDictionary[OpSpec, dict[Path, Record]] = WeakKeyDictionary(
 _first_opened: WeakKeyDictionary[OpSpec, dict[int, Any]] = WeakKeyDictionary()
 # For a library that has no record of an op's source: what that held when they first ran together.
 _presumed: dict[tuple[Any, str, Path], Record] = {}
+_element_texts: WeakKeyDictionary[OpSpec, dict[int, str | None]] = WeakKeyDictionary()
 # The files that each path has led to, by inode.
 _versions: dict[Path, list[int]] = {}
 
@@ -46,9 +49,36 @@ def kernel_function(spec: OpSpec, kernel: Kernel, elem: DType) -> Any:
     found, key = _found.setdefault(spec, {}), (id(kernel), elem, isa)
     if key not in found and kernel.library:
         found[key] = _prebuilt(spec, kernel, kernel.library, elem)
-    elif key not in found and kernel.source:
-        found[key] = _compile(spec, kernel, kernel.source, elem)
+    elif key not in found:
+        found[key] = _compile(spec, kernel, kernel.file or NO_FILE, elem)
     return found[key]
+
+
+def walk_function() -> Any:
+    """Return the kernel that runs a chain."""
+    return _walk_function(native().isa)
+
+
+@cache
+def _walk_function(isa: str) -> Any:
+    library, best = open_library(kernel_library()), list(ISA_FLAGS).index(isa)
+    return native().lib.opreg_find(library, WALK.encode(), CODES[BY_NAME["uint8"]], best).kernel
+
+
+def element_text(spec: OpSpec, kernel: Kernel) -> str | None:
+    """Return an element kernel's C, unless it is missing or is not what the op's own loops have."""
+    if not kernel.element:
+        return kernel.element_code
+    texts = _element_texts.setdefault(spec, {})
+    if id(kernel) not in texts:
+        texts[id(kernel)] = None
+        with suppress(KernelError):
+            # This refuses a stale library, and from here on any edit.
+            kernel_function(spec, kernel, variants(spec, kernel)[0])
+            refuse_edited(spec, kernel.element)
+            content = source_files(kernel.element)[kernel.element]
+            texts[id(kernel)] = content.decode("utf-8-sig", "replace")
+    return texts[id(kernel)]
 
 
 def refuse_edited(spec: OpSpec, source: Path) -> None:
@@ -63,25 +93,28 @@ def refuse_edited(spec: OpSpec, source: Path) -> None:
 def _compile(spec: OpSpec, kernel: Kernel, source: Path, elem: DType) -> Any:
     files = source_files(source)
     refuse_edited(spec, source)
-    units = variant_units(source, files, [(spec, kernel)], elem, widest_isa(files, native().isa))
+    units = variant_units(
+        source, files, [(spec, kernel)], elem, isa_for(files, kernel, native().isa)
+    )
     try:
         with compiled(spec.name, units) as (path, ingredients):
-            function = _find(_open(path), path, spec, kernel, elem)
+            function = _find(open_library(path), path, spec, kernel, elem)
     except KernelError as error:
-        hints = _hints(spec, b"".join(files.values()), str(error))
+        hints = _hints(spec, kernel, b"".join(files.values()), str(error))
         raise KernelError("\n".join([str(error), *hints])) from None
     # These include the headers that only another dtype reads.
     plain = {beside(file, source): digest(content) for file, content in files.items()}
-    _first_built.setdefault(spec, {}).setdefault(source, {}).update(ingredients | plain)
+    if kernel.file:
+        _first_built.setdefault(spec, {}).setdefault(source, {}).update(ingredients | plain)
     return function
 
 
 def _prebuilt(spec: OpSpec, kernel: Kernel, path: Path, elem: DType) -> Any:
     opened = _first_opened.setdefault(spec, {})
-    library = opened.get(id(kernel)) or _open(path)
+    library = opened.get(id(kernel)) or open_library(path)
     function = _find(library, path, spec, kernel, elem)
-    if id(kernel) not in opened and kernel.source:
-        _refuse_stale(library, path, spec.name, kernel.source)
+    if id(kernel) not in opened and kernel.file:
+        _refuse_stale(library, path, spec.name, kernel.file)
     opened[id(kernel)] = library
     return function
 
@@ -101,10 +134,18 @@ def _refuse_stale(library: Any, path: Path, op: str, source: Path) -> None:
             )
 
 
-def _hints(spec: OpSpec, code: bytes, report: str) -> Iterator[str]:
+def _hints(spec: OpSpec, kernel: Kernel, code: bytes, report: str) -> Iterator[str]:
     """Yield the causes that a compiler's own message would not lead a user to."""
-    if f"{spec.name}_kernel".encode() not in code:
-        yield f"The source must define the function {spec.name}_kernel."
+    code += (kernel.element_code or "").encode()
+    for function in (
+        "element" if kernel.is_element else "kernel",
+        *["fault"] * bool(kernel.faults),
+    ):
+        if f"{spec.name}_{function}".encode() not in code:
+            yield f"The source must define the function {spec.name}_{function}."
+    if kernel.is_element and "arguments to function" in report:
+        inputs = "".join(f"elem {declared.name}, " for declared in spec.inputs)
+        yield f"It is called as {spec.name}_element({inputs}const {spec.name}_args *args)."
     # The compiler quotes the line, and points to where the macro's text would have been.
     quoted = " ".join(re.findall(r"error: expected identifier.*\n(?:.*\n)??.*->.*", report))
     for name in members(spec):
@@ -126,7 +167,8 @@ def _spelling(path: Path) -> bytes:
     return os.fsencode(f"{path.parent}{'/.' * seen.index(inode)}/{path.name}")
 
 
-def _open(path: Path) -> Any:
+def open_library(path: Path) -> Any:
+    """Return a library's table."""
     ffi, lib = native().ffi, native().lib
     reason = ffi.new("const char **")
     library = lib.opreg_open(_spelling(path), reason)

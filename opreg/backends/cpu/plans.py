@@ -1,17 +1,20 @@
 """Plans that end in a C kernel."""
 
+import math
+from abc import abstractmethod
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy import empty
 
-from opreg.backends.cpu.fields import elem_rule, pack, variant
+from opreg.backends.cpu.fields import elem_of, pack
 from opreg.backends.cpu.library import kernel_function
 from opreg.backends.cpu.native import native
 from opreg.backends.interface import Arrays, Backend, Plan
 from opreg.backends.key import ABSENT
 from opreg.base.workspace import allocate, converted, copied, open_workspaces
-from opreg.dtypes import CODES, Array, DType, arithmetic, as_dtype, is_bfloat16
+from opreg.dtypes import CODES, Array, DType, arithmetic, is_bfloat16
 from opreg.errors import DataError
 from opreg.shapes.tensor_type import Tensor
 from opreg.spec.binding import input_at
@@ -29,14 +32,14 @@ def _plan(resolved: Resolved, kernel: Kernel, inputs: Arrays) -> Plan:
             declared = resolved.converted_dtype(index)
             dtype = _kernel_dtype(kernel, declared)
             if not array.dtype == declared == dtype or not _layout_fits(kernel, array):
-                copies[index] = dtype
+                copies[index] = declared, dtype
     widens = any(o and _kernel_dtype(kernel, o.dtype) != o.dtype for o in resolved.outputs)
-    if copies or widens:
-        return StagedPlan(resolved, kernel, inputs, copies, widens)
-    return NativePlan(resolved, kernel, inputs)
+    layouts = tuple(None if index in copies else array for index, array in enumerate(inputs))
+    plan = KernelPlan(resolved, kernel, layouts)
+    return StagedPlan(plan, copies, widens) if copies or widens else plan
 
 
-CPU = Backend(lambda kernel: bool(kernel.source or kernel.library), _plan)
+CPU = Backend(lambda kernel: not (kernel.python or kernel.is_element), _plan)
 
 
 def _kernel_dtype(kernel: Kernel, dtype: DType) -> DType:
@@ -51,38 +54,39 @@ def _layout_fits(kernel: Kernel, array: Array) -> bool:
 
 
 class NativePlan(Plan):
-    """Allocates the outputs and makes one C call. None in `inputs` stands for a row-major copy."""
+    """Allocates outputs of these shapes and dtypes, and makes one C call."""
 
-    def __init__(
-        self, resolved: Resolved, kernel: Kernel, inputs: tuple[Array | None, ...]
-    ) -> None:
+    def __init__(self, resolved: Resolved, types: list[tuple[tuple[int, ...], DType]]) -> None:
         super().__init__(resolved)
-        spec, ffi = resolved.spec, native().ffi
-        self._kernel = kernel
-        self._types = [(t.shape, _kernel_dtype(kernel, t.dtype)) for t in resolved.outputs if t]
-        self._only_type = self._types[0] if len(self._types) == 1 else None
-        self._realigned: dict[tuple[bool, ...], NativePlan] = {}
+        self._types = types
+        self._only_type = types[0] if len(types) == 1 else None
+        self._realigned: dict[tuple[bool, ...], Plan] = {}
         self._owned: list[Any] = []
-        described = [self._describe_input(index, array) for index, array in enumerate(inputs)]
-        outputs = [
-            self._describe(t, _kernel_dtype(kernel, t.dtype)) if t else {} for t in resolved.outputs
-        ]
-        integers, reals = pack(resolved.scope, kernel)
-        elem = variant(kernel, as_dtype(resolved.scope.evaluate(elem_rule(spec, kernel))))
+
+    def _prepare(
+        self,
+        function: Any,
+        inputs: list[dict[str, Any]],
+        outputs: list[dict[str, Any]],
+        integers: Any,
+        reals: Sequence[float] = (),
+        in_place: bool = False,
+    ) -> None:
         call = {
-            "inputs": self._new("opreg_tensor[]", described),
+            "inputs": self._new("opreg_tensor[]", inputs),
             "outputs": self._new("opreg_tensor[]", outputs),
-            "input_count": len(described),
+            "input_count": len(inputs),
             "output_count": len(outputs),
-            "integers": self._new("int64_t[]", integers),
+            "integers": integers,
             "reals": self._new("double[]", reals),
         }
-        function = kernel_function(spec, kernel, elem)
         foreign = max((dtype.num for _, dtype in self._types if is_bfloat16(dtype)), default=-1)
-        self._plan = ffi.new(
-            "opreg_plan *", (function, call, spec.in_place, id(np.ndarray), foreign)
-        )
+        self._plan = self._new("opreg_plan *", (function, call, in_place, id(np.ndarray), foreign))
         self._launch = native().lib.opreg_launch
+
+    @abstractmethod
+    def _replanned(self, inputs: Arrays) -> Plan:
+        """Return a plan for the same call on other layouts."""
 
     def run(self, inputs: Arrays) -> Arrays:
         """Return the outputs in fresh arrays."""
@@ -102,7 +106,7 @@ class NativePlan(Plan):
             [copied(x, x.dtype) if bad else x for x, bad in zip(inputs, unaligned, strict=True)]
         )
         if unaligned not in self._realigned:
-            self._realigned[unaligned] = NativePlan(self.resolved, self._kernel, copies)
+            self._realigned[unaligned] = self._replanned(copies)
         return self._realigned[unaligned].run(copies)
 
     def run_into(self, inputs: Arrays, outputs: Arrays) -> Arrays:
@@ -121,25 +125,19 @@ class NativePlan(Plan):
             message = native().ffi.string(lib.opreg_last_error()).decode(errors="replace")
             raise DataError(f"{name}: {message}")
 
-    def _describe_input(self, index: int, array: Array | None) -> dict[str, Any]:
-        tensor = self.resolved.inputs[index]
-        if tensor is None:
-            return {}
-        dtype = _kernel_dtype(self._kernel, self.resolved.converted_dtype(index))
-        if input_at(self.resolved.spec, index).shape_only:
-            return self._describe(tensor, dtype) | {"dtype": 0}
+    def _describe(self, tensor: Tensor, array: Array | None = None) -> dict[str, Any]:
+        """Return an `opreg_tensor` with the strides of an array, or else row-major ones."""
+        shape = tensor.shape
         if array is None or array.flags.c_contiguous:
-            return self._describe(tensor, dtype)
-        return self._describe(tensor, dtype, [step // array.itemsize for step in array.strides])
-
-    def _describe(self, tensor: Tensor, dtype: DType, strides: Any = None) -> dict[str, Any]:
-        row_major = [Tensor(tensor.shape[axis + 1 :], dtype).size for axis in range(tensor.rank)]
+            strides = [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
+        else:
+            strides = [step // array.itemsize for step in array.strides]
         return {
-            "shape": self._new("int64_t[]", tensor.shape),
-            "strides": self._new("int64_t[]", strides or row_major),
+            "shape": self._new("int64_t[]", shape),
+            "strides": self._new("int64_t[]", strides),
             "size": tensor.size,
             "rank": tensor.rank,
-            "dtype": CODES[dtype],
+            "dtype": CODES[tensor.dtype],
             "device": native().lib.OPREG_CPU,
         }
 
@@ -148,22 +146,52 @@ class NativePlan(Plan):
         return self._owned[-1]
 
 
-class StagedPlan(Plan):
-    """Copies some inputs for a kernel, and rounds to 16 bits the outputs that it made wider."""
+class KernelPlan(NativePlan):
+    """Calls a whole kernel. None in `inputs` stands for a row-major copy."""
 
     def __init__(
-        self,
-        resolved: Resolved,
-        kernel: Kernel,
-        inputs: Arrays,
-        copies: dict[int, DType],
-        widens: bool,
+        self, resolved: Resolved, kernel: Kernel, inputs: tuple[Array | None, ...]
     ) -> None:
-        super().__init__(resolved)
-        self._steps = {i: (resolved.converted_dtype(i), dtype) for i, dtype in copies.items()}
-        self._widens = widens
-        layouts = tuple(None if index in copies else array for index, array in enumerate(inputs))
-        self._inner = NativePlan(resolved, kernel, layouts)
+        outputs = [y and Tensor(y.shape, _kernel_dtype(kernel, y.dtype)) for y in resolved.outputs]
+        super().__init__(resolved, [(y.shape, y.dtype) for y in outputs if y])
+        self._kernel = kernel
+        integers, reals = pack(resolved.scope, kernel)
+        self._prepare(
+            kernel_function(resolved.spec, kernel, elem_of(resolved, kernel)),
+            [self._describe_input(index, array) for index, array in enumerate(inputs)],
+            [self._describe(y) if y else {} for y in outputs],
+            self._new("int64_t[]", integers),
+            reals,
+            resolved.spec.in_place,
+        )
+
+    def _replanned(self, inputs: Arrays) -> Plan:
+        return KernelPlan(self.resolved, self._kernel, inputs)
+
+    def _describe_input(self, index: int, array: Array | None) -> dict[str, Any]:
+        if (x := self.resolved.inputs[index]) is None:
+            return {}
+        tensor = Tensor(x.shape, _kernel_dtype(self._kernel, self.resolved.converted_dtype(index)))
+        if input_at(self.resolved.spec, index).shape_only:
+            return self._describe(tensor) | {"dtype": 0}
+        return self._describe(tensor, array)
+
+
+class StagedPlan(Plan):
+    """Copies some inputs for a plan, and rounds to 16 bits the outputs that it made wider.
+
+    Each copy has the dtype that the spec converts it to, and then the one that the kernel takes.
+    """
+
+    def __init__(
+        self, inner: Plan, copies: dict[int, tuple[DType, DType]], widens: bool = False
+    ) -> None:
+        super().__init__(inner.resolved)
+        self._inner, self._steps, self._widens = inner, copies, widens
+
+    def output_types(self) -> dict[str, Tensor]:
+        """Return the type of each output that this call has, by name."""
+        return self._inner.output_types()
 
     def run(self, inputs: Arrays) -> Arrays:
         """Return the outputs in fresh arrays."""

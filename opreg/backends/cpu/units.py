@@ -1,16 +1,25 @@
 """The C files that wrap a kernel's source: one for each element type and instruction set.
 
-Of a spec's text only names reach them, and a name is a checked identifier.
+Of a spec's text only its inline C and its names reach them, and a name is a checked identifier.
 """
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from opreg.backends.cpu.fields import SLOTS, fields, layout, tensor_elements, variants
+from opreg.backends.cpu.fields import (
+    c_type,
+    field_values,
+    fields,
+    layout,
+    tensor_elements,
+    variants,
+)
 from opreg.backends.cpu.ingredients import companions, source_files, widest_isa
+from opreg.backends.cpu.loops import element_loops, loop_function
 from opreg.dtypes import NAMES, DType
 from opreg.errors import SpecError
 from opreg.spec.c_names import enum_constants
@@ -38,7 +47,21 @@ ISA_FLAGS: dict[str, tuple[str, ...]] = {
     "avx512": (*_AVX2, "-mavx512f", "-mavx512bw", "-mavx512dq", "-mavx512vl"),
 }
 
-_C_TYPES = {"bool": "bool", "float32": "float", "float64": "double"}
+# An element that branches on an argument, or on an operand that is one value, gets a loop for each.
+_UNSWITCH = ("--param=max-unswitch-insns=2000",)
+# The source of a unit that has its code in its own text.
+NO_FILE = Path(os.devnull)
+# What the built-in library calls the kernel that runs a chain. No op can have this name.
+WALK = "_walk"
+END_OF_PRELUDE = "opreg_packed_elem;"
+_ELEMENTS = """\
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+#pragma GCC diagnostic ignored "-Wunused-function"
+#pragma GCC diagnostic ignored "-Wint-in-bool-context"
+#include <opreg/math.h>
+#include <opreg/strip.h>
+"""
+
 _FIELD_TYPES = {"int": "int64_t", "real": "double", "ints": "opreg_ints", "elem": "elem"}
 
 
@@ -55,21 +78,58 @@ class Unit(NamedTuple):
     text: str
     ops: tuple[str, ...]
     entries: dict[str, str]
+    flags: tuple[str, ...] = ()
 
 
 def kernel_units(specs: Iterable[OpSpec], isas: Sequence[str]) -> list[Unit]:
     """Return every variant of the specs' C kernels. Specs may share a source."""
     by_source: dict[Path, list[tuple[OpSpec, Kernel]]] = defaultdict(list)
+    inline = []
     for spec in specs:
-        if spec.kernel and spec.kernel.source:
-            by_source[spec.kernel.source].append((spec, spec.kernel))
+        if spec.kernel and spec.kernel.file:
+            by_source[spec.kernel.file].append((spec, spec.kernel))
+        elif spec.kernel and spec.kernel.element_code:
+            inline.append((NO_FILE, [(spec, spec.kernel)]))
     units = []
-    for source, ops in by_source.items():
+    for source, ops in (*by_source.items(), *inline):
         files = source_files(source)
         for dtype in dict.fromkeys(dtype for op in ops for dtype in variants(*op)):
-            for isa in dict.fromkeys(widest_isa(files, isa) for isa in isas):
+            for isa in dict.fromkeys(isa_for(files, ops[0][1], isa) for isa in isas):
                 units += variant_units(source, files, ops, dtype, isa)
     return units
+
+
+def isa_for(files: Mapping[Path, bytes], kernel: Kernel, isa: str) -> str:
+    """Return the instruction set to build a kernel for, to run on this one."""
+    if not kernel.is_element:
+        return widest_isa(files, isa)
+    code = b"".join(files.values()) + (kernel.element_code or "").encode()
+    return _isa_of_elements(code.decode(errors="replace"), isa)
+
+
+def _isa_of_elements(code: str, isa: str) -> str:
+    """Memory limits an element that calls none of the costly functions in opreg/math.h."""
+    is_costly = re.search(r"\bopreg_(?!abs|max|min)", code) and "OPREG_NO_AVX512" not in code
+    return "avx2" if isa == "avx512" and not is_costly else isa
+
+
+def loops_unit(
+    ops: Sequence[tuple[OpSpec, Kernel, str]], bodies: Sequence[str], dtype: DType, isa: str
+) -> Unit:
+    """Return a unit with these ops' elements, and with a row in its table for each of the loops."""
+    codes = dict.fromkeys(code for *_, code in ops)
+    isa = _isa_of_elements("".join(codes).replace("OPREG_NO_AVX512", ""), isa)
+    names = [f"opreg_loop_{number}" for number in range(len(bodies))]
+    parts = [_prelude(dtype, isa), _ELEMENTS, *(_declarations(s, k) for s, k, _ in ops), *codes]
+    text = "\n".join([*parts, *map(loop_function, names, bodies)])
+    entries = {name: table_row(name, "", dtype, isa, name) for name in names}
+    return Unit(NO_FILE, NO_FILE, f"{NAMES[dtype]}_{isa}", isa, text, (), entries)
+
+
+def table_row(op: str, layout: str, dtype: DType, isa: str, function: str) -> str:
+    """Return C for an `opreg_entry`."""
+    kinds = f"OPREG_{NAMES[dtype].upper()}, OPREG_ISA_{isa.upper()}"
+    return f'{{"{op}", "{layout}", {kinds}, (opreg_kernel *)(void (*)(void)){function}}}'
 
 
 def variant_units(
@@ -95,7 +155,10 @@ def _kernel_unit(
 ) -> Unit:
     """Return one variant of a source that holds the kernels of these ops."""
     suffix = f"{NAMES[dtype]}_{isa}"
-    parts = [_prelude(dtype, isa), *(_declarations(*op) for op in ops), _include(source)]
+    has_elements = any(kernel.is_element for _, kernel in ops)
+    parts = [_prelude(dtype, isa), *[_ELEMENTS] * has_elements, *(_declarations(*op) for op in ops)]
+    inline = ops[0][1].element_code if ops else None
+    parts.append(f'#line 1 "element_code"\n{inline}\n' if inline else _include(source))
     if not all(dtype in variants(*op) for op in ops):
         # A shared source may define kernels, or leave some undefined, that this type does not use.
         parts.insert(0, '#pragma GCC diagnostic ignored "-Wunused-function"')
@@ -103,14 +166,15 @@ def _kernel_unit(
     for spec, kernel in ops:
         if dtype in variants(spec, kernel):
             function = f"opreg_{spec.name}_{suffix}"
-            parts += [*_guards(spec), _entry_point(function, spec, kernel, restricts)]
-            entries[function] = (
-                f'{{"{spec.name}", "{layout(spec, kernel)}", OPREG_{NAMES[dtype].upper()},'
-                f" OPREG_ISA_{isa.upper()}, {function}}}"
-            )
-    return Unit(
-        source, source, suffix, isa, "\n".join(parts), tuple(s.name for s, _ in ops), entries
-    )
+            parts += _guards(spec)
+            if kernel.is_element:
+                parts += ['#line 1 "the loop that calls it"'] * bool(inline)
+                parts += element_loops(function, spec, kernel, dtype)
+            else:
+                parts.append(_entry_point(function, spec, kernel, restricts))
+            entries[function] = table_row(spec.name, layout(spec, kernel), dtype, isa, function)
+    names, flags = tuple(spec.name for spec, _ in ops), _UNSWITCH * has_elements
+    return Unit(source, source, suffix, isa, "\n".join(parts), names, entries, flags)
 
 
 def helper_unit(source: Path, dtype: DType, isa: str) -> Unit:
@@ -118,18 +182,23 @@ def helper_unit(source: Path, dtype: DType, isa: str) -> Unit:
     return _kernel_unit(source, (), dtype, isa)
 
 
-def table_source(units: Iterable[Unit], origins: Mapping[str, str] = {}) -> str:
+def table_source(units: Sequence[Unit], origins: Mapping[str, str] = {}) -> str:
     """Return the C for the one symbol that a library exports.
 
     `origins` says, by op, what it was built from. That goes in a row with no dtype and no kernel.
     """
     entries = {function: row for unit in units for function, row in unit.entries.items()}
+    kinds = {
+        function: "opreg_loop" if f"char *{function}(" in unit.text else "opreg_kernel"
+        for unit in units
+        for function in unit.entries
+    }
     rows = [*entries.values()]
     rows += [f'{{"{op}", {_c_string(text)}, 0, 0, NULL}}' for op, text in origins.items()]
     return "\n".join(
         [
-            "#include <opreg.h>",
-            *(f"opreg_kernel {function};" for function in entries),
+            "#include <opreg/strip.h>",
+            *(f"{kind} {function};" for function, kind in kinds.items()),
             "static const opreg_entry opreg_entries[] = {",
             *(f"    {row}," for row in rows),
             "};",
@@ -143,10 +212,6 @@ def _c_string(text: str) -> str:
     return '"' + "".join(f"\\{byte:03o}" for byte in text.encode()) + '"'
 
 
-def _c_type(dtype: DType | str) -> str:
-    return dtype if isinstance(dtype, str) else _C_TYPES.get(NAMES[dtype], f"{NAMES[dtype]}_t")
-
-
 def _prelude(dtype: DType, isa: str) -> str:
     return f"""\
 #include <opreg.h>
@@ -156,8 +221,8 @@ def _prelude(dtype: DType, isa: str) -> str:
 #define OPREG_ELEM_IS_FLOAT {int(dtype.kind == "f")}
 #define OPREG_ELEM_IS_SIGNED {int(dtype.kind in "fi")}
 #define OPREG_ISA_NAME {isa}
-typedef {_c_type(dtype)} elem;
-typedef union {{ int64_t bits; elem value; }} opreg_packed_elem;
+typedef {c_type(dtype)} elem;
+typedef union {{ int64_t bits; elem value; }} {END_OF_PRELUDE}
 """
 
 
@@ -174,16 +239,21 @@ def _declarations(spec: OpSpec, kernel: Kernel) -> str:
     if spec.name == "opreg":
         lines.append("#define opreg_kernel opreg_kernel_ /* as opreg.h has a type of that name */")
     lines.append("typedef struct {")
-    for index, (name, pointee) in enumerate(tensor_elements(spec, kernel)):
+    for index, (name, pointee) in enumerate(
+        () if kernel.is_element else tensor_elements(spec, kernel)
+    ):
         if _is_variadic(spec, index):
             lines.append(f"    opreg_tensors {name};")
         elif pointee is None:
             lines.append(f"    opreg_tensor {name};")
         else:
-            data = f"{'const ' * (index < len(spec.inputs))}{_c_type(pointee)} *data"
+            data = f"{'const ' * (index < len(spec.inputs))}{c_type(pointee)} *data"
             members = f"{data}; const int64_t *shape, *strides; int64_t size; int32_t rank;"
             lines.append(f"    struct {{ {members} }} {name};")
     lines += [f"    {_FIELD_TYPES[holds]} {name};" for name, holds in fields(spec, kernel)]
+    if kernel.is_element:
+        nothing = ["    char opreg_none_;"] * (not fields(spec, kernel))
+        return "\n".join([*lines, *nothing, f"}} {spec.name}_args;\n"])
     lines.append(f"}} {spec.name}_args;")
     signature = f"{spec.name}_kernel(const opreg_call *call, const {spec.name}_args *args)"
     return "\n".join([*lines, f"static int {signature};\n"])
@@ -218,19 +288,7 @@ def _entry_point(function: str, spec: OpSpec, kernel: Kernel, restricts: bool) -
             pointers.append(f"{tensor}.data")
             parts = (f"{tensor}.{part}" for part in ("shape", "strides", "size", "rank"))
             members.append(f"{{opreg_data_{index}, {', '.join(parts)}}}")
-    slot = real = 0
-    for _, holds in fields(spec, kernel):
-        integer = f"call->integers[{slot}]"
-        members.append(
-            {
-                "int": integer,
-                "real": f"call->reals[{real}]",
-                "ints": f"{{call->integers + {integer}, call->integers[{slot + 1}]}}",
-                "elem": f"(opreg_packed_elem){{{integer}}}.value",
-            }[holds]
-        )
-        slot += SLOTS[holds]
-        real += holds == "real"
+    members += field_values(spec, kernel, "call")
     body = "".join(f"        {member},\n" for member in members)
     return (
         f"static inline int {function}_({', '.join(parameters)}) {{\n"

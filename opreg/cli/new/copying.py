@@ -11,6 +11,7 @@ from opreg.backends.cpu.ingredients import source_files
 from opreg.cli.new.pruning import pruned_c, pruned_python
 from opreg.errors import ArgumentError
 from opreg.shapes.expression import Expression
+from opreg.spec.body import Body
 from opreg.spec.c_names import enum_constants
 from opreg.spec.kernel import Kernel
 from opreg.spec.model import OpSpec
@@ -61,6 +62,8 @@ class _Copy:
     def _plain(self, value: Any) -> Any:
         if isinstance(value, Kernel):
             return self._kernel(value)
+        if isinstance(value, Body):
+            return self._plain(value.function or value.entries)
         if isinstance(value, Model):
             return self._fields(value)
         if isinstance(value, dict):
@@ -75,13 +78,16 @@ class _Copy:
         raise ArgumentError(f"{self._spec.name} cannot be copied: {value!r} is not in a file")
 
     def _kernel(self, kernel: Kernel) -> dict[str, Any]:
-        fields = self._fields(kernel, ("source", "library", "python"))
+        fields = self._fields(kernel, ("source", "element", "element_code", "library", "python"))
+        if kernel.element_code:
+            file = self._add(self._free(self._name, ".c"), self._renamed_c(kernel.element_code))
+            return {"element": file} | fields
         if kernel.python:
             return {"python": self._python(kernel.python, self._free("kernel", ".py"))} | fields
-        if not kernel.source or not kernel.source.is_file():
+        if not kernel.file or not kernel.file.is_file():
             raise ArgumentError(f"{self._spec.name} cannot be copied: it came without its C source")
         main = self._free(self._name, ".c")
-        paths = [*source_files(kernel.source)]
+        paths = [*source_files(kernel.file)]
         places = {path.resolve(): f"{main[:-2]}_parts/{path.name}" for path in paths[1:]}
         if len({*places.values()}) < len(places):
             raise ArgumentError(
@@ -89,7 +95,10 @@ class _Copy:
             )
         for path in paths:
             is_main = path is paths[0]
-            text = pruned_c(_read(path), f"{self._spec.name}_kernel") if is_main else _read(path)
+            text = _read(path)
+            text = (
+                pruned_c(text, f"{self._spec.name}_kernel") if is_main and kernel.source else text
+            )
 
             def relocated(match: re.Match[str], path: Path = path) -> str:
                 found = (places.get((p.parent / match[2]).resolve()) for p in (path, paths[0]))
@@ -98,11 +107,13 @@ class _Copy:
 
             text = re.sub(r'(#\s*include\s*|OPREG_WITH_SOURCE\()"([^"\n]+)"', relocated, text)
             self._add(main if is_main else places[path.resolve()], self._renamed_c(text))
-        return {"source": main} | fields
+        return {"source" if kernel.source else "element": main} | fields
 
     def _renamed_c(self, text: str) -> str:
         old, new = self._spec.name, self._name
-        names = {f"{old}_{part}": f"{new}_{part}" for part in ("kernel", "args")}
+        names = {
+            f"{old}_{part}": f"{new}_{part}" for part in ("kernel", "element", "fault", "args")
+        }
         for argument in self._spec.arguments:
             names |= {c: new.upper() + c[len(old) :] for c in enum_constants(self._spec, argument)}
         return re.sub(r"\w+", lambda word: names.get(word[0], word[0]), text)

@@ -12,17 +12,17 @@ import numpy as np
 
 from opreg.backends.cpu.native import on_one_thread
 from opreg.backends.key import with_absent
-from opreg.backends.planner import plan_for
 from opreg.dtypes import DType, as_dtype
 from opreg.errors import ArgumentError, ShapeError, about
 from opreg.interop.bridge import Bridged, as_theirs, bind_call
 from opreg.interop.dask.shipping import Shipped
-from opreg.program.tracer import as_result
+from opreg.program.planner import plan_for
 from opreg.spec.binding import Arguments, input_name
 from opreg.spec.independence import independent_axes
 from opreg.spec.inference import resolve_call
 from opreg.spec.operands import as_array
 from opreg.spec.registry import Registry, chosen
+from opreg.spec.tracer import as_result
 
 arrays: Any = dask.array
 
@@ -61,7 +61,11 @@ def _call(shipped: Shipped, /, *values: Any, **named: Any) -> Any:
             operands += [None, None]
             continue
         if not shared and x.npartitions > 1:
-            hint = "" if spec.independent else ", or declare `independent` axes in the spec"
+            hint = (
+                ""
+                if spec.independent or spec.body
+                else ", or declare `independent` axes in the spec"
+            )
             raise ArgumentError(
                 f"{spec.name}: this call is independent along no axis, so it cannot be split, but"
                 f" {input_name(spec, index)} has {x.npartitions} chunks; if it fits in one worker's"

@@ -14,14 +14,14 @@ from opreg.calls.functions import make_function
 from opreg.errors import ArgumentError, about
 from opreg.interop.bridge import Bridged, as_theirs
 from opreg.interop.torch import schema
-from opreg.program.gradient import input_gradients
-from opreg.program.tracer import Tracer, as_result
+from opreg.program.backward import gradient_dtypes, gradients_by, outputs_read
 from opreg.shapes.tensor_type import Tensor
 from opreg.spec.binding import bind, by_parameters, name_inputs, parameters, spread_inputs
 from opreg.spec.model import OpSpec
 from opreg.spec.operands import refuse_device
 from opreg.spec.registry import Registry, chosen, default_registry
 from opreg.spec.resolution import Resolved, resolve
+from opreg.spec.tracer import Tracer, as_result
 from opreg.spec.vocabulary import Vocabulary
 
 _MOST_SPELLINGS = 256
@@ -66,7 +66,7 @@ class _Operator(Tracer):
     ) -> None:
         super().__init__(vocabulary)
         self._spec, self._registry = spec, registry
-        # The ops that its gradient has called so far.
+        # The ops that its backward pass has called so far.
         self._callees: dict[OpSpec, _Operator] = {}
         self._parameters = parameters(spec)
         self._arguments = [spec.arguments.get(name) for name in self._parameters]
@@ -186,11 +186,9 @@ class _Operator(Tracer):
     def _keep(self, ctx: Any, inputs: Sequence[Any], output: Any) -> None:
         """An output is kept only if a rule reads it, so that the caller may change it in place."""
         tensors, ctx.arguments = self._split(inputs)
-        read = {name for rule in self._spec.gradient.values() for name in rule.reads}
         outputs = output if isinstance(output, list | tuple) else [output]
-        is_read = any(declared.name in read for declared in self._spec.outputs)
         ctx.count = len(tensors)
-        ctx.save_for_backward(*tensors, *(outputs if is_read else ()))
+        ctx.save_for_backward(*tensors, *(outputs if outputs_read(self._spec) else ()))
 
     def _backward(self, ctx: Any, gradient: Any) -> tuple[Any, ...]:
         spec, seeds = self._spec, gradient if isinstance(gradient, list | tuple) else [gradient]
@@ -198,19 +196,15 @@ class _Operator(Tracer):
         needed = dict(zip(self._parameters, ctx.needs_input_grad, strict=False))
         wanted = spread_inputs(spec, [needed.get(declared.name) for declared in spec.inputs])
         resolved = self._resolve(inputs, ctx.arguments)
-        found = input_gradients(self, resolved, inputs, outputs or seeds, seeds, wanted)
-        # A gradient of 0 is spelled out, so that the input still gets one.
-        results = [
-            torch.zeros_like(x) if w and g is None else g
-            for x, w, g in zip(inputs, wanted, found, strict=True)
-        ]
+        dtypes = gradient_dtypes([x and x.dtype for x in resolved.inputs], wanted)
+        results = gradients_by(self, resolved, dtypes, inputs, outputs, seeds)
         named = {
             n: list(g) if isinstance(g, tuple) else g for n, g in name_inputs(spec, results).items()
         }
         return tuple(map(named.get, needed))
 
     def apply(self, spec: OpSpec, /, *values: Any, **named: Any) -> Any:
-        """Call an op that a gradient names."""
+        """Call an op that makes its gradients."""
         if spec not in self._callees:
             self._callees[spec] = _operator(spec, self._registry, self.vocabulary)
         return self._callees[spec].call(values, named)

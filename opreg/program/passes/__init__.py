@@ -3,21 +3,35 @@
 They know an op only by its spec's traits.
 """
 
+from opreg.program.fusion import fuse, use_formulas
+from opreg.program.passes.bodies import inline_bodies
 from opreg.program.passes.channels_last import keep_channels_last
 from opreg.program.passes.epilogue import fuse_epilogues
 from opreg.program.passes.folding import Folded, fold_constants
 from opreg.program.passes.idioms import recognise_idioms
 from opreg.program.passes.prepared import use_prepared_forms
-from opreg.program.passes.weights import share_derived_weights
+from opreg.program.passes.sharing import share_repeats
+from opreg.program.passes.simplifying import simplify
 from opreg.program.rewriting import Draft
 
 
 def apply_passes(draft: Draft, folded: Folded) -> None:
     """Apply every pass."""
-    fold_constants(draft, folded)
-    share_derived_weights(draft)
+    draft.prune()
+    inline_bodies(draft)
+    _tidy(draft, folded)
     recognise_idioms(draft)
     if use_prepared_forms(draft):
         keep_channels_last(draft)
         fold_constants(draft, folded)
     fuse_epilogues(draft)
+    if use_formulas(draft):
+        _tidy(draft, folded)
+    fuse(draft)
+
+
+def _tidy(draft: Draft, folded: Folded) -> None:
+    fold_constants(draft, folded)
+    if simplify(draft):
+        fold_constants(draft, folded)
+    share_repeats(draft)

@@ -9,11 +9,11 @@ from typing import Any
 
 from opreg.program.call import Call
 from opreg.program.rewriting import Draft
-from opreg.program.tracer import Value
 from opreg.shapes.functions import moved_last
 from opreg.spec.arguments import LISTS
 from opreg.spec.binding import input_at
 from opreg.spec.resolution import REFUSALS
+from opreg.spec.tracer import Value
 
 
 def keep_channels_last(draft: Draft) -> None:
@@ -89,7 +89,8 @@ def _channels_last_form(call: Call) -> tuple[list[str], dict[str, Any]] | None:
     if spec.independent != "all" or len(spec.outputs) > 1 or knows_axes:
         return None
     # A smaller input is known to broadcast on any axis only if the result's shape reads it.
-    stretched = resolved.scope.case(spec.outputs[0].shape)[1].reads
+    rule = spec.outputs[0].shape
+    stretched = resolved.scope.case(rule)[1].reads if rule else ()
     for index, x in enumerate(call.inputs):
         fits = x is None or x.size == 1 or x.shape == call.outputs[0].shape
         if not fits and input_at(spec, index).name not in stretched:

@@ -7,8 +7,8 @@ import numpy as np
 
 from opreg.program.call import Call, data_of, is_fixed
 from opreg.program.rewriting import Draft
-from opreg.program.tracer import Value
 from opreg.spec.binding import name_inputs
+from opreg.spec.tracer import Value
 
 # The step that each of these functions is, when one operand is a constant.
 _STEPS: dict[Any, str] = {"multiply": "scale", "add": "shift", "maximum": "low", "minimum": "high"}

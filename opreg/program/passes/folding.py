@@ -11,7 +11,7 @@ from opreg.dtypes import Array
 from opreg.program.call import Call, is_fixed
 from opreg.program.constants import evaluate
 from opreg.program.rewriting import Draft
-from opreg.program.tracer import Value
+from opreg.spec.tracer import Value
 
 # Results by key, so that a graph's programs share them for as long as any program lives.
 # A WeakValueDictionary would run Python code as each one goes, and there a Ctrl-C is lost.
@@ -28,9 +28,7 @@ def fold_constants(draft: Draft, folded: Folded) -> None:
         if not all(map(is_fixed, call.inputs)):
             return None
         read, made = (sum(x.size for x in values) for values in (call.reads(), call.outputs))
-        if (
-            made > _MOST_GROWTH * read + _SMALL and not call.prepares
-        ) or not call.plan().is_contained:
+        if (made > _MOST_GROWTH * read + _SMALL and not call.prepares) or not call.is_contained:
             return None
         parts = (id(call.op), arguments_key(call.arguments), [x.origin.key for x in call.reads()])
         absent = [x is None for x in call.inputs]

@@ -6,7 +6,7 @@ from typing import Any
 from opreg.dtypes import is_float
 from opreg.program.call import Call, data_of, is_fixed
 from opreg.program.rewriting import Draft
-from opreg.program.tracer import Value
+from opreg.spec.tracer import Value
 from opreg.spec.traits import Function
 
 

@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from opreg.errors import SpecError, about
+from opreg.errors import about
 from opreg.program.call import Call, is_fixed
 from opreg.program.rewriting import Draft
-from opreg.program.rules import RuleTracer
-from opreg.program.tracer import Value
-from opreg.spec.resolution import REFUSALS
+from opreg.program.rules import other_form
+from opreg.spec.tracer import Value
 
 # The ops of a prepared form may have prepared forms in turn.
 _MOST_ROUNDS = 4
@@ -21,18 +20,9 @@ def use_prepared_forms(draft: Draft) -> bool:
             count = len(draft.calls)
             if not _is_derived(call.given[name]):
                 continue
-            assert call.resolved is not None
-            tracer, y = RuleTracer(draft, call.resolved), call.outputs[0]
             with about(f"{call.op.name}: traits.prepared.{name}"):
-                try:
-                    result = tracer.evaluate(rule, call.inputs)
-                except REFUSALS:
+                if (prepared := other_form(draft, call, rule)) is None:
                     continue
-                if result is None:
-                    continue
-                if not isinstance(result, Value) or result.shape != y.shape:
-                    raise SpecError(f"it must give None, or a tensor of shape {list(y.shape)}")
-            prepared: Value = tracer.tensor_of(result, y.dtype)
             for added in draft.calls[count:]:
                 added.prepares = True
             if all(map(_can_run, draft.calls[count:])):

@@ -3,6 +3,7 @@
 from typing import Any
 
 from opreg.backends.cpu.plans import CPU
+from opreg.backends.cpu.walks import ELEMENTS
 from opreg.backends.interface import Arrays, Plan
 from opreg.backends.key import arguments_key, layout, plan_key, with_none
 from opreg.backends.python import PYTHON
@@ -14,7 +15,7 @@ from opreg.spec.inference import resolve_call
 from opreg.spec.model import OpSpec
 from opreg.spec.resolution import Resolved
 
-BACKENDS = (CPU, PYTHON)
+BACKENDS = (CPU, ELEMENTS, PYTHON)
 MAX_PLANS = 4096
 
 # By `plan_key`. A plain dict needs no lock, and a hit does no bookkeeping; in return it is emptied
@@ -47,6 +48,13 @@ def make_plan(
 ) -> Plan:
     """Check a bound call, unless it comes resolved, and give it to its kernel's back end."""
     resolved = resolved or resolve_call(spec, with_none(inputs), arguments)
+    if resolved.runs_body:
+        # Imported late, as a body's plan is made of other ops' plans.
+        from opreg.program.body_plan import plan_body
+
+        _ = resolved.trace  # whose errors already name the op
+        with about(spec.name):
+            return plan_body(resolved, inputs)
     with about(spec.name):
         if (kernel := resolved.kernel) is None:
             raise KernelError("this op has no kernel for this call; opreg.infer works without one")
