@@ -105,6 +105,12 @@ def _rotary(size: int) -> list[Any]:
     return [*normal(2, batch * heads // 4, length // 16, 64), *normal(2, length // 16, 64)]
 
 
+def _labelled(size: int) -> list[Any]:
+    logits, labels = _matrices(2, size)
+    # At exactly 0 the libraries take different slopes for relu and abs.
+    return [np.where(logits == 0, 1, logits), (labels > 0).astype("float32")]
+
+
 FORMULAS = [
     Formula(swiglu, lambda n: _matrices(2, n), 2),
     Formula(geglu, lambda n: _matrices(2, n), 2),
@@ -117,5 +123,5 @@ FORMULAS = [
     Formula(masked_softmax, lambda n: [(x := _matrices(2, n))[0], x[1] > -1], 1),
     Formula(rotary, _rotary, 2),
     Formula(lstm_gates, lambda n: _matrices(5, n), 5),
-    Formula(logistic_loss, lambda n: [(x := _matrices(2, n))[0], (x[1] > 0).astype("float32")], 1),
+    Formula(logistic_loss, _labelled, 1),
 ]

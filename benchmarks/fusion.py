@@ -74,7 +74,8 @@ def by_opreg(formula: Formula, inputs: list[Any], seeds: list[Any] | None) -> Ru
     if seeds is None:
         return lambda: _tuple(op(*inputs))
     built = opreg.DynamicCustomOp.builder(op.__name__).add_inputs(*inputs).build()
-    return lambda: (*opreg.execute(built), *opreg.vjp(built, *seeds)[: formula.trained])
+    trained = range(formula.trained)
+    return lambda: opreg.execute(built) + opreg.vjp(built, *seeds, inputs=trained)[: len(trained)]
 
 
 def _by_torch(

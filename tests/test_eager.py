@@ -73,3 +73,23 @@ def test_a_gradient_cannot_branch_on_an_equality(scratch_registry):
     opreg.register(scratch_registry["abs"].replace(gradient={"x": rule}), replace=True)
     with pytest.raises(opreg.OpError, match="cannot branch on a tensor"):
         opreg.vjp(op_of("abs", [0.0]), [1.0])
+
+
+def test_only_the_inputs_asked_for_get_a_gradient():
+    op, g = op_of("multiply", [1.0, 2.0], [3.0, 4.0]), np.array([1.0, 10.0])
+    for _ in range(2):
+        assert opreg.vjp(op, g, inputs=[1])[0] is None
+        assert opreg.vjp(op, g, inputs=[1])[1].tolist() == [1, 20]
+        assert opreg.vjp(op, g, inputs=range(1))[0].tolist() == [3, 40]
+        assert opreg.vjp(op, g, inputs=()) == (None, None)
+    with pytest.raises(opreg.OpError, match="multiply: there is no input 2 among its 2"):
+        opreg.vjp(op, g, inputs=[2])
+    with pytest.raises(opreg.OpError, match="inputs must list positions"):
+        opreg.vjp(op, g, inputs="x")
+
+
+def test_a_repeated_call_follows_the_layout_and_dtype_of_its_gradients():
+    op = op_of("exp", np.zeros((2, 2)))
+    g = np.array([[1.0, 2.0], [3.0, 4.0]])
+    for seed in (g, g.T, g.astype("float32"), g.astype(">f8"), np.broadcast_to(g[0], (2, 2))) * 2:
+        np.testing.assert_array_equal(opreg.vjp(op, seed)[0], seed.astype(float), strict=True)

@@ -1,7 +1,7 @@
 """The key of a plan: the parts of a call that it depends on, in a form that is quick to hash."""
 
 import marshal
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from itertools import chain
 from operator import attrgetter
 from types import SimpleNamespace
@@ -38,7 +38,7 @@ def arguments_key(arguments: Arguments) -> bytes:
     return exact(tuple(arguments.values()))
 
 
-def plan_key(spec: OpSpec, arguments: bytes, layouts: Iterable[Any]) -> tuple[Any, ...]:
+def plan_key(spec: OpSpec, arguments: Hashable, layouts: Iterable[Any]) -> tuple[Any, ...]:
     """Return all that making a plan reads. It is flat, which is quicker to hash and to compare."""
     return (spec, arguments, *chain.from_iterable(layouts))
 

@@ -1,16 +1,14 @@
 """The plan for a call of a body: the optimised program of the ops that it applies."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
-from operator import itemgetter
-from typing import Any
 
 from opreg.backends.interface import Arrays, Plan
 from opreg.backends.key import ABSENT
 from opreg.dtypes import as_dtype
 from opreg.errors import DataError, OpError, reword
 from opreg.program.call import Call
-from opreg.program.executable import Executable
+from opreg.program.executable import Executable, picker
 from opreg.program.passes import apply_passes
 from opreg.program.passes.bodies import expanded
 from opreg.program.rewriting import Draft
@@ -54,10 +52,6 @@ class BodyPlan(Plan):
             raise
 
 
-def _picker(places: Sequence[int]) -> Callable[[Arrays], Any]:
-    return itemgetter(*places) if places[1:] else itemgetter(slice(places[0], places[0] + 1))
-
-
 class _OneStep(BodyPlan):
     """`operands` are places among the inputs and then the constants; `order`, among its outputs."""
 
@@ -71,10 +65,10 @@ class _OneStep(BodyPlan):
     ) -> None:
         super().__init__(resolved, executable)
         self._step, self._constants = executable.steps[0].plan, constants
-        self._operands = _picker(
+        self._operands = picker(
             [at if at >= 0 else at + len(constants) + len(resolved.inputs) for at in operands]
         )
-        self._results, self._places = _picker(order), _picker([*map(order.index, sorted(order))])
+        self._results, self._places = picker(order), picker([*map(order.index, sorted(order))])
 
     def run(self, inputs: Arrays) -> Arrays:
         """Return the outputs in fresh arrays."""

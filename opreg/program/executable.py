@@ -1,6 +1,7 @@
 """A program, planned and ready to be repeated."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,14 @@ from opreg.program.call import data_of, is_fixed
 from opreg.program.memory import place_buffers
 from opreg.program.rewriting import Draft
 from opreg.spec.tracer import Value
+
+
+def picker(places: Sequence[int]) -> Callable[[Sequence[Any]], tuple[Any, ...]]:
+    """Return a function that gives the items at these places, as a tuple."""
+    if len(places) == 1:
+        (place,) = places
+        return lambda items: (items[place],)
+    return itemgetter(*places)
 
 
 class Step(NamedTuple):
@@ -43,6 +52,7 @@ class Executable:
             self.steps.append(
                 Step(call.subject, plan, slots_of(call.inputs), slots_of(call.outputs))
             )
+        self._wired = [(s.subject, s.plan, picker(s.inputs), picker(s.outputs)) for s in self.steps]
         results = slots_of(draft.results)
         values = [(slot, value) for value, slot in slots.items() if value is not None]
         self._fixed: list[Any] = [ABSENT, *(data_of(x) if is_fixed(x) else None for _, x in values)]
@@ -77,8 +87,8 @@ class Executable:
                 else np.ndarray(shape, dtype, arena, offset)
             )
         try:
-            for subject, plan, inputs, outputs in self.steps:  # noqa: B007
-                plan.run_into(tuple([slots[i] for i in inputs]), tuple([slots[i] for i in outputs]))
+            for subject, plan, inputs, outputs in self._wired:  # noqa: B007
+                plan.run_into(inputs(slots), outputs(slots))
         except OpError as error:
             reword(error, subject)
             raise

@@ -1,5 +1,6 @@
 """Has a back end make the plan for a call, and remembers it."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from opreg.backends.cpu.plans import CPU
@@ -37,6 +38,11 @@ def plan_for(
     keys = [plan_key(spec, key, map(layout, inputs)) for key in spellings]
     # A plan outlives this call, and holds numbers that are computed and rounded as it is made.
     plan = plans.get(keys[0]) or in_standard_mode(make_plan, spec, inputs, arguments, resolved)
+    return keep(plan, keys)
+
+
+def keep(plan: Plan, keys: Sequence[tuple[Any, ...]]) -> Plan:
+    """Remember a plan under each of these keys, and return it."""
     if len(plans) + len(keys) > MAX_PLANS:
         plans.clear()
     plans.update(dict.fromkeys(keys, plan))

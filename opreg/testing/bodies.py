@@ -90,7 +90,7 @@ def by_twins(
         ]
         if rounding and not (spec.kernel and (spec.kernel.is_element or spec.kernel.by_width)):
             # A sum errs by some places of its terms, which may be far more than of its result.
-            pairs = zip(given, inner.inputs, strict=True)
+            pairs: Any = zip(given, inner.inputs, strict=True)
             given = [rounding(x, step, t.dtype) if t and is_float(t.dtype) else x for x, t in pairs]
         results: Sequence[Any]
         if step.is_implicit:

@@ -10,6 +10,8 @@ from opreg.spec.model import OpSpec
 from opreg.spec.tensors import allowed_dtypes
 
 _SIGNATURE = "(const opreg_strip *opreg_s)"
+_MOST_LANES = 64
+_KEEP_PACE = '__asm__("" : : "r"(opreg_pace));'
 
 
 class Statement(NamedTuple):
@@ -43,8 +45,13 @@ def loop_source(
     statements: Sequence[Statement],
     stored: Iterable[int],
     faults: bool = False,
+    pace: str = "",
 ) -> str:
-    """Return the body of an `opreg_loop`. Its own names start as no op's element may."""
+    """Return the body of an `opreg_loop`. Its own names start as no op's element may.
+
+    `pace` is a narrow C type. A compiler takes as many elements at a time as fill a vector of a
+    loop's narrowest type, so one more value of that type has it interleave several vectors' work.
+    """
     head: list[str] = []
     reads: list[str] = []
     work = []
@@ -68,8 +75,14 @@ def loop_source(
         statement = statements[at - len(inputs)]
         head.append(f"{_stored(statement.dtype)} *opreg_q{at} = opreg_s->data[{place}];")
         work.append(f"opreg_q{at}[opreg_i] {'+' * statement.adds}= opreg_v{at};")
-    lines = ["const int64_t opreg_n = opreg_s->count;", *head, "#pragma omp simd"]
-    return "\n    ".join(["{", *lines, *_loop([*reads, *work]), "return NULL;"]) + "\n}\n"
+    head.insert(0, "const int64_t opreg_n = opreg_s->count;")
+    start = "0"
+    if pace:
+        start = f"(opreg_n & -{_MOST_LANES})"
+        head += [f"{pace} opreg_pace = 0;", "#pragma omp simd reduction(+:opreg_pace)"]
+        head += [*_loop([*reads, *work, "opreg_pace++;"], end=start), _KEEP_PACE]
+    lines = [*head, "#pragma omp simd", *_loop([*reads, *work], start), "return NULL;"]
+    return "\n    ".join(["{", *lines]) + "\n}\n"
 
 
 def loop_function(name: str, body: str, linkage: str = "") -> str:
@@ -94,8 +107,8 @@ def element_loops(function: str, spec: OpSpec, kernel: Kernel, elem: DType) -> I
     yield loop_function(function, body().replace("{", "{" + choices, 1))
 
 
-def _loop(lines: Sequence[str]) -> list[str]:
-    head = "for (int64_t opreg_i = 0; opreg_i < opreg_n; opreg_i++) {"
+def _loop(lines: Sequence[str], start: str = "0", end: str = "opreg_n") -> list[str]:
+    head = f"for (int64_t opreg_i = {start}; opreg_i < {end}; opreg_i++) {{"
     return [head, *(f"    {line}" for line in lines), "}"]
 
 

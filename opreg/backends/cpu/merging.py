@@ -145,9 +145,10 @@ def _draft(run: Sequence[Step], readers: Counter[Slot], height: int) -> tuple[St
             statement = statement._replace(op=op, start=(integers, reals), known=own_integers)
             integers, reals = integers + len(own_integers), reals + len(own_reals)
         statements.append(statement)
-    source = loop_source(
-        [x.dtype for x in operands], singles, statements, map(number.__getitem__, results)
-    )
+    dtypes, stored = [x.dtype for x in operands], map(number.__getitem__, results)
+    # Without four vectors at a time, exp and its like wait for each other's results.
+    pace = "uint16_t" if any(y.dtype.itemsize == 8 for y in made) else "uint8_t"
+    source = loop_source(dtypes, singles, statements, stored, pace=pace)
     return (merged, source) if len(operands) + len(results) <= _MOST_SLOTS else None
 
 

@@ -3,6 +3,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Sequence
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -91,11 +92,13 @@ class NativePlan(Plan):
     def run(self, inputs: Arrays) -> Arrays:
         """Return the outputs in fresh arrays."""
         outputs: Arrays
-        if self._only_type and not _open_workspaces():
+        if _open_workspaces():
+            outputs = tuple(starmap(allocate, self._types))
+        elif self._only_type:
             shape, dtype = self._only_type
             outputs = (empty(shape, dtype),)
         else:
-            outputs = tuple([allocate(shape, dtype) for shape, dtype in self._types])
+            outputs = tuple(starmap(empty, self._types))
         status = self._launch(self._plan, id(inputs), id(outputs))
         if not status:
             return outputs
