@@ -99,7 +99,7 @@ def field_values(
             "int": str(known[slot]) if known and is_choice else integer,
             "real": f"{holder}->reals[{real}]",
             "ints": f"{{{holder}->integers + {first} + {integer}, {count}}}",
-            "elem": f"(opreg_packed_elem){{{integer}}}.value",
+            "elem": f"((opreg_packed_elem){{{integer}}}).value",
         }[holds]
         slot += SLOTS[holds]
         real += holds == "real"

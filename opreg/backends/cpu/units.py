@@ -6,23 +6,20 @@ Of a spec's text only its inline C and its names reach them, and a name is a che
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from opreg.backends.cpu.declarations import declarations, entry_point, guards
 from opreg.backends.cpu.fields import (
     c_type,
-    field_values,
-    fields,
     layout,
-    tensor_elements,
     variants,
 )
 from opreg.backends.cpu.ingredients import companions, source_files, widest_isa
 from opreg.backends.cpu.loops import element_loops, loop_function
 from opreg.dtypes import NAMES, DType
 from opreg.errors import SpecError
-from opreg.spec.c_names import enum_constants
 from opreg.spec.kernel import Kernel
 from opreg.spec.model import OpSpec
 
@@ -61,8 +58,6 @@ _ELEMENTS = """\
 #include <opreg/math.h>
 #include <opreg/strip.h>
 """
-
-_FIELD_TYPES = {"int": "int64_t", "real": "double", "ints": "opreg_ints", "elem": "elem"}
 
 
 class Unit(NamedTuple):
@@ -120,7 +115,7 @@ def loops_unit(
     codes = dict.fromkeys(code for *_, code in ops)
     isa = _isa_of_elements("".join(codes).replace("OPREG_NO_AVX512", ""), isa)
     names = [f"opreg_loop_{number}" for number in range(len(bodies))]
-    parts = [_prelude(dtype, isa), _ELEMENTS, *(_declarations(s, k) for s, k, _ in ops), *codes]
+    parts = [_prelude(dtype, isa), _ELEMENTS, *(declarations(s, k) for s, k, _ in ops), *codes]
     text = "\n".join([*parts, *map(loop_function, names, bodies)])
     entries = {name: table_row(name, "", dtype, isa, name) for name in names}
     return Unit(NO_FILE, NO_FILE, f"{NAMES[dtype]}_{isa}", isa, text, (), entries)
@@ -156,7 +151,7 @@ def _kernel_unit(
     """Return one variant of a source that holds the kernels of these ops."""
     suffix = f"{NAMES[dtype]}_{isa}"
     has_elements = any(kernel.is_element for _, kernel in ops)
-    parts = [_prelude(dtype, isa), *[_ELEMENTS] * has_elements, *(_declarations(*op) for op in ops)]
+    parts = [_prelude(dtype, isa), *[_ELEMENTS] * has_elements, *(declarations(*op) for op in ops)]
     inline = ops[0][1].element_code if ops else None
     parts.append(f'#line 1 "element_code"\n{inline}\n' if inline else _include(source))
     if not all(dtype in variants(*op) for op in ops):
@@ -166,12 +161,12 @@ def _kernel_unit(
     for spec, kernel in ops:
         if dtype in variants(spec, kernel):
             function = f"opreg_{spec.name}_{suffix}"
-            parts += _guards(spec)
+            parts += guards(spec)
             if kernel.is_element:
                 parts += ['#line 1 "the loop that calls it"'] * bool(inline)
                 parts += element_loops(function, spec, kernel, dtype)
             else:
-                parts.append(_entry_point(function, spec, kernel, restricts))
+                parts.append(entry_point(function, spec, kernel, restricts))
             entries[function] = table_row(spec.name, layout(spec, kernel), dtype, isa, function)
     names, flags = tuple(spec.name for spec, _ in ops), _UNSWITCH * has_elements
     return Unit(source, source, suffix, isa, "\n".join(parts), names, entries, flags)
@@ -231,68 +226,3 @@ def _include(source: Path) -> str:
     if not re.fullmatch(r"[\w .+-]+", source.name):
         raise SpecError(f"{source}: a kernel's file name may have letters, digits, spaces and _.+-")
     return f'#include "{source.name}"\n'
-
-
-def _declarations(spec: OpSpec, kernel: Kernel) -> str:
-    enums = filter(None, (enum_constants(spec, name) for name in spec.arguments))
-    lines = [f"enum {{ {', '.join(constants)} }};" for constants in enums]
-    if spec.name == "opreg":
-        lines.append("#define opreg_kernel opreg_kernel_ /* as opreg.h has a type of that name */")
-    lines.append("typedef struct {")
-    for index, (name, pointee) in enumerate(
-        () if kernel.is_element else tensor_elements(spec, kernel)
-    ):
-        if _is_variadic(spec, index):
-            lines.append(f"    opreg_tensors {name};")
-        elif pointee is None:
-            lines.append(f"    opreg_tensor {name};")
-        else:
-            data = f"{'const ' * (index < len(spec.inputs))}{c_type(pointee)} *data"
-            members = f"{data}; const int64_t *shape, *strides; int64_t size; int32_t rank;"
-            lines.append(f"    struct {{ {members} }} {name};")
-    lines += [f"    {_FIELD_TYPES[holds]} {name};" for name, holds in fields(spec, kernel)]
-    if kernel.is_element:
-        nothing = ["    char opreg_none_;"] * (not fields(spec, kernel))
-        return "\n".join([*lines, *nothing, f"}} {spec.name}_args;\n"])
-    lines.append(f"}} {spec.name}_args;")
-    signature = f"{spec.name}_kernel(const opreg_call *call, const {spec.name}_args *args)"
-    return "\n".join([*lines, f"static int {signature};\n"])
-
-
-def _guards(spec: OpSpec) -> Iterator[str]:
-    """Yield checks that no header of the user's has quietly given a constant another value."""
-    for name in spec.arguments:
-        for value, constant in enumerate(enum_constants(spec, name)):
-            message = f"a macro hides {constant}; #undef it, or rename the argument {name}"
-            yield f'_Static_assert({constant} == {value}, "{message}");'
-
-
-def _is_variadic(spec: OpSpec, index: int) -> bool:
-    return index < len(spec.inputs) and spec.inputs[index].variadic
-
-
-def _entry_point(function: str, spec: OpSpec, kernel: Kernel, restricts: bool) -> str:
-    """Return a function that names a call's values, in the order that `pack` laid them out."""
-    members, parameters, pointers = [], ["const opreg_call *call"], ["call"]
-    for index, (_, pointee) in enumerate(tensor_elements(spec, kernel)):
-        output = index - len(spec.inputs)
-        tensor = f"call->inputs[{index}]" if output < 0 else f"call->outputs[{output}]"
-        if _is_variadic(spec, index):
-            members.append(f"{{&{tensor}, call->input_count - {index}}}")
-        elif pointee is None:
-            members.append(tensor)
-        else:
-            # A compiler heeds `restrict` on a parameter, and not on a member.
-            shared = not restricts or (spec.in_place and 0 in (index, output))
-            parameters.append(f"void *{'restrict ' * (not shared)}opreg_data_{index}")
-            pointers.append(f"{tensor}.data")
-            parts = (f"{tensor}.{part}" for part in ("shape", "strides", "size", "rank"))
-            members.append(f"{{opreg_data_{index}, {', '.join(parts)}}}")
-    members += field_values(spec, kernel, "call")
-    body = "".join(f"        {member},\n" for member in members)
-    return (
-        f"static inline int {function}_({', '.join(parameters)}) {{\n"
-        f"    const {spec.name}_args args = {{\n{body}    }};\n"
-        f"    return {spec.name}_kernel(call, &args);\n}}\n"
-        f"int {function}(const opreg_call *call) {{ return {function}_({', '.join(pointers)}); }}\n"
-    )
