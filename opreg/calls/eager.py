@@ -94,7 +94,8 @@ class _GradientPlan(Plan):
         operands = self._operands(inputs)
         # It is planned on the outputs themselves, which only a run gives.
         if self._plan is self._forward:
-            self._plan = plan_for(self._backward.spec, operands, self._arguments)
+            with self._backward.speaking_of_the_op():
+                self._plan = plan_for(self._backward.spec, operands, self._arguments)
         return self._results((*self._plan.run(operands), None))
 
 

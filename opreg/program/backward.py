@@ -1,10 +1,13 @@
 """Makes the gradients of a call into one op, whose body applies the rules and so is fused."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from opreg.dtypes import CODES, NAMES, DType, as_dtype, is_float
+from opreg.errors import OpError
 from opreg.program.gradient import filled, input_gradients, require_gradient
 from opreg.spec.binding import input_at, name_inputs, spread_inputs
 from opreg.spec.body import Body
@@ -31,6 +34,15 @@ class Backward(NamedTuple):
     def reads_outputs(self) -> bool:
         """Whether the call must have been run."""
         return any(self.outputs)
+
+    @contextmanager
+    def speaking_of_the_op(self) -> Iterator[None]:
+        """Leave this op, which nobody wrote, out of the block's errors."""
+        try:
+            yield
+        except OpError as error:
+            error.args = (re.sub(rf"^{self.spec.name}: in its body, for .*?: ", "", str(error)),)
+            raise
 
     def inputs(
         self, inputs: Sequence[Any], outputs: Sequence[Any], seeds: Sequence[Any]
@@ -106,7 +118,8 @@ def gradients_by(
     present = tuple(d.name for d, y in zip(spec.outputs, resolved.outputs, strict=True) if y)
     backward = backward_of(spec, tracer.vocabulary, wanted, present)
     named = name_inputs(backward.spec, backward.inputs(inputs, outputs, seeds))
-    result = tracer.apply(backward.spec, **named, **resolved.scope.given)
+    with backward.speaking_of_the_op():
+        result = tracer.apply(backward.spec, **named, **resolved.scope.given)
     found = iter(result if isinstance(result, tuple) else (result,))
     return tuple(None if dtype is None else next(found) for dtype in wanted)
 

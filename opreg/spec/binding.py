@@ -60,8 +60,9 @@ def by_parameters(spec: OpSpec, values: Sequence[Any], named: Mapping[str, Any])
     """Return what to bind for a call that is made as the op's function is."""
     names = parameters(spec)
     if len(values) > len(names):
+        hint = f"; {spec.inputs[-1].name} is one list" if spec.inputs[-1].variadic else ""
         raise ArgumentTypeError(
-            f"too many arguments: {len(values) - len(names)} more than it takes"
+            f"too many arguments: {len(values) - len(names)} more than it takes{hint}"
         )
     given = dict(zip(names, values, strict=False))
     for name in given.keys() & named.keys():

@@ -9,9 +9,15 @@ from opreg.shapes.symbolic import number_like
 from opreg.spec.operands import NUMBER_KINDS
 
 
-def promoted(op: str, left: Any, right: Any) -> DType | None:
-    """Return what NumPy would compute in, given dtypes or numbers; None if the op takes them."""
+def promoted(op: str, left: Any, right: Any, always: bool = False) -> DType | None:
+    """Return what NumPy would compute in, given dtypes or numbers; None if the op takes them.
+
+    With `always`, it also does for a division that the op would truncate.
+    """
     left, right = (x if isinstance(x, np.dtype) else number_like(x) for x in (left, right))
+    floats = (is_float(x) if isinstance(x, np.dtype) else type(x) is float for x in (left, right))
+    if always and op == "divide" and not any(floats):
+        return BY_NAME["float64"]
     if isinstance(left, np.dtype) and isinstance(right, np.dtype):
         if left == right or (op != "matmul" and converts(right, left)):
             return None

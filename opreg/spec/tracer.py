@@ -104,6 +104,9 @@ class Value:
     Its shape is None if even the rank waits for a run.
     """
 
+    # Whether it is made from what `sum` gave for integers, so that `/` does not truncate it.
+    _is_count = False
+
     def __init__(self, tracer: Tracer, origin: Any, shape: Any, dtype: DType) -> None:
         self._tracer, self.origin, self._shape, self._dtype = tracer, origin, shape, dtype
 
@@ -139,6 +142,9 @@ class Value:
 
     def astype(self, dtype: DTypeLike) -> Any:
         """Return it in a dtype."""
+        return self._as(dtype)
+
+    def _as(self, dtype: DTypeLike) -> Any:
         return self if as_dtype(dtype) == self.dtype else self._tracer.ops.cast(self, dtype)
 
     def reshape(self, *shape: Any) -> Any:
@@ -149,7 +155,9 @@ class Value:
     def sum(self, axis: Any = None, keepdims: bool = False) -> Any:
         """Return its sum along some axes, or all. As in NumPy, integers are summed in 64 bits."""
         wide = {"b": "int64", "i": "int64", "u": "uint64"}.get(self.dtype.kind, self.dtype)
-        return self.astype(wide)._reduce("reduce_sum", axis, keepdims)
+        total = self._as(wide)._reduce("reduce_sum", axis, keepdims)
+        total._is_count = not is_float(total.dtype)
+        return total
 
     def mean(self, axis: Any = None, keepdims: bool = False) -> Any:
         """Return its mean along some axes, or all. As in NumPy, that of integers is a float64."""
@@ -172,13 +180,16 @@ class Value:
         """Apply an operator's op, to operands that are promoted if it would refuse their dtypes."""
         given = [x.dtype if isinstance(x, Value) else _dtype_or_number(x) for x in operands]
         dtypes = [x for x in given if isinstance(x, np.dtype)]
-        if all(x is not None for x in given) and (common := promoted(op, *given)) is not None:
+        counts = any(isinstance(x, Value) and x._is_count for x in operands)
+        is_known = all(x is not None for x in given)
+        if is_known and (common := promoted(op, *given, always=counts)) is not None:
             dtypes, operands = [common], tuple(_promote(x, common) for x in operands)
         if op.startswith("bitwise") and all(dtype == "bool" for dtype in dtypes):
             op = op.replace("bitwise", "boolean")
-        return self._tracer.ops[op](
-            *operands, **{"broadcast_batch": True} if op == "matmul" else {}
-        )
+        named = {"broadcast_batch": True} if op == "matmul" else {}
+        result = self._tracer.ops[op](*operands, **named)
+        result._is_count = counts and result.dtype.kind in "iu"
+        return result
 
     def _compare(self, op: str, other: Any) -> Any:
         return self._apply(op, self, other)
@@ -236,7 +247,7 @@ def _dtype_or_number(operand: Any) -> Any:
 
 def _promote(operand: Any, dtype: DType) -> Any:
     if isinstance(operand, Value):
-        return operand.astype(dtype)
+        return operand._as(dtype)
     is_number = type(operand) in NUMBER_KINDS or is_size(operand)
     return operand if is_number else as_array(operand).astype(dtype)
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from opreg.dtypes import DType, arithmetic, as_dtype, is_among
 from opreg.errors import (
@@ -52,8 +53,15 @@ class Traced(Value):
     def __bool__(self) -> bool:
         raise SpecError("a body cannot branch on data; use ops.where(condition, a, b)")
 
+    def astype(self, dtype: DTypeLike) -> Any:
+        """Return it in a dtype, rounded even if that is the one that it seems to have."""
+        return self._tracer.ops.cast(self, dtype)
+
     def __len__(self) -> int:
         return range(self.shape[0]).stop
+
+    def __iter__(self) -> Iterator[Any]:  # type: ignore[override]
+        return (self[at] for at in range(len(self)))
 
     def __repr__(self) -> str:
         return f"<traced {Tensor(self.shape, self.dtype)}>"
@@ -84,7 +92,7 @@ class BodyTracer(Tracer):
         try:
             for at, x in enumerate(given):
                 if x is not None and (target := input_at(self.spec, at).convert):
-                    given[at] = x.astype(scope[target])
+                    given[at] = x._as(scope[target])
             values = {name: scope[name] for name in scope} | name_inputs(self.spec, given)
             results = tuple(map(self._result, self._run(values, wanted)))
         finally:

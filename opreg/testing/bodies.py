@@ -92,6 +92,8 @@ def by_twins(
             # A sum errs by some places of its terms, which may be far more than of its result.
             pairs: Any = zip(given, inner.inputs, strict=True)
             given = [rounding(x, step, t.dtype) if t and is_float(t.dtype) else x for x, t in pairs]
+            if spec.traits.computes == "mean" and not is_float(given[0].dtype):
+                given[0] = rounding(given[0].astype(float), step, dtypes[0])
         results: Sequence[Any]
         if step.is_implicit:
             results = given

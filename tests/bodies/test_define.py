@@ -314,3 +314,42 @@ def test_the_checker_needs_nothing_more(function):
     counts = check_op("checked", calls=6)
     assert counts["twin"] == counts["kernel"] > 0
     assert counts["gradient"] > 0
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        lambda x: (x > 0).sum() / x.size,
+        lambda x: ((x > 0).sum(0) + 1) / x.shape[0],
+        lambda x: (x > 0).sum(1) / (x > -9).sum(1),
+        lambda x: (x > 0).sum(0) // 2,
+    ],
+)
+def test_a_count_is_divided_as_in_numpy(formula):
+    graph = opreg.Graph()
+    graph.output("y", formula(graph.placeholder("x", ("N", 7))))
+    for found in (opreg.define(formula, name="share")(X), graph.run({"x": X})["y"]):
+        np.testing.assert_array_equal(found, np.asarray(formula(X)), strict=True)
+
+
+def test_astype_rounds_what_a_body_holds_as_float32():
+    lost = opreg.define(lambda x: (x * 1.0001).astype("float16") - x, name="lost")
+    assert lost(np.ones(1, "float16")) == 0
+
+
+def test_a_traced_value_unpacks_along_its_first_axis():
+    @opreg.define
+    def spread(pair):
+        low, high = pair
+        return high - low
+
+    assert spread([[1.0, 2.0], [5.0, 9.0]]).tolist() == [4, 7]
+
+
+def test_a_missing_gradient_is_reported_of_the_op_that_was_called():
+    tensor = {"type": "float64", "shape": "[N]"}
+    inputs, outputs = [{"name": "x", **tensor}], [{"name": "y", **tensor}]
+    opreg.register(opreg.OpSpec(name="opaque", inputs=inputs, outputs=outputs, kernel=lambda x: x))
+    opreg.define(lambda x: ops.opaque(x) * x, name="outer")
+    with pytest.raises(SpecError, match=r"^outer: opaque has no gradient"):
+        opreg.vjp(built("outer", np.ones(2)).build(), np.ones(2))

@@ -127,3 +127,9 @@ def test_independent_axes_are_those_that_every_op_can_cut(function, x_axes, w_ax
     opreg.define(function, name="cut")
     resolved = resolve_call(opreg.default_registry["cut"], [np.ones((4, 4)), np.ones(4)], {})
     assert [set(cuts) for cuts in independent_axes(resolved)[0]] == [x_axes, w_axes]
+
+
+def test_a_mean_of_integers_may_lose_what_a_float32_sum_does(load):
+    text = 'format = 1\nname = "scaled"\ninputs = [{ name = "x", type = "int64" }]\n'
+    load(text + 'body.y = "x * (1 / sqrt(reduce_mean(x * x, -1, True)))"\n' + OUTPUTS)
+    assert check_op("scaled")["kernel"]

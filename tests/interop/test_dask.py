@@ -14,6 +14,7 @@ from distributed import Client, LocalCluster
 import opreg
 from opreg.interop.dask import op
 from opreg.spec.binding import name_inputs
+from opreg.spec.independence import independent_axes
 from opreg.testing.kernel_checks import machine
 from tests.support import OPS, USER_OP, example_call
 
@@ -29,7 +30,7 @@ def test_an_op_gives_its_result_in_chunks_or_says_that_it_cannot_be_split(name):
         results = op(name)(**name_inputs(call.spec, inputs), **call.arguments)
         return results if isinstance(results, tuple) else (results,)
 
-    splits = call.spec.independent or name in ("identity", "square", "stop_gradient")
+    splits = call.spec.independent or (call.spec.body and independent_axes(call._resolved)[1][0])
     if not splits:
         with pytest.raises(opreg.OpError, match="cannot be split"):
             lazily(1)
