@@ -4229,6 +4229,8 @@ def slice(
     ends: int | Sequence[int],
     axes: int | Sequence[int] | None = None,
     steps: int | Sequence[int] = 1,
+    is_index: int | Sequence[int] = 0,
+    like_numpy: bool = False,
     *,
     out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
@@ -4244,9 +4246,11 @@ def slice(
         ends: by name, ints, len(starts) items.
         axes: by name, ints, len(starts) items, default other_axes(len(starts), []).
         steps: by name, ints, len(starts) items, default 1.
+        is_index: by name, ints, len(starts) items, at least 0, at most 1, default 0. Where it is 1, just the start's cell is taken, and must be there.
+        like_numpy: by name, flag, default False. Going backward from before the first cell takes none. In ONNX it takes that cell.
 
     Outputs:
-        y: T, sliced(x.shape, first, on_axes(ends, axes, x.rank, None), every).
+        y: T, sliced(x.shape, starts, ends, axes, steps, is_index, like_numpy).
 
     Where:
         every: on_axes(steps, axes, x.rank, 1)
@@ -4256,7 +4260,7 @@ def slice(
         0 not in steps: a step cannot be 0
 
     Gradients:
-        x: unsliced(ops, grad.y, x, first, every)
+        x: slice_bp(x, grad.y, starts, ends, axes, steps, is_index, like_numpy)
 
     Independent axes:
         x: untouched(axes, x.rank)
@@ -4268,6 +4272,54 @@ def slice(
 
     Also:
         Slice: imported from ONNX
+    """
+
+def slice_bp(
+    x: ArrayLike,
+    dy: ArrayLike,
+    starts: int | Sequence[int],
+    ends: int | Sequence[int],
+    axes: int | Sequence[int] | None = None,
+    steps: int | Sequence[int] = 1,
+    is_index: int | Sequence[int] = 0,
+    like_numpy: bool = False,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Put a slice back in its place, amid zeros in the shape of x: the adjoint of `slice`.
+
+    Inputs:
+        x: any, only its shape is used.
+        dy: T (floats), sliced(x.shape, starts, ends, axes, steps, is_index, like_numpy).
+
+    Arguments:
+        starts: by name, ints.
+        ends: by name, ints, len(starts) items.
+        axes: by name, ints, len(starts) items, default other_axes(len(starts), []).
+        steps: by name, ints, len(starts) items, default 1.
+        is_index: by name, ints, len(starts) items, at least 0, at most 1, default 0. Where it is 1, just the start's cell is taken, and must be there.
+        like_numpy: by name, flag, default False. Going backward from before the first cell takes none. In ONNX it takes that cell.
+
+    Outputs:
+        dx: T, x.shape.
+
+    Where:
+        every: on_axes(steps, axes, x.rank, 1)
+        first: first_cells(x.shape, on_axes(starts, axes, x.rank, 0), every)
+
+    Requires:
+        0 not in steps: a step cannot be 0
+
+    Body:
+        dx: unsliced(ops, dy, x, first, every)
+
+    Gradients:
+        dy: slice(grad.dx, starts, ends, axes, steps, is_index, like_numpy)
+
+    Independent axes:
+        x: untouched(axes, x.rank)
+        dy: untouched(axes, x.rank)
+        dx: untouched(axes, x.rank)
     """
 
 def squeeze(

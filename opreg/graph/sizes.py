@@ -58,7 +58,7 @@ class Sizes:
             for get in (lambda: ancestors(self._operands), lambda: self._assembly.calls)
             for c in get()
         )
-        anywhere = size.is_Symbol or size.func is sympy().Piecewise
+        anywhere = size.is_Symbol or size.has(sympy().Piecewise, sympy().Max, sympy().Min)
         for x in chain(
             self._operands, (y for call in calls for y in call.outputs) if anywhere else ()
         ):

@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from typing import Any, TypeAlias
 
 from opreg.errors import ShapeError, brief
-from opreg.shapes.symbolic import Symbolic, Undecided
+from opreg.shapes.symbolic import Symbolic, Undecided, extreme
 
 Dim: TypeAlias = int | Symbolic
 Shape: TypeAlias = tuple[Dim, ...]
@@ -117,8 +117,16 @@ def _are_pytorchs(*dims: Any) -> bool:
 
 
 def _own_extreme(a: Any, b: Any, method: str) -> Dim:
-    extreme: Dim = getattr(a, method)(b) if hasattr(a, method) else getattr(b, method)(a)
-    return extreme
+    found: Dim = getattr(a, method)(b) if hasattr(a, method) else getattr(b, method)(a)
+    return found
+
+
+def _extreme(a: Any, b: Any, sign: int) -> Dim:
+    a_wins, b_wins = (a >= b, b >= a)[::sign]
+    if not isinstance(a_wins, Undecided):
+        return choose(a_wins, a, b)
+    found: Dim = b if b_wins is True else extreme(a, b, sign)
+    return found
 
 
 def maximum(a: Dim, b: Dim) -> Dim:
@@ -127,7 +135,7 @@ def maximum(a: Dim, b: Dim) -> Dim:
     >>> maximum(-1, 0)
     0
     """
-    return _own_extreme(a, b, "__sym_max__") if _are_pytorchs(a, b) else choose(a >= b, a, b)
+    return _own_extreme(a, b, "__sym_max__") if _are_pytorchs(a, b) else _extreme(a, b, 1)
 
 
 def minimum(a: Dim, b: Dim) -> Dim:
@@ -136,7 +144,7 @@ def minimum(a: Dim, b: Dim) -> Dim:
     >>> minimum(4, 9)
     4
     """
-    return _own_extreme(a, b, "__sym_min__") if _are_pytorchs(a, b) else choose(a <= b, a, b)
+    return _own_extreme(a, b, "__sym_min__") if _are_pytorchs(a, b) else _extreme(a, b, -1)
 
 
 def show_shape(shape: Sequence[Any]) -> str:

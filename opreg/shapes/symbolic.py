@@ -24,6 +24,13 @@ def sympy() -> ModuleType:
     return sympy  # type: ignore[no-any-return]
 
 
+@cache
+def _bounds() -> ModuleType:
+    from opreg.shapes import bounds
+
+    return bounds
+
+
 def wrap(expression: Any) -> Any:
     """Return a SymPy expression as rules see it: an int or a bool wherever it is known."""
     if expression.is_Integer:
@@ -67,7 +74,7 @@ class Undecided:
     def __bool__(self) -> bool:
         raise UndecidedError(
             f"cannot decide whether {self} before the sizes are known; a rule states such a"
-            " condition with require() or branches on it with choose()"
+            " condition with require() or branches on it with choose(), both from opreg.shapes"
         )
 
     def __and__(self, other: Any) -> Any:
@@ -115,10 +122,18 @@ def _comparison(relation: str) -> Callable[[Symbolic, Any], Any]:
         left, right = self.expression, unwrap(other)
         if not isinstance(right, Real | sympy().Expr):
             return NotImplemented
-        decided = sympy().Rel(sympy().expand(left - right), 0, relation)
-        return wrap(sympy().Rel(left, right, relation) if decided.is_Relational else decided)
+        difference = sympy().expand(left - right)
+        if not (decided := sympy().Rel(difference, 0, relation)).is_Relational:
+            return wrap(decided)
+        known = _bounds().decide(difference, relation)
+        return wrap(sympy().Rel(left, right, relation)) if known is None else known
 
     return compare
+
+
+def extreme(a: Any, b: Any, sign: int) -> Any:
+    """Return the larger of two dims whose order is undecided, or for a sign of -1 the smaller."""
+    return wrap(_bounds().extreme(unwrap(a), unwrap(b), sign))
 
 
 class Symbolic:

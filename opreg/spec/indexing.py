@@ -7,7 +7,7 @@ import numpy as np
 
 from opreg.dtypes import INT64_MAX, INT64_MIN
 from opreg.errors import ArgumentError, ArgumentTypeError, ShapeError, brief
-from opreg.shapes.symbolic import is_size
+from opreg.shapes.symbolic import Symbols, UndecidedError, is_size, number_like
 
 
 def indexed(ops: Any, x: Any, index: Any) -> Any:
@@ -22,18 +22,19 @@ def indexed(ops: Any, x: Any, index: Any) -> Any:
     if arrays[1:] or (arrays and picking[-1] - picking[0] >= len(picking)):
         raise ArgumentError("an index may have one array, with any integers next to it; use gather")
     bounds = [
-        (*_bounds(item, x.shape[axis]), axis)
+        (*_bounds(item), axis, int(axis in dropped))
         for axis, item in enumerate(own)
         if _is_basic(item) and not _is_whole(item)
     ]
     if bounds:
-        starts, ends, steps, axes = zip(*bounds, strict=True)
-        x = ops.slice(x, starts, ends, axes, steps)
+        starts, ends, steps, axes, is_index = zip(*bounds, strict=True)
+        x = ops.slice(x, starts, ends, axes, steps, is_index, like_numpy=True)
     x = ops.squeeze(x, dropped) if dropped else x
     gained = 0
     for axis in arrays:
         rank, indices = x.rank, own[axis]
-        indices = indices if hasattr(indices, "dtype") else np.asarray(indices)
+        if not hasattr(indices, "dtype"):
+            indices = np.asarray(indices, None if np.size(indices) else np.int64)
         if indices.dtype.kind not in "iu":
             raise ArgumentTypeError(
                 f"an index must be made of integers, not {indices.dtype}; for a mask, use where"
@@ -63,25 +64,30 @@ def _is_whole(item: Any) -> bool:
     return type(item) is slice and item.start is item.stop is item.step is None
 
 
-def _bounds(item: Any, size: Any) -> tuple[Any, Any, Any]:
+def _bounds(item: Any) -> tuple[Any, Any, Any]:
     """Return the start, end and step that `slice` takes."""
     if type(item) is not slice:
-        if isinstance(size, int) and not is_size(item) and not -size <= item < size:
-            raise ShapeError(f"the index {item} is out of range for an axis of size {size}")
-        return item, INT64_MAX if (item == -1) is True else item + 1, 1
+        return _bound(item), INT64_MAX, 1
     start, end, step = (_bound(part) for part in (item.start, item.stop, item.step))
     step = 1 if step is None else step
-    if not is_size(step) and step < 0:
-        # ONNX's slice would move such a start to 0.
-        if isinstance(size, int) and isinstance(start, int) and start < -size:
-            return 0, 0, step
-        return -1 if start is None else start, INT64_MIN if end is None else end, step
-    return 0 if start is None else start, INT64_MAX if end is None else end, step
+    if start is not None and end is not None:
+        return start, end, step
+    first, last = (-1, INT64_MIN) if _goes_backward(step) else (0, INT64_MAX)
+    return first if start is None else start, last if end is None else end, step
+
+
+def _goes_backward(step: Any) -> bool:
+    """A step of 0 is refused, so either order with 0 settles it."""
+    step = Symbols().enter(step) if hasattr(step, "free_symbols") else step
+    try:
+        return (step >= 0) is not True and bool(step <= 0)
+    except UndecidedError:
+        raise UndecidedError(f"the sign of a slice's step, {step}, is not yet known") from None
 
 
 def _bound(part: Any) -> Any:
-    if part is None or is_size(part):
+    if part is None or (is_size(part) and type(number_like(part)) is int):
         return part
     if not isinstance(part, int | np.integer):
-        raise ArgumentTypeError(f"the bounds of a slice must be integers, not {brief(part)}")
+        raise ArgumentTypeError(f"an index or a slice's bounds must be integers, not {brief(part)}")
     return min(max(operator.index(part), -INT64_MAX), INT64_MAX)

@@ -135,29 +135,52 @@ def inverse(order: Sequence[int]) -> Shape:
     return tuple(map(order.index, range(len(order))))
 
 
-def _clamped(index: Dim, n: Dim, low: Dim, high: Dim) -> Dim:
+def _goes_forward(step: Dim) -> bool:
+    # A step of 0 is refused, so either order with 0 settles it.
+    return (step <= 0) is not True and bool(step >= 0)
+
+
+def _from_start(index: Dim, n: Dim) -> Dim:
     # These two mean "to the end" whatever the size, which keeps a symbolic result simple.
     if isinstance(index, int) and abs(index) >= _LARGEST:
-        return high if index > 0 else minimum(low, high)
-    return minimum(maximum(choose(index < 0, index + n, index), low), high)
+        return n if index > 0 else -1
+    return choose(index < 0, index + n, index)
 
 
 def first_cells(shape: Shape, starts: Shape, steps: Shape) -> Shape:
-    """Return the cell that a slice starts at along each axis."""
-    axes = zip(shape, starts, steps, strict=True)
-    return tuple(_clamped(start, n, 0, n if step > 0 else n - 1) for n, start, step in axes)
+    """Return the cell that a slice starts at along each axis, if it takes any."""
+    return tuple(
+        minimum(maximum(_from_start(start, n), 0), n if _goes_forward(step) else n - 1)
+        for n, start, step in zip(shape, starts, steps, strict=True)
+    )
 
 
-def sliced(shape: Shape, first: Shape, ends: Sequence[Dim | None], steps: Shape) -> Shape:
+def _count(n: Dim, start: Dim, end: Dim, step: Dim, like_numpy: bool) -> Dim:
+    low, high = _from_start(start, n), _from_start(end, n)
+    if not _goes_forward(step):
+        low, high, step = high + 1, (low if like_numpy else maximum(low, 0)) + 1, -step
+    # The overlap of [low, high) with [0, n), in a form that gives equal counts one spelling.
+    span = minimum(minimum(high - low, n - low), minimum(high, n))
+    return (maximum(span, 0) + step - 1) // step
+
+
+def sliced(
+    shape: Shape,
+    starts: Shape,
+    ends: Shape,
+    axes: Sequence[int],
+    steps: Shape,
+    is_index: Sequence[int],
+    like_numpy: bool,
+) -> Shape:
     """Return the shape of a slice."""
-    sizes = []
-    for n, start, end, step in zip(shape, first, ends, steps, strict=True):
-        if end is None:
-            sizes.append(n)
-        elif step > 0:
-            sizes.append((maximum(_clamped(end, n, 0, n) - start, 0) + step - 1) // step)
-        else:
-            sizes.append((maximum(start - _clamped(end, n, -1, n - 1), 0) - step - 1) // -step)
+    sizes = list(shape)
+    for start, end, axis, step, single in zip(starts, ends, axes, steps, is_index, strict=True):
+        n = shape[axis]
+        if single:
+            problem = f"the index {start} is out of range for an axis of size {n}"
+            require(all_of([n >= start + 1, n >= -start]), problem)
+        sizes[axis] = 1 if single else _count(n, start, end, step, like_numpy)
     return tuple(sizes)
 
 
@@ -197,20 +220,15 @@ def after_gaps(gaps: int, rank: int) -> list[int | None]:
     return [*[None] * gaps, *range(rank)]
 
 
-def _scattered(ops: Any, g: Any, axis: int, length: Any, cells: Any) -> Any:
-    """Return g with its cells along an axis added to those that `cells` picks from all."""
-    # If the length is a symbol, this makes a graph wait for it.
-    cells = cells(np.arange(operator.index(length)))
-    like = ops.broadcast_to(False, (*g.shape[:axis], length, *g.shape[axis + 1 :]))
-    return ops.scatter_add(like, cells, g, axis)
-
-
 def unsliced(ops: Any, g: Any, x: Any, first: Shape, steps: Shape) -> Any:
     """Return g in the place that it was sliced from, amid zeros."""
     for axis, (n, start, step) in enumerate(zip(x.shape, first, steps, strict=True)):
         if step != 1:
+            # The cells that were passed over read a zero, which is put after the others.
             count = g.shape[axis]
-            g = _scattered(ops, g, axis, n, lambda all_, s=start, e=step, c=count: all_[s::e][:c])
+            cells = np.full(n, count)
+            cells[start::step][:count] = range(count)
+            g = ops.gather(ops.pad(g, [(0, 1)], axes=[axis]), cells, axis)
     axes = zip(x.shape, g.shape, first, steps, strict=True)
     return ops.pad(g, [(start, n - m - start) if step == 1 else 0 for n, m, start, step in axes])
 
@@ -221,9 +239,10 @@ def unpadded(ops: Any, g: Any, x: Any, pads: Pairs, mode: str) -> Any:
         return ops.slice(g, [ends[0] for ends in pads], [-ends[1] or _LARGEST for ends in pads])
     for axis, ends in enumerate(pads):
         if any(ends):
-            g = _scattered(
-                ops, g, axis, x.shape[axis], lambda all_, e=ends: ops.pad(all_, [e], mode=mode)
-            )
+            # If the length is a symbol, this makes a graph's gradient wait for it.
+            n = operator.index(x.shape[axis])
+            like = ops.broadcast_to(False, (*g.shape[:axis], n, *g.shape[axis + 1 :]))
+            g = ops.scatter_add(like, ops.pad(np.arange(n), [ends], mode=mode), g, axis)
     return g
 
 

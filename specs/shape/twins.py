@@ -31,12 +31,49 @@ def permute(x: Array, order: Sizes) -> Array:
     return x.transpose(order or None)
 
 
-def slice(x: Array, starts: Sizes, ends: Sizes, axes: Sizes, steps: Sizes) -> Array:
-    index: Any = [builtins.slice(None)] * x.ndim
-    for start, end, axis, step in zip(starts, ends, axes, steps, strict=True):
-        # Going backward from before the first cell, ONNX takes that cell and Python takes none.
-        index[axis] = builtins.slice(max(start, -x.shape[axis]), end, step)
-    return np.asarray(x[tuple(index)])
+def _index(
+    shape: Sizes,
+    starts: Sizes,
+    ends: Sizes,
+    axes: Sizes,
+    steps: Sizes,
+    is_index: Sizes,
+    numpy: bool,
+) -> Any:
+    index = [builtins.slice(None)] * len(shape)
+    for start, end, axis, step, single in zip(starts, ends, axes, steps, is_index, strict=True):
+        if single:
+            index[axis] = builtins.slice(start, start + 1 or None)
+        else:
+            index[axis] = builtins.slice(start if numpy else max(start, -shape[axis]), end, step)
+    return tuple(index)
+
+
+def slice(
+    x: Array,
+    starts: Sizes,
+    ends: Sizes,
+    axes: Sizes,
+    steps: Sizes,
+    is_index: Sizes,
+    like_numpy: bool,
+) -> Array:
+    return np.asarray(x[_index(x.shape, starts, ends, axes, steps, is_index, like_numpy)])
+
+
+def slice_bp(
+    x: Array,
+    dy: Array,
+    starts: Sizes,
+    ends: Sizes,
+    axes: Sizes,
+    steps: Sizes,
+    is_index: Sizes,
+    like_numpy: bool,
+) -> Array:
+    dx = np.zeros(x.shape, dy.dtype)
+    dx[_index(x.shape, starts, ends, axes, steps, is_index, like_numpy)] = dy
+    return dx
 
 
 def concat(arrays: tuple[Array, ...], axis: int) -> Array:

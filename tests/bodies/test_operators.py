@@ -52,10 +52,8 @@ def in_a_graph(text, first=4, through_a_body=False):
 @pytest.mark.parametrize("text", EXPRESSIONS)
 def test_an_expression_gives_what_numpy_does(text):
     expected = np.asarray(apply(text, X, N))
-    ways = [in_a_body(text), in_a_graph(text)]
-    if text != "x[-9::-1]":  # which ONNX's slice reads otherwise, unless the size is known
-        ways += [in_a_graph(text, "B"), in_a_graph(text, "B", through_a_body=True)]
-    for found in ways:
+    symbolic = in_a_graph(text, "B"), in_a_graph(text, "B", through_a_body=True)
+    for found in (in_a_body(text), in_a_graph(text), *symbolic):
         np.testing.assert_allclose(found, expected, 1e-5, 1e-5, strict=True)
 
 

@@ -53,9 +53,11 @@ def public_surface():
 
 
 def extends(signature, old):
-    """Return whether it only adds a default, or parameters with defaults after all the old ones."""
+    """Return whether it only adds a default, or parameters with defaults that move no old one."""
+    gaps = r"(?=, \*[,*]|\)$)" + r"|(?=, [^*]*$)" * ("*" in old)
+    parts = map(re.escape, re.split(gaps, old))
     return signature.startswith(f"{old} = ") or bool(
-        re.fullmatch(re.escape(old[:-1]) + r"(, \w+=[^,]+)+\)", signature)
+        re.fullmatch(r"(, \w+=[^,]+)*".join(parts), signature)
     )
 
 
