@@ -5,6 +5,10 @@
 #include <opreg/elem.h>
 #include <opreg/view.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* Planes of rows of columns. Steps are in elements. Columns are adjacent in `to`; a step of 0 in
  * `from` repeats. The two must not overlap. */
 typedef struct opreg_box {
@@ -42,5 +46,9 @@ static inline void opreg_copy_view(const opreg_call *call, opreg_view from, void
     static opreg_view_copier_ *const by_width[] = {OPREG_EACH_WIDTH_(opreg_copy_view)};
     by_width[__builtin_ctz(opreg_width(from.dtype))](call, &from, to);
 }
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

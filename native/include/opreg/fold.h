@@ -5,6 +5,10 @@
 #include <opreg/elem.h>
 #include <opreg/view.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef enum opreg_fold_kind {
     OPREG_FOLD_SUM,
     OPREG_FOLD_MAX,
@@ -28,5 +32,9 @@ typedef struct opreg_fold_options {
 #define opreg_fold OPREG_HELPER_(opreg_fold)
 bool opreg_fold(const opreg_call *call, const opreg_slices *s, opreg_fold_kind kind,
                 opreg_fold_options options, elem *totals);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

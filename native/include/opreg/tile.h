@@ -7,6 +7,10 @@
 #include <opreg/elem.h>
 #include <opreg/view.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* Returns positions [start, start + n) of a merged view: where they lie if they can be used there,
  * and otherwise in the buffer. Floats become integers by truncating and saturating; NaN gives 0. */
 #define opreg_read_tile OPREG_HELPER_(opreg_read)
@@ -58,5 +62,9 @@ typedef struct opreg_map {
  * dropped: a kernel can look for a fault that way before it writes anything. */
 #define opreg_map_tiles OPREG_HELPER_(opreg_map_tiles)
 int opreg_map_tiles(const opreg_call *call, const opreg_tensor *out, const opreg_map *m);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -5,6 +5,10 @@
 
 #include <opreg.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef struct opreg_view {
     char *data; /* NULL for a tensor that is absent */
     int dtype;
@@ -70,5 +74,9 @@ opreg_view opreg_in_slice_order(const opreg_slices *s, opreg_view v);
 /* One value for each slice of a tensor with this shape, as a view that broadcasts against it. */
 opreg_view opreg_per_slice(const void *values, int dtype, int rank, const int64_t *shape,
                            opreg_axes axes);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

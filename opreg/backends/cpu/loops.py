@@ -56,7 +56,7 @@ def loop_source(
     reads: list[str] = []
     work = []
     for at, dtype in enumerate(inputs):
-        head.append(f"const {_stored(dtype)} *opreg_p{at} = opreg_s->data[{at}];")
+        head.append(_pointer(f"const {_stored(dtype)}", f"opreg_p{at}", at))
         value = f"const {c_type(dtype)} opreg_v{at} = opreg_p{at}"
         (head if at in singles else reads).append(
             value + ("[0];" if at in singles else "[opreg_i];")
@@ -73,7 +73,7 @@ def loop_source(
         work.append(f"const {c_type(statement.dtype)} opreg_v{at} = {operands};")
     for place, at in enumerate(stored, len(inputs)):
         statement = statements[at - len(inputs)]
-        head.append(f"{_stored(statement.dtype)} *opreg_q{at} = opreg_s->data[{place}];")
+        head.append(_pointer(_stored(statement.dtype), f"opreg_q{at}", place))
         work.append(f"opreg_q{at}[opreg_i] {'+' * statement.adds}= opreg_v{at};")
     head.insert(0, "const int64_t opreg_n = opreg_s->count;")
     start = "0"
@@ -110,6 +110,11 @@ def element_loops(function: str, spec: OpSpec, kernel: Kernel, elem: DType) -> I
 def _loop(lines: Sequence[str], start: str = "0", end: str = "opreg_n") -> list[str]:
     head = f"for (int64_t opreg_i = {start}; opreg_i < {end}; opreg_i++) {{"
     return [head, *(f"    {line}" for line in lines), "}"]
+
+
+def _pointer(pointee: str, name: str, place: int) -> str:
+    """C++ needs the cast."""
+    return f"{pointee} *{name} = ({pointee} *)opreg_s->data[{place}];"
 
 
 def _stored(dtype: DType) -> str:
