@@ -10,11 +10,11 @@ from zlib import crc32
 
 from cffi import FFI
 
+from opreg.backends.cpu.extras import NO_FILE
 from opreg.backends.cpu.units import (
     END_OF_PRELUDE,
     FLAGS,
     ISA_FLAGS,
-    NO_FILE,
     WALK,
     Unit,
     helper_unit,

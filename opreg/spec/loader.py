@@ -6,10 +6,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from opreg.errors import SpecError, about, did_you_mean
+from opreg.errors import SpecError, about
 from opreg.spec.fields import as_path, spec_folder
-from opreg.spec.kernel import Kernel, as_kernel
+from opreg.spec.kernel import Kernel, as_kernel, check_exists
 from opreg.spec.model import OpSpec
+from opreg.spec.python_file import PythonFile
 
 FORMAT = 1
 MAX_BYTES = 256 * 1024
@@ -100,14 +101,15 @@ def _lender(value: Any) -> Any:
 
 def _with_its_files(spec: OpSpec) -> OpSpec:
     """Refuse now a file that would be missed only at a call. A library may be yet to be built."""
-    files = [("twin", getattr(spec.twin, "path", None))]
+    if isinstance(spec.twin, PythonFile):
+        with about("twin"):
+            check_exists(spec.twin.path)
     for kernel in filter(None, (spec.kernel, *spec.platform_kernels)):
-        source = None if kernel.library else kernel.file
-        files.append(("kernel", getattr(kernel.python, "path", source)))
-    for field, path in files:
-        if path and not path.is_file():
-            beside = [file.name for file in path.parent.glob("*")]
-            raise SpecError(f"{field}: there is no file {path}{did_you_mean(path.name, beside)}")
+        with about("kernel"):
+            if isinstance(kernel.python, PythonFile):
+                check_exists(kernel.python.path)
+            elif not kernel.library:
+                kernel.check_files()
     return spec
 
 

@@ -33,7 +33,7 @@ def spec_with(name="probe", **fields):
 def unit_text(spec):
     """Return the C that would be generated for a spec with any kind of kernel, less the source."""
     source = spec_with().kernel
-    (unit,) = variant_units(source.source, {}, [(spec, source)], np.dtype("float32"), "baseline")
+    (unit,) = variant_units({}, [(spec, source)], np.dtype("float32"), "baseline")
     return unit.text.replace('#include "probe.c"', "")
 
 
@@ -90,9 +90,7 @@ def test_every_word_of_the_generated_code_can_name_an_op():
     specs = [spec_with(name) for name in sorted(stems) if loads(name=name)]
     assert "opreg" in [spec.name for spec in specs]
     kernel = specs[0].kernel
-    (unit,) = variant_units(
-        kernel.source, {}, [(s, kernel) for s in specs], np.dtype("float32"), "baseline"
-    )
+    (unit,) = variant_units({}, [(s, kernel) for s in specs], np.dtype("float32"), "baseline")
     code = [f"int {s.name}_kernel(const opreg_call *c, const {s.name}_args *a)" for s in specs]
     assert compiles(unit.text.replace('#include "probe.c"', "{ return 0; }\n".join([*code, ""])))
 

@@ -12,14 +12,15 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from opreg.backends.cpu.ingredients import Record, changes, digest, source_files
+from opreg.backends.cpu.ingredients import Record, beside, changes, digest, source_files
 from opreg.backends.cpu.units import FLAGS, ISA_FLAGS, Unit, table_source
 from opreg.base.files import write_atomically
 from opreg.base.paths import get_include
 from opreg.errors import FormatError
 
-# CC is left out, so that a kernel that is cached needs no compiler, whatever CC says.
+# CC and CXX are left out, so that a kernel that is cached needs no compiler, whatever they say.
 _VARIABLES = ("CFLAGS", "LDFLAGS", "CPATH", "C_INCLUDE_PATH", "LIBRARY_PATH", "LD_RUN_PATH")
+_CPP_VARIABLES = ("CXXFLAGS", "CPLUS_INCLUDE_PATH")
 
 
 class Entry(NamedTuple):
@@ -39,7 +40,7 @@ def cache_folder() -> Path:
 def compiled(name: str, units: Sequence[Unit]) -> Iterator[Entry]:
     """Yield a library of one variant of a source, which is there until the block ends."""
     unit = units[0]
-    folder = cache_folder() / f"{name}-{_key(unit)}"
+    folder = cache_folder() / f"{name}-{_key(units)}"
     if cached := _current_entry(folder, unit.source):
         yield cached
         return
@@ -48,7 +49,7 @@ def compiled(name: str, units: Sequence[Unit]) -> Iterator[Entry]:
 
     from opreg.backends.cpu.compiler import compile_library
 
-    built = compile_library(units)
+    built = compile_library(units, [*map(str, unit.extras.run_folders)])
     ingredients = built.ingredients[unit.source]
     content = b"%b\n%b" % (built.content, json.dumps(ingredients).encode())
     file = f"{digest(content)}.so"
@@ -76,9 +77,13 @@ def _current_entry(folder: Path, source: Path) -> Entry | None:
     return None
 
 
-def _key(unit: Unit) -> str:
+def _key(units: Sequence[Unit]) -> str:
     """Return a hash of what is known before the compiler has said what it reads."""
+    unit, extras = units[0], units[0].extras
     settings = (sys.platform, os.uname().machine, FLAGS, ISA_FLAGS[unit.isa], unit.flags)
     headers = [file.read_bytes() for file in sorted(Path(get_include()).rglob("*.h"))]
-    code = (headers, unit.text, table_source([unit]), *source_files(unit.source).values())
-    return digest(repr((settings, [*map(os.environ.get, _VARIABLES)], code)).encode())
+    code = (headers, table_source([unit]), *source_files(unit.file).values())
+    parts = [(each.text, each.folders()) for each in units]
+    libraries = [x if isinstance(x, str) else beside(x, unit.source) for x in extras.libraries]
+    variables = [*map(os.environ.get, _VARIABLES + _CPP_VARIABLES * extras.has_cpp)]
+    return digest(repr((settings, variables, code, parts, libraries, extras.run_folders)).encode())

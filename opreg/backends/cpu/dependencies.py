@@ -3,19 +3,21 @@
 import os
 import re
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from opreg.backends.cpu.ingredients import BESIDE, QUOTED_INCLUDE, SYSTEM, Record, located, record
-from opreg.backends.cpu.toolchain import c_flags, include_folders, words
 from opreg.errors import KernelError
+from opreg.spec.kernel import SHARED_LIBRARY
 
 _PROBE = re.compile(rb'__has_include\s*\(\s*["<]([^">\n\0]+)')
 
 
-def quoted_folder(source: Path) -> str:
-    """Return the source's folder, spelled so that what is found through it can be told apart."""
-    return f"{source.parent}/./"
+def spelled(folder: str, source: Path) -> str:
+    """Return a folder's path, such that what is found through the source's can be told apart."""
+    if folder.startswith(BESIDE):
+        return f"{source.parent}/./{folder.removeprefix(BESIDE)}"
+    return folder
 
 
 def compiled_files(rule: Path, source: Path) -> list[str]:
@@ -25,7 +27,7 @@ def compiled_files(rule: Path, source: Path) -> list[str]:
     # A newline in a name is written as it is, so only a space ends one.
     text = os.fsdecode(rule.read_bytes()).replace(" \\\n", " ").removesuffix("\n")
     _target, *paths = map(_unescaped, re.findall(r"(?:\\ |[^ ])+", text))
-    folder = quoted_folder(source)
+    folder = spelled(BESIDE, source)
     return [
         BESIDE + path.removeprefix(folder) if path.startswith(folder) else path for path in paths
     ]
@@ -36,23 +38,23 @@ def _unescaped(word: str) -> str:
     return word.replace("\\#", "#").replace("$$", "$")
 
 
-def linked_files(trace: str) -> list[str]:
+def linked_files(trace: str, flags: Sequence[str]) -> list[str]:
     """Return the user's files that the flags name, or whose code `-t` says went into a library."""
     # Linkers list a member of an archive as `archive(member)` or as `(archive)member`.
     lines = (re.sub(r"^\((.*)\).*|\([^/]*\)$", r"\1", line) for line in trace.splitlines())
-    named = (word.removeprefix("@") for word in (*c_flags(), *words("LDFLAGS")))
+    named = (word.removeprefix("@") for word in flags)
     return [
         path
         for path in dict.fromkeys((*lines, *named))
         if os.path.isfile(path)  # noqa: PTH113
         and not path.startswith(SYSTEM)
-        and not re.search(r"\.(so[.\d]*|dylib)$", path)
+        and not SHARED_LIBRARY.search(path)
     ]
 
 
-def rivals(names: Iterable[str], source: Path) -> Iterator[str]:
+def rivals(names: Iterable[str], source: Path, searched: Iterable[str]) -> Iterator[str]:
     """Yield the places where a new header would be read, ahead of these or as well."""
-    folders = [BESIDE, *(folder.rstrip("/") + "/" for folder in include_folders())]
+    folders = [BESIDE, *(folder.rstrip("/") + "/" for folder in searched)]
     for name in names:
         spellings = [name.removeprefix(folder) for folder in folders if name.startswith(folder)]
         # A header of the system's is included by its last part or two.

@@ -6,7 +6,7 @@ a record stays true when that folder is moved.
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from hashlib import sha256
 from pathlib import Path
 from typing import TypeAlias
@@ -19,9 +19,9 @@ SYSTEM = ("/usr/include/", "/usr/lib/", "/usr/lib64/", "/lib/", "/lib64/")
 # A digest for each name, or None where there was no file.
 Record: TypeAlias = dict[str, str | None]
 
-QUOTED_INCLUDE = re.compile(
-    rb'^(?:\xef\xbb\xbf)?[ \t]*#[ \t]*include[ \t]*"([^"\n\0]+)"', re.MULTILINE
-)
+_INCLUDE = rb"^(?:\xef\xbb\xbf)?[ \t]*#[ \t]*include[ \t]*"
+QUOTED_INCLUDE = re.compile(_INCLUDE + rb'"([^"\n\0]+)"', re.MULTILINE)
+_ANY_INCLUDE = re.compile(_INCLUDE + rb'["<]([^">\n\0]+)', re.MULTILINE)
 # These two are described in opreg/elem.h.
 _WITH_SOURCE = re.compile(rb'^[ \t]*OPREG_WITH_SOURCE\("([^"\n\0]+)"\)', re.MULTILINE)
 _NO_AVX512 = re.compile(rb"^[ \t]*OPREG_NO_AVX512;", re.MULTILINE)
@@ -40,6 +40,18 @@ def located(name: str, source: Path) -> str:
 def beside(path: str | Path, source: Path) -> str:
     """Return a name that leads from the source's folder to the file."""
     return BESIDE + os.path.relpath(os.path.realpath(path), source.parent.resolve())
+
+
+def is_system(path: Path) -> bool:
+    """Return whether a file or folder is the system's, which stays where it is."""
+    return f"{path}/".startswith(SYSTEM)
+
+
+def folder_name(folder: Path, source: Path) -> str:
+    """Return what the name of each file in a folder starts with."""
+    if folder.resolve() == source.parent.resolve():
+        return BESIDE
+    return f"{folder if is_system(folder) else beside(folder, source)}/"
 
 
 def record(names: Iterable[str], source: Path) -> Record:
@@ -66,22 +78,29 @@ def _digest_of(path: str) -> str | None:
         return None
 
 
-def source_files(source: Path) -> dict[Path, bytes]:
-    """Return the source and the files beside it that it plainly names, with no compiler."""
+def source_files(source: Path, folders: Sequence[Path] = ()) -> dict[Path, bytes]:
+    """Return the source and the files that it plainly names, beside it or in the folders."""
     try:
-        contents = {source: source.read_bytes()}
+        content = source.read_bytes()
+        return {source: content} | named_files(content, source, folders)
     except OSError as error:
-        raise KernelError(f"cannot read the kernel {source}: {error.strerror}") from None
-    unsearched = [source]
+        raise KernelError(f"cannot read the kernel {error.filename}: {error.strerror}") from None
+
+
+def named_files(content: bytes, source: Path, folders: Sequence[Path]) -> dict[Path, bytes]:
+    """Return the other files that a source with this content leads to."""
+    found: dict[Path, bytes] = {}
+    unsearched = [(source, content)]
     while unsearched:
-        file = unsearched.pop()
-        named = QUOTED_INCLUDE.findall(contents[file]) + _WITH_SOURCE.findall(contents[file])
-        for name in map(os.fsdecode, named):
-            for path in ((file.parent / name).resolve(), (source.parent / name).resolve()):
-                if path not in contents and path.is_file():
-                    contents[path] = path.read_bytes()
-                    unsearched.append(path)
-    return contents
+        file, text = unsearched.pop()
+        quoted = QUOTED_INCLUDE.findall(text) + _WITH_SOURCE.findall(text)
+        places = [(by.parent, name) for name in quoted for by in (file, source)]
+        places += [(folder, name) for folder in folders for name in _ANY_INCLUDE.findall(text)]
+        for path in ((folder / os.fsdecode(name)).resolve() for folder, name in places):
+            if path != source and path not in found and path.is_file():
+                found[path] = path.read_bytes()
+                unsearched.append((path, found[path]))
+    return found
 
 
 def companions(files: Mapping[Path, bytes]) -> list[Path]:

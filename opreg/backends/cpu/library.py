@@ -1,9 +1,6 @@
 """Finds a kernel's function in a shared library, refusing a stale or foreign one."""
 
-import json
 import os
-import re
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -11,7 +8,9 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from opreg.backends.cpu.cache import compiled
+from opreg.backends.cpu.extras import NO_FILE, anchor, has_extras
 from opreg.backends.cpu.fields import layout, variants
+from opreg.backends.cpu.hints import hints
 from opreg.backends.cpu.ingredients import (
     BESIDE,
     Record,
@@ -23,11 +22,11 @@ from opreg.backends.cpu.ingredients import (
     source_files,
 )
 from opreg.backends.cpu.native import native
-from opreg.backends.cpu.units import ISA_FLAGS, NO_FILE, WALK, isa_for, variant_units
+from opreg.backends.cpu.origins import differences, origin
+from opreg.backends.cpu.units import ISA_FLAGS, WALK, isa_for, own_files, variant_units
 from opreg.base.paths import kernel_library
 from opreg.dtypes import BY_NAME, CODES, DType
 from opreg.errors import KernelError
-from opreg.spec.c_names import members
 from opreg.spec.kernel import Kernel
 from opreg.spec.model import OpSpec
 
@@ -37,7 +36,7 @@ _found: WeakKeyDictionary[OpSpec, dict[tuple[int, DType, str], Any]] = WeakKeyDi
 _first_built: WeakKeyDictionary[OpSpec, dict[Path, Record]] = WeakKeyDictionary()
 _first_opened: WeakKeyDictionary[OpSpec, dict[int, Any]] = WeakKeyDictionary()
 # For a library that has no record of an op's source: what that held when they first ran together.
-_presumed: dict[tuple[Any, str, Path], Record] = {}
+_presumed: dict[tuple[Any, str, Path], str] = {}
 _element_texts: WeakKeyDictionary[OpSpec, dict[int, str | None]] = WeakKeyDictionary()
 # The files that each path has led to, by inode.
 _versions: dict[Path, list[int]] = {}
@@ -50,7 +49,7 @@ def kernel_function(spec: OpSpec, kernel: Kernel, elem: DType) -> Any:
     if key not in found and kernel.library:
         found[key] = _prebuilt(spec, kernel, kernel.library, elem)
     elif key not in found:
-        found[key] = _compile(spec, kernel, kernel.file or NO_FILE, elem)
+        found[key] = _compile(spec, kernel, elem)
     return found[key]
 
 
@@ -66,7 +65,9 @@ def _walk_function(isa: str) -> Any:
 
 
 def element_text(spec: OpSpec, kernel: Kernel) -> str | None:
-    """Return an element kernel's C, unless it is missing or is not what the op's own loops have."""
+    """Return an element kernel's C, if that is at hand and is all that the op's own loops have."""
+    if has_extras(kernel):
+        return None
     if not kernel.element:
         return kernel.element_code
     texts = _element_texts.setdefault(spec, {})
@@ -90,21 +91,22 @@ def refuse_edited(spec: OpSpec, source: Path) -> None:
         )
 
 
-def _compile(spec: OpSpec, kernel: Kernel, source: Path, elem: DType) -> Any:
-    files = source_files(source)
+def _compile(spec: OpSpec, kernel: Kernel, elem: DType) -> Any:
+    source, files = anchor(kernel), own_files(kernel)
     refuse_edited(spec, source)
-    units = variant_units(
-        source, files, [(spec, kernel)], elem, isa_for(files, kernel, native().isa)
-    )
+    kernel.check_files()
+    units = variant_units(files, [(spec, kernel)], elem, isa_for(files, kernel, native().isa))
     try:
         with compiled(spec.name, units) as (path, ingredients):
             function = _find(open_library(path), path, spec, kernel, elem)
     except KernelError as error:
-        hints = _hints(spec, kernel, b"".join(files.values()), str(error))
-        raise KernelError("\n".join([str(error), *hints])) from None
+        causes = hints(spec, kernel, b"".join(files.values()), str(error))
+        raise KernelError("\n".join([str(error), *causes])) from None
     # These include the headers that only another dtype reads.
-    plain = {beside(file, source): digest(content) for file, content in files.items()}
-    if kernel.file:
+    plain = {
+        beside(file, source): digest(content) for file, content in files.items() if kernel.file
+    }
+    if source != NO_FILE:
         _first_built.setdefault(spec, {}).setdefault(source, {}).update(ingredients | plain)
     return function
 
@@ -113,47 +115,22 @@ def _prebuilt(spec: OpSpec, kernel: Kernel, path: Path, elem: DType) -> Any:
     opened = _first_opened.setdefault(spec, {})
     library = opened.get(id(kernel)) or open_library(path)
     function = _find(library, path, spec, kernel, elem)
-    if id(kernel) not in opened and kernel.file:
-        _refuse_stale(library, path, spec.name, kernel.file)
+    if id(kernel) not in opened and kernel.has_c:
+        _refuse_stale(library, path, spec.name, kernel)
     opened[id(kernel)] = library
     return function
 
 
-def _refuse_stale(library: Any, path: Path, op: str, source: Path) -> None:
+def _refuse_stale(library: Any, path: Path, op: str, kernel: Kernel) -> None:
     """Raise if a library was built from other code. It may well be shipped without that code."""
-    main = BESIDE + source.name
     if row := native().lib.opreg_find(library, op.encode(), 0, 0):
-        built_from, headers = json.loads(native().ffi.string(row.layout))
-        origin = {main: built_from} | headers
+        note = native().ffi.string(row.layout)
     else:
-        origin = _presumed.setdefault((library, op, source), record([main], source))
-    for name, held in changes(origin, source).items():
-        if held:
-            raise KernelError(
-                f"{path} was not built from what {located(name, source)} now holds; rebuild it"
-            )
-
-
-def _hints(spec: OpSpec, kernel: Kernel, code: bytes, report: str) -> Iterator[str]:
-    """Yield the causes that a compiler's own message would not lead a user to."""
-    code += (kernel.element_code or "").encode()
-    for function in (
-        "element" if kernel.is_element else "kernel",
-        *["fault"] * bool(kernel.faults),
-    ):
-        if f"{spec.name}_{function}".encode() not in code:
-            yield f"The source must define the function {spec.name}_{function}."
-    if kernel.is_element and "arguments to function" in report:
-        inputs = "".join(f"elem {declared.name}, " for declared in spec.inputs)
-        yield f"It is called as {spec.name}_element({inputs}const {spec.name}_args *args)."
-    # The compiler quotes the line, and points to where the macro's text would have been.
-    quoted = " ".join(re.findall(r"error: expected identifier.*\n(?:.*\n)??.*->.*", report))
-    for name in members(spec):
-        if re.search(rf"->\s*{name}\b", quoted):
-            yield f"If a header defines {name} as a macro, #undef it or choose another name."
-    for name in spec.let:
-        if spec.names.holds[name] == "other" and f"->{name}".encode() in code:
-            yield f"{name} reaches C only if its function is annotated as Dim, int, float or Shape."
+        source = anchor(kernel)
+        now = origin(kernel, record([BESIDE + source.name], source))
+        note = _presumed.setdefault((library, op, source), now)
+    for changed in differences(kernel, note):
+        raise KernelError(f"{path} was not built from what {changed} now holds; rebuild it")
 
 
 def _spelling(path: Path) -> bytes:

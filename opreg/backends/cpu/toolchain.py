@@ -1,4 +1,4 @@
-"""Runs the system's C compiler and binary tools, as the environment sets them up."""
+"""Runs the system's compilers and binary tools, as the environment sets them up."""
 
 import os
 import re
@@ -20,23 +20,28 @@ def words(variable: str) -> list[str]:
         raise KernelError(f"{variable} cannot be split into words: {error}") from None
 
 
-def compiler() -> list[str]:
-    """Return the command for the C compiler."""
-    return words("CC") or ["cc"]
+def compiler(cpp: bool = False) -> list[str]:
+    """Return the command for the C compiler, or for the C++ one."""
+    return (words("CXX") or ["c++"]) if cpp else (words("CC") or ["cc"])
 
 
-def c_flags() -> list[str]:
-    """Return CFLAGS, less those that ask for a rule for make: they would alter or divert ours."""
-    flags = "".join(f"\0{word}" for word in words("CFLAGS"))
+def c_flags(cpp: bool = False) -> list[str]:
+    """Return CFLAGS or CXXFLAGS, less any that ask for a rule for make, which would upset ours."""
+    flags = "".join(f"\0{word}" for word in words("CXXFLAGS" if cpp else "CFLAGS"))
     for_make = r"\0(-MM?D|-MP|-M[FTQ]\0?[^\0]+|-Wp,-M[^\0]+)(?=\0|\Z)"
     return re.sub(for_make, "", flags).split("\0")[1:]
 
 
-def include_folders() -> list[str]:
+def link_flags(cpp: bool) -> list[str]:
+    """Return the user's flags for linking objects, some of which may be of C++."""
+    return [*c_flags(), *(c_flags(cpp) if cpp else ()), *words("LDFLAGS")]
+
+
+def include_folders(cpp: bool) -> list[str]:
     """Return the folders that the user has the compiler search for headers."""
-    flags = "".join(f"\0{word}" for word in words("CFLAGS"))
+    flags = "".join(f"\0{word}" for word in c_flags(cpp))
     folders = re.findall(r"\0-(?:I|iquote|isystem|idirafter)\0?([^\0]+)", flags)
-    for variable in ("CPATH", "C_INCLUDE_PATH"):
+    for variable in ("CPATH", "CPLUS_INCLUDE_PATH" if cpp else "C_INCLUDE_PATH"):
         folders += filter(None, os.environ.get(variable, "").split(os.pathsep))
     return folders
 
@@ -66,9 +71,11 @@ def _start(command: Sequence[str], sources: str) -> subprocess.Popen[bytes]:
             command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE
         )
     except OSError as error:
-        needed, advice = "a C compiler", "install gcc or clang, or set CC to one"
-        if command[0] != compiler()[0]:
-            needed, advice = "binutils", "install it"
+        needed, advice = "binutils", "install it"
+        if command[0] == compiler()[0]:
+            needed, advice = "a C compiler", "install gcc or clang, or set CC to one"
+        elif command[0] == compiler(cpp=True)[0]:
+            needed, advice = "a C++ compiler", "install g++ or clang, or set CXX to one"
         raise KernelError(
             f"{needed} is needed to build {sources}, but {command[0]!r} cannot be run"
             f" ({error.strerror}); {advice}"

@@ -3,7 +3,6 @@
 Of a spec's text only its inline C and its names reach them, and a name is a checked identifier.
 """
 
-import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,15 +10,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from opreg.backends.cpu.declarations import declarations, entry_point, guards
+from opreg.backends.cpu.extras import NO_FILE, Extras, anchor, extras_of, is_cpp
 from opreg.backends.cpu.fields import (
     c_type,
     layout,
     variants,
 )
-from opreg.backends.cpu.ingredients import companions, source_files, widest_isa
+from opreg.backends.cpu.ingredients import companions, folder_name, source_files, widest_isa
 from opreg.backends.cpu.loops import element_loops, loop_function
 from opreg.dtypes import NAMES, DType
-from opreg.errors import SpecError
+from opreg.errors import SpecError, about
 from opreg.spec.kernel import Kernel
 from opreg.spec.model import OpSpec
 
@@ -46,8 +46,8 @@ ISA_FLAGS: dict[str, tuple[str, ...]] = {
 
 # An element that branches on an argument, or on an operand that is one value, gets a loop for each.
 _UNSWITCH = ("--param=max-unswitch-insns=2000",)
-# The source of a unit that has its code in its own text.
-NO_FILE = Path(os.devnull)
+# An exception that leaves an `omp simd` loop ends the process.
+_MAY_THROW = ("-fno-openmp-simd",)
 # What the built-in library calls the kernel that runs a chain. No op can have this name.
 WALK = "_walk"
 END_OF_PRELUDE = "opreg_packed_elem;"
@@ -58,12 +58,14 @@ _ELEMENTS = """\
 #include <opreg/math.h>
 #include <opreg/strip.h>
 """
+_GUARDS = "#include <opreg/guard.h>\n"
 
 
 class Unit(NamedTuple):
     """One C file, and the function and the table row of each kernel that it defines.
 
-    It wraps `file`, which is the kernel's `source` or one that this asks to be linked to.
+    It wraps `file`, which is the kernel's `source` or one that is linked to it. An extra source has
+    no `variant`. `subject` is what an error calls it.
     """
 
     source: Path
@@ -74,6 +76,15 @@ class Unit(NamedTuple):
     ops: tuple[str, ...]
     entries: dict[str, str]
     flags: tuple[str, ...] = ()
+    extras: Extras = Extras()
+    is_cpp: bool = False
+    subject: str = ""
+
+    def folders(self) -> list[tuple[str, str]]:
+        """Return where it looks for headers: each option, and its folder as a record names it."""
+        own = [("-iquote", self.file.parent)] * (self.file != NO_FILE)
+        given = [*own, *(("-I", folder) for folder in self.extras.include_dirs)]
+        return [(option, folder_name(folder, self.source)) for option, folder in given]
 
 
 def kernel_units(specs: Iterable[OpSpec], isas: Sequence[str]) -> list[Unit]:
@@ -83,23 +94,30 @@ def kernel_units(specs: Iterable[OpSpec], isas: Sequence[str]) -> list[Unit]:
     for spec in specs:
         if spec.kernel and spec.kernel.file:
             by_source[spec.kernel.file].append((spec, spec.kernel))
-        elif spec.kernel and spec.kernel.element_code:
-            inline.append((NO_FILE, [(spec, spec.kernel)]))
+        elif spec.kernel and spec.kernel.inline:
+            inline.append([(spec, spec.kernel)])
     units = []
-    for source, ops in (*by_source.items(), *inline):
-        files = source_files(source)
+    for ops in (*by_source.values(), *inline):
+        for spec, kernel in ops:
+            with about(spec.name):
+                kernel.check_files()
+        files = own_files(ops[0][1])
         for dtype in dict.fromkeys(dtype for op in ops for dtype in variants(*op)):
             for isa in dict.fromkeys(isa_for(files, ops[0][1], isa) for isa in isas):
-                units += variant_units(source, files, ops, dtype, isa)
+                units += variant_units(files, ops, dtype, isa)
     return units
+
+
+def own_files(kernel: Kernel) -> dict[Path, bytes]:
+    """Return a kernel's inline C, or else its file and those beside it that it names."""
+    return source_files(kernel.file) if kernel.file else {NO_FILE: (kernel.inline or "").encode()}
 
 
 def isa_for(files: Mapping[Path, bytes], kernel: Kernel, isa: str) -> str:
     """Return the instruction set to build a kernel for, to run on this one."""
     if not kernel.is_element:
         return widest_isa(files, isa)
-    code = b"".join(files.values()) + (kernel.element_code or "").encode()
-    return _isa_of_elements(code.decode(errors="replace"), isa)
+    return _isa_of_elements(b"".join(files.values()).decode(errors="replace"), isa)
 
 
 def _isa_of_elements(code: str, isa: str) -> str:
@@ -128,17 +146,24 @@ def table_row(op: str, layout: str, dtype: DType, isa: str, function: str) -> st
 
 
 def variant_units(
-    source: Path,
-    files: Mapping[Path, bytes],
-    ops: Sequence[tuple[OpSpec, Kernel]],
-    dtype: DType,
-    isa: str,
+    files: Mapping[Path, bytes], ops: Sequence[tuple[OpSpec, Kernel]], dtype: DType, isa: str
 ) -> list[Unit]:
-    """Return one variant of a source, and of each that it asks to be linked to."""
-    others = (helper_unit(file, dtype, isa)._replace(source=source) for file in companions(files))
+    """Return one variant of a source and of each that it asks to be linked to, and its extras."""
+    kernel, extras = ops[0][1], extras_of(*(kernel for _, kernel in ops))
     # A source that also reaches an output through the call has a second pointer to it.
     restricts = not any(b"->outputs" in text for text in files.values())
-    return [_kernel_unit(source, ops, dtype, isa, restricts), *others]
+    units = [_kernel_unit(kernel.file or NO_FILE, ops, dtype, isa, restricts, extras.has_cpp)]
+    units += [helper_unit(file, dtype, isa) for file in companions(files)]
+    units += [_extra_unit(file, _include(file), is_cpp(file), str(file)) for file in extras.sources]
+    if extras.has_cpp:
+        guards = f"#define OPREG_DEFINE_GUARDS_\n{_GUARDS}"
+        units.append(_extra_unit(NO_FILE, guards, True, units[0].subject))
+    return [unit._replace(source=anchor(kernel), extras=extras) for unit in units]
+
+
+def _extra_unit(file: Path, text: str, is_cpp: bool, subject: str) -> Unit:
+    """It serves every dtype and every CPU."""
+    return Unit(file, file, "", "baseline", text, (), {}, is_cpp=is_cpp, subject=subject)
 
 
 def _kernel_unit(
@@ -147,13 +172,16 @@ def _kernel_unit(
     dtype: DType,
     isa: str,
     restricts: bool = False,
+    may_throw: bool = False,
 ) -> Unit:
     """Return one variant of a source that holds the kernels of these ops."""
     suffix = f"{NAMES[dtype]}_{isa}"
     has_elements = any(kernel.is_element for _, kernel in ops)
     parts = [_prelude(dtype, isa), *[_ELEMENTS] * has_elements, *(declarations(*op) for op in ops)]
-    inline = ops[0][1].element_code if ops else None
-    parts.append(f'#line 1 "element_code"\n{inline}\n' if inline else _include(source))
+    parts += [_GUARDS] * may_throw + ["#define _Static_assert static_assert"] * is_cpp(source)
+    inline, field = ops[0][1].inline if ops else None, "element_code" if has_elements else "code"
+    parts.append(f'#line 1 "{field}"\n{inline}\n' if inline else _include(source))
+    parts += ['#line 1 "the code that calls it"'] * bool(inline)
     if not all(dtype in variants(*op) for op in ops):
         # A shared source may define kernels, or leave some undefined, that this type does not use.
         parts.insert(0, '#pragma GCC diagnostic ignored "-Wunused-function"')
@@ -161,15 +189,32 @@ def _kernel_unit(
     for spec, kernel in ops:
         if dtype in variants(spec, kernel):
             function = f"opreg_{spec.name}_{suffix}"
+            inner = f"{function}_unguarded" if may_throw else function
             parts += guards(spec)
             if kernel.is_element:
-                parts += ['#line 1 "the loop that calls it"'] * bool(inline)
-                parts += element_loops(function, spec, kernel, dtype)
+                parts += element_loops(inner, spec, kernel, dtype)
             else:
-                parts.append(entry_point(function, spec, kernel, restricts))
+                parts.append(entry_point(inner, spec, kernel, restricts))
+            if may_throw:
+                parts.append('extern "C" ' * is_cpp(source) + _guarded(function, inner, kernel))
             entries[function] = table_row(spec.name, layout(spec, kernel), dtype, isa, function)
-    names, flags = tuple(spec.name for spec, _ in ops), _UNSWITCH * has_elements
-    return Unit(source, source, suffix, isa, "\n".join(parts), names, entries, flags)
+    names = tuple(spec.name for spec, _ in ops)
+    flags = (_UNSWITCH + _MAY_THROW * may_throw) * has_elements
+    # An element may be compiled for a call of some other op, which the error then opens with.
+    subject = f"{source}, the element of {names[0]}" if has_elements else str(source)
+    return Unit(
+        *(source, source, suffix, isa, "\n".join(parts), names, entries, flags),
+        is_cpp=is_cpp(source),
+        subject=f"the {field} of {names[0]}" if inline else subject,
+    )
+
+
+def _guarded(function: str, inner: str, kernel: Kernel) -> str:
+    """Return a function that calls another, and lets no C++ exception out."""
+    head, guard = f"int {function}(const opreg_call *opreg_x)", "opreg_guard_kernel"
+    if kernel.is_element:
+        head, guard = f"const char *{function}(const opreg_strip *opreg_x)", "opreg_guard_loop"
+    return f"{head} {{ return {guard}({inner}, opreg_x); }}\n"
 
 
 def helper_unit(source: Path, dtype: DType, isa: str) -> Unit:

@@ -46,7 +46,7 @@ def _new(options: argparse.Namespace) -> Outcome:
             draft = Path(temporary, name)
             draft.mkdir()
             for file, text in files.items():
-                (draft / file).parent.mkdir(exist_ok=True)
+                (draft / file).parent.mkdir(parents=True, exist_ok=True)
                 (draft / file).write_text(text, "utf-8", "surrogateescape")
             draft.rename(folder)
     except OSError as error:

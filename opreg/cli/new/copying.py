@@ -1,25 +1,28 @@
 """Makes the files of a renamed copy of an op."""
 
 import ast
+import os
 import re
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 
-from opreg.backends.cpu.ingredients import source_files
+from opreg.backends.cpu.extras import carried_files, carried_path, has_extras
+from opreg.backends.cpu.ingredients import is_system, source_files
 from opreg.cli.new.pruning import pruned_c, pruned_python
 from opreg.errors import ArgumentError
 from opreg.shapes.expression import Expression
 from opreg.spec.body import Body
 from opreg.spec.c_names import enum_constants
-from opreg.spec.kernel import Kernel
+from opreg.spec.kernel import EXTRAS, SHARED_LIBRARY, Kernel
 from opreg.spec.model import OpSpec
 from opreg.spec.python_file import PythonFile
 from opreg.spec.validation import Model
 
 # With these, the copy would be found in place of the original.
 _NOT_COPIED = ("aliases", "tensorflow", "onnx")
+_FORMS = ("source", "code", "element", "element_code", "library", "python")
 _TRAITS = (
     "# A graph trusts the traits. If you change what the op computes, change or delete them.\n"
 )
@@ -34,6 +37,7 @@ class _Copy:
     def __init__(self, spec: OpSpec, name: str) -> None:
         self._spec, self._name = spec, name
         self._files: dict[str, str] = {}
+        self._kernels = 0
         # The functions that the spec's expressions call.
         self._called = {spec.positional}
 
@@ -78,16 +82,49 @@ class _Copy:
         raise ArgumentError(f"{self._spec.name} cannot be copied: {value!r} is not in a file")
 
     def _kernel(self, kernel: Kernel) -> dict[str, Any]:
-        fields = self._fields(kernel, ("source", "element", "element_code", "library", "python"))
-        if kernel.element_code:
-            file = self._add(self._free(self._name, ".c"), self._renamed_c(kernel.element_code))
-            return {"element": file} | fields
+        fields = self._fields(kernel, (*_FORMS, *EXTRAS))
         if kernel.python:
             return {"python": self._python(kernel.python, self._free("kernel", ".py"))} | fields
-        if not kernel.file or not kernel.file.is_file():
+        if not (kernel.inline or (kernel.file and kernel.file.is_file())):
             raise ArgumentError(f"{self._spec.name} cannot be copied: it came without its C source")
-        main = self._free(self._name, ".c")
-        paths = [*source_files(kernel.file)]
+        form = "element" if kernel.is_element else "source"
+        self._kernels += 1
+        stem = self._name + f"_{self._kernels}" * (self._kernels > 1)
+        if has_extras(kernel) or not kernel.file:
+            return self._as_laid_out(kernel, form, stem) | fields
+        return {form: self._flattened(kernel, kernel.file, f"{stem}.c")} | fields
+
+    def _as_laid_out(self, kernel: Kernel, form: str, stem: str) -> dict[str, Any]:
+        """Copy a kernel's files to the same places among each other."""
+        kernel.check_files()
+        files, folders = carried_files(kernel), (*kernel.include_dirs, *kernel.library_dirs)
+        used = [x for x in map(carried_path, folders) if any(x in f.parents for f in files)]
+        root = os.path.commonpath([*(file.parent for file in files), *used] or [Path("/")])
+
+        def place(path: Path | str) -> str:
+            if isinstance(path, str) or is_system(path):
+                return str(path)
+            return str(Path(stem * (stem != self._name), carried_path(path).relative_to(root)))
+
+        main = f"{stem}.c"
+        if kernel.file:
+            main = str(Path(place(kernel.file)).with_stem(stem))
+        self._add(main, self._renamed_c(_read(kernel.file) if kernel.file else kernel.inline or ""))
+        for file, content in files.items():
+            if kernel.file and file == carried_path(kernel.file):
+                continue
+            if place(file) == main:
+                raise ArgumentError(f"{self._spec.name} has a file {main}; choose another name")
+            text = content.decode("utf-8", "surrogateescape")
+            is_binary = file.suffix == ".a" or SHARED_LIBRARY.search(file.name)
+            self._add(place(file), text if is_binary else self._renamed_c(text))
+        idle = [x for x in folders if not is_system(x) and carried_path(x) not in used]
+        extras = {key: [place(x) for x in getattr(kernel, key) if x not in idle] for key in EXTRAS}
+        return {form: main} | {key: places for key, places in extras.items() if places}
+
+    def _flattened(self, kernel: Kernel, source: Path, main: str) -> str:
+        """Copy what the op needs of a source, and into one folder the files that it names."""
+        paths = [*source_files(source)]
         places = {path.resolve(): f"{main[:-2]}_parts/{path.name}" for path in paths[1:]}
         if len({*places.values()}) < len(places):
             raise ArgumentError(
@@ -107,7 +144,7 @@ class _Copy:
 
             text = re.sub(r'(#\s*include\s*|OPREG_WITH_SOURCE\()"([^"\n]+)"', relocated, text)
             self._add(main if is_main else places[path.resolve()], self._renamed_c(text))
-        return {"source" if kernel.source else "element": main} | fields
+        return main
 
     def _renamed_c(self, text: str) -> str:
         old, new = self._spec.name, self._name

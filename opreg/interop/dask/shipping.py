@@ -11,11 +11,13 @@ from typing import Any
 
 import cloudpickle
 
-from opreg.backends.cpu.ingredients import source_files
+from opreg.backends.cpu.extras import anchor, carried_files, carried_path
+from opreg.backends.cpu.ingredients import is_system
 from opreg.backends.cpu.library import refuse_edited
 from opreg.base.locking import cached_property
 from opreg.errors import KernelError
 from opreg.spec.built_ins import built_in, is_as_shipped
+from opreg.spec.kernel import Kernel
 from opreg.spec.model import OpSpec
 
 
@@ -42,16 +44,21 @@ class Shipped:
 
 
 def _pack(spec: OpSpec) -> bytes:
-    files: dict[str, bytes] = {}
+    # None stands for a folder.
+    files: dict[str, bytes | None] = {}
+    installed: set[Path] = set()
 
     class Packer(cloudpickle.Pickler):  # type: ignore[misc]
         def persistent_id(self, value: Any) -> str | None:
-            if not isinstance(value, Path) or not value.is_file():
+            if isinstance(value, Kernel):
+                refuse_edited(spec, anchor(value))
+                files.update({os.fspath(x): held for x, held in carried_files(value).items()})
+                named = (*value.include_dirs, *value.libraries, *value.library_dirs)
+                installed.update(x for x in named if isinstance(x, Path) and is_system(x))
+            if not isinstance(value, Path) or not value.exists() or value in installed:
                 return None
-            path = value.resolve()
-            found = source_files(path) if path.suffix == ".c" else {path: path.read_bytes()}
-            refuse_edited(spec, value)
-            files.update({os.fspath(file): content for file, content in found.items()})
+            path = carried_path(value)
+            files.setdefault(os.fspath(path), path.read_bytes() if path.is_file() else None)
             return os.fspath(path)
 
     stream = io.BytesIO()
@@ -72,7 +79,7 @@ def _unpack(parcel: bytes) -> tuple[OpSpec, TemporaryDirectory[str]]:
 
     for name, content in files.items():
         moved(name).parent.mkdir(parents=True, exist_ok=True)
-        moved(name).write_bytes(content)
+        moved(name).mkdir(exist_ok=True) if content is None else moved(name).write_bytes(content)
 
     class Unpacker(pickle.Unpickler):
         def persistent_load(self, name: str) -> Path:
