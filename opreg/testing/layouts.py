@@ -5,13 +5,16 @@ from collections.abc import Callable
 import numpy as np
 
 from opreg.dtypes import Array
+from opreg.testing.sanitizer import is_sanitized
 
 
 def roomy(shape: tuple[int, ...], dtype: np.dtype[np.generic], offset: int = 0) -> Array:
     """Return a row-major array amid spare memory, where a kernel that strays does no harm."""
     size = int(np.prod(shape)) * dtype.itemsize
-    margin = -(-size // 64) * 64 + 4096
-    return np.ndarray(shape, dtype, np.zeros(size + 2 * margin, np.uint8), margin + offset)
+    # AddressSanitizer keeps margins of its own, and would not see a stray into these.
+    margin = 0 if is_sanitized() else -(-size // 64) * 64 + 4096
+    memory = np.zeros(size + 2 * margin + offset, np.uint8)
+    return np.ndarray(shape, dtype, memory, margin + offset)
 
 
 def _holding(array: Array, view: Array) -> Array:
