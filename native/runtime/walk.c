@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include <opreg/copy.h>
+#include <opreg/guard.h>
 
 #include "../helpers/by_type/stages.h"
 #include "../kernels/common/basics.h"
@@ -118,6 +119,8 @@ static bool take_steps(const walk *w, const tile *t, char **where, int least, in
     const opreg_step *s = w->chain->steps;
     for (const opreg_step *end = s + w->chain->step_count; s < end; s++) {
         const char *fault = s->when >= least && s->when <= most ? take_step(s, t, where) : NULL;
+        if (fault == OPREG_LOOP_NO_MEMORY_) /* a task says so by asking for what cannot be had */
+            return opreg_scratch(w->call, INT64_MAX, 2);
         if (fault)
             return !opreg_fail(w->call, "%s", fault);
     }

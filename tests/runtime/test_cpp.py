@@ -90,8 +90,8 @@ def test_an_exception_is_raised_in_python_from_any_thread(tmp_path, caller, lang
     before = "double checked(double);" if language == "c" else THROWER
     write(tmp_path / f"scale.{language}", f"{before}\n{CALLERS[caller]}")
     opreg.load(write_spec(tmp_path, declared))
-    no_memory = (DataError, "bad_alloc") if caller == "element" else (MemoryError, "^scale: ")
-    errors = [(DataError, "^scale: 100%s wrong$"), (DataError, "not a std::exception"), no_memory]
+    errors = [(DataError, "^scale: 100%s wrong$"), (DataError, "not a std::exception")]
+    errors.append((MemoryError, "^scale: "))
     with machine(threads=3):
         for value, (error, words) in enumerate(errors, 1):
             with pytest.raises(error, match=words):

@@ -4,6 +4,9 @@
 
 #include <opreg/strip.h>
 
+/* What a guarded loop returns, in place of a message, if memory ran out. */
+#define OPREG_LOOP_NO_MEMORY_ ((const char *)1)
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -85,6 +88,8 @@ int opreg_guard_kernel(opreg_kernel *kernel, const opreg_call *call) {
 const char *opreg_guard_loop(opreg_loop *loop, const opreg_strip *strip) {
     try {
         return loop(strip);
+    } catch (const std::bad_alloc &) {
+        return OPREG_LOOP_NO_MEMORY_;
     } catch (...) {
         static thread_local char message[512];
         std::snprintf(message, sizeof message, "%s", opreg_what_was_thrown());
