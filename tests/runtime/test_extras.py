@@ -317,3 +317,22 @@ def test_what_is_missing_is_named_at_the_first_call(tmp_path):
 def test_a_folder_that_the_loader_would_misread_is_refused(tmp_path):
     with pytest.raises(KernelError, match=r"cannot be found in .*a:b.*, which has a :"):
         factor(Project(Path(tmp_path, "a:b")).spec)
+
+
+@pytest.mark.parametrize("given", ["name", "../lib/libNAME.so", "../lib/libNAME.so.1.2"])
+def test_a_library_behind_links_is_found_by_name_or_path_and_copied_as_it_is_asked_for(
+    tmp_path, given
+):
+    project = Project(tmp_path / "first")
+    write(project.specs / "src/part.c", '#include "own.h"')
+    file = f"lib{project.shared}.so"
+    links = f"ln -s {file}.1.2 {file}.1 && ln -sf {file}.1 {file}"
+    options = f"-shared -Wl,-soname,{file}.1 -o {file}.1.2 && {links}"
+    project.compile("int from_shared(void) { return 8; }", options)
+    library = project.shared if given == "name" else given.replace("NAME", project.shared)
+    folders = {"library_dirs": ["../lib"] * (given == "name")}
+    libraries = {"libraries": ["../lib/libarchive.a", library]}
+    write_spec(project.specs, project.kernel | libraries | folders)
+    assert main(["new", str(tmp_path / "mine"), "--like", str(project.spec)]) == 0
+    shutil.rmtree(project.root)
+    assert factor(tmp_path / "mine") == 8321

@@ -34,7 +34,9 @@ def c_flags(cpp: bool = False) -> list[str]:
 
 def link_flags(cpp: bool) -> list[str]:
     """Return the user's flags for linking objects, some of which may be of C++."""
-    return [*c_flags(), *(c_flags(cpp) if cpp else ()), *words("LDFLAGS")]
+    # The link also compiles a table, which is C.
+    of_cpp = [word for word in c_flags(cpp=True) if not word.startswith("-std=")] if cpp else []
+    return [*c_flags(), *of_cpp, *words("LDFLAGS")]
 
 
 def include_folders(cpp: bool) -> list[str]:
