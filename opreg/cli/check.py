@@ -18,7 +18,7 @@ from opreg.errors import KernelError, OpError
 from opreg.spec.model import OpSpec
 from opreg.spec.registry import default_registry
 from opreg.testing.isolation import CrashError, run_isolated
-from opreg.testing.sanitizer import from_source, last_report, sanitizing
+from opreg.testing.sanitizer import last_report, rebuilt, sanitizing, with_sources
 
 
 def positive(text: str) -> int:
@@ -66,7 +66,7 @@ def _check_one(spec: OpSpec, options: argparse.Namespace) -> dict[str, Any]:
 
 
 def _sanitize_one(folder: Path, spec: OpSpec, options: argparse.Namespace) -> dict[str, Any]:
-    result = _check_one(spec, options)
+    result = _check_one(rebuilt(spec, folder), options)
     if (report := last_report(folder)) and not result["passed"]:
         result["error"] += f"\n{report}"
     return result
@@ -104,7 +104,7 @@ def _as_sanitized_process(folder: Path, options: argparse.Namespace) -> None:
     del os.environ["LD_PRELOAD"]
     results: list[dict[str, Any]] | str
     try:
-        specs = from_source(_chosen(options))
+        specs = with_sources(_chosen(options))
         results = _check_each(specs, partial(_sanitize_one, folder, options=options))
     except OpError as error:
         results = str(error)

@@ -7,10 +7,13 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
+from opreg.backends.cpu.prebuild import build_together
 from opreg.backends.cpu.toolchain import compiler, run
 from opreg.errors import KernelError
+from opreg.spec.built_ins import FILES, built_in
 from opreg.spec.kernel import Kernel
 from opreg.spec.model import OpSpec
+from opreg.spec.registry import default_registry
 
 # Python leaks by design. A wide margin keeps an overrun from landing in another array.
 _OPTIONS = "detect_leaks=0:allocator_may_return_null=1:abort_on_error=1:redzone=512"
@@ -23,30 +26,38 @@ def is_sanitized() -> bool:
     return hasattr(ctypes.CDLL(None), "__asan_init")
 
 
-def from_source(specs: Sequence[OpSpec]) -> list[OpSpec]:
-    """Return those ops that have C or C++ at hand, set to compile it. Raise if none has."""
-    rebuilt = [
-        spec.replace(
-            kernel=spec.kernel and _unbuilt(spec.kernel),
-            platform_kernels=[*map(_unbuilt, spec.platform_kernels)],
-        )
-        for spec in specs
-        if any(map(_has_source, (spec.kernel, *spec.platform_kernels)))
-    ]
-    if not rebuilt:
-        reason = "it has no kernel of its own"
-        if kernel := specs[0].kernel:
-            reason = "its kernel is " + ("Python" if kernel.python else "only prebuilt")
-        raise KernelError(f"{specs[0].name}: --sanitize needs C or C++ to compile, but {reason}")
-    return rebuilt
+def with_sources(specs: Sequence[OpSpec]) -> list[OpSpec]:
+    """Return those ops that have C or C++ at hand. Raise if none has."""
+    if found := [s for s in specs if any(map(_has_source, (s.kernel, *s.platform_kernels)))]:
+        return found
+    reason = "it has no kernel of its own"
+    if kernel := specs[0].kernel:
+        reason = "its kernel is " + ("Python" if kernel.python else "only prebuilt")
+    raise KernelError(f"{specs[0].name}: --sanitize needs C or C++ to compile, but {reason}")
+
+
+def rebuilt(spec: OpSpec, folder: Path) -> OpSpec:
+    """Return the op with no prebuilt library that its sources can stand in for."""
+    library = None
+    if spec.kernel and spec.kernel.library and spec.kernel.file and _has_source(spec.kernel):
+        known = dict.fromkeys((*default_registry.values(), *map(built_in, FILES)))
+        sharing = [s for s in known if s.kernel and s.kernel.file == spec.kernel.file]
+        # A source that serves several ops compiles only with the declarations of them all.
+        library = folder / f"{sharing[0].name}.so" if len(sharing) > 1 else None
+        if library and not library.exists():
+            build_together(sharing, library, folder)
+    return spec.replace(
+        kernel=spec.kernel and _in_library(spec.kernel, library),
+        platform_kernels=[_in_library(kernel, None) for kernel in spec.platform_kernels],
+    )
 
 
 def _has_source(kernel: Kernel | None) -> bool:
     return bool(kernel and (kernel.inline or (kernel.file and kernel.file.is_file())))
 
 
-def _unbuilt(kernel: Kernel) -> Kernel:
-    return kernel.model_copy(update={"library": None}) if _has_source(kernel) else kernel
+def _in_library(kernel: Kernel, library: Path | None) -> Kernel:
+    return kernel.model_copy(update={"library": library}) if _has_source(kernel) else kernel
 
 
 def sanitizing(folder: Path) -> dict[str, str]:

@@ -24,12 +24,16 @@ def check(tmp_path, monkeypatch, capfd, scratch_registry):
     return check
 
 
-def test_a_read_past_an_input_that_changes_no_result_is_found_in_prebuilt_code(tmp_path, check):
+@pytest.mark.parametrize("is_shared", [False, True])
+def test_a_read_that_changes_no_result_is_found_in_prebuilt_code(tmp_path, check, is_shared):
     stray = "volatile elem beyond = args->x.data[args->x.size];\n    return"
-    write(tmp_path / "scale.c", SCALE_KERNEL.replace("return", stray))
-    spec = write_spec(tmp_path, {"source": "scale.c", "library": "scale.so"})
-    opreg.build_library(spec, tmp_path / "scale.so")
-    error = check(spec, 1)[0]["error"]
+    sound = SCALE_KERNEL.replace("scale", "other") * is_shared
+    write(tmp_path / "scale.c", SCALE_KERNEL.replace("return", stray) + sound)
+    for name in ("scale", *["other"] * is_shared):
+        write_spec(tmp_path, {"source": "scale.c", "library": "scale.so"}, name)
+    opreg.build_library(tmp_path, tmp_path / "scale.so")
+    *others, error = (result.get("error") for result in check(tmp_path, 1))
+    assert others == [None] * is_shared
     assert "The smallest failing call" in error
     assert "heap-buffer-overflow, READ of size 4\n" in error
     assert re.search(rf"\n  at {tmp_path}/scale\.c:4\S*, in scale_kernel\n  the address is", error)
