@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import opreg
+from opreg.calls import executor as executor_module
 from opreg.program import planner
 
 
@@ -35,6 +36,16 @@ def test_a_profile_adds_up_each_ops_calls_and_time():
         executor.execute(op_of(name, [1.0]))
     assert {name: entry.calls for name, entry in executor.profile.items()} == {"abs": 2, "sign": 1}
     assert executor.profile["abs"].seconds > 0
+
+
+def test_a_profile_counts_the_run_and_not_the_planning_that_compiles(monkeypatch, scratch_registry):
+    spent, make_plan = [], planner.make_plan
+    monkeypatch.setattr(executor_module, "perf_counter", lambda: sum(spent))
+    monkeypatch.setattr(planner, "make_plan", lambda *call: spent.append(100) or make_plan(*call))
+    opreg.register_kernel("abs", lambda x: spent.append(1) or abs(x))
+    executor = opreg.Executor(profile=True)
+    executor.execute(op_of("abs", [1.0]))
+    assert (spent, executor.profile["abs"].seconds) == ([100, 1], 1)
 
 
 def test_a_builder_is_not_mistaken_for_an_op():

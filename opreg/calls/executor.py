@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from opreg.backends.interface import Arrays
+from opreg.backends.interface import Plan
 from opreg.backends.key import layout, plan_key
 from opreg.base.locking import brief_lock
 from opreg.calls.builder import DynamicCustomOp
@@ -23,6 +23,12 @@ def execute(op: DynamicCustomOp) -> tuple[Array, ...]:
     >>> execute(builder.add_integer_arguments(1).build())
     (array([3, 7]),)
     """
+    plan = _planned(op)
+    return plan.run_into(op._operands, op._outputs) if op._outputs else plan.run(op._operands)
+
+
+def _planned(op: DynamicCustomOp) -> Plan:
+    """Return the op's plan, which is checked and compiled."""
     try:
         inputs = op._operands
     except AttributeError:
@@ -31,13 +37,13 @@ def execute(op: DynamicCustomOp) -> tuple[Array, ...]:
         ) from None
     # The op's arrays are always the same ones, but NumPy lets them be reshaped in place.
     layouts = [*map(layout, inputs)]
+    plan: Plan
     planned_for, plan = op._last_plan
     if layouts != planned_for:
-        plan = plans.get(plan_key(op._spec, op._key, layouts))
-        plan = plan or plan_for(op._spec, inputs, op._arguments)
+        known = plans.get(plan_key(op._spec, op._key, layouts))
+        plan = known or plan_for(op._spec, inputs, op._arguments)
         op._last_plan = layouts, plan
-    outputs: Arrays = plan.run_into(inputs, op._outputs) if op._outputs else plan.run(inputs)
-    return outputs
+    return plan
 
 
 @dataclass(frozen=True)
@@ -52,7 +58,7 @@ class Executor:
     """Runs ops like `opreg.execute`, and watches them as it does.
 
     `check_nan` and `check_inf` raise an OpError if a float input or output holds such a value.
-    With `profile`, each op's calls and time add up in `.profile`.
+    With `profile`, each op's calls and running time add up in `.profile`.
 
     >>> executor = Executor(check_nan=True, profile=True)
     >>> executor.execute(DynamicCustomOp.builder("divide").add_inputs([0.0, 1.0], 0.0).build())
@@ -76,10 +82,9 @@ class Executor:
 
     def execute(self, op: DynamicCustomOp) -> tuple[Array, ...]:
         """Run an op, and return its outputs. Inputs are scanned before a run can change them."""
-        plan = None
-        if self._scans and isinstance(op, DynamicCustomOp):
-            # A call that is refused is not scanned.
-            plan = plan_for(op._spec, op._operands, op._arguments)
+        # A call that is refused is not scanned, and planning is not timed.
+        plan = _planned(op)
+        if self._scans:
             for index, array in enumerate(op.inputs):
                 if array is not None and not input_at(op.spec, index).shape_only:
                     self._scan(op, f"input {input_name(op.spec, index)}", array)
@@ -90,7 +95,7 @@ class Executor:
             with brief_lock:
                 so_far = self.profile.get(op.name, OpProfile())
                 self.profile[op.name] = OpProfile(so_far.calls + 1, so_far.seconds + seconds)
-        if plan:
+        if self._scans:
             for name, array in zip(plan.output_types(), outputs, strict=True):
                 self._scan(op, f"output {name}", array)
         return outputs
