@@ -38,6 +38,8 @@ class Sizes:
         if isinstance(size, library.floor):
             above, below = library.fraction(library.together(size.args[0]))
             return (self._node(above) // self._node(below)).astype("int64")
+        if isinstance(size, library.ceiling):
+            return -self._node(library.floor(-size.args[0], evaluate=False))
         joins = {
             library.Add: ops.add,
             library.Mul: ops.multiply,

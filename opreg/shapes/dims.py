@@ -1,12 +1,14 @@
 """Conditions on dims, which are true, false or not yet known. Unknown is never false."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeAlias
 
+from opreg.dtypes import INT64_MAX
 from opreg.errors import ShapeError, brief
-from opreg.shapes.symbolic import Symbolic, Undecided, extreme
+from opreg.shapes.symbolic import Symbolic, Undecided, extreme, is_size, sympy
 
 Dim: TypeAlias = int | Symbolic
 Shape: TypeAlias = tuple[Dim, ...]
@@ -39,6 +41,11 @@ def collecting_constraints() -> Iterator[Constraints]:
         yield _constraints.get()
     finally:
         _constraints.reset(token)
+
+
+def is_collecting() -> bool:
+    """Return whether there is a call whose constraints are being gathered."""
+    return _constraints.get(None) is not None
 
 
 def follows(condition: Condition) -> None:
@@ -145,6 +152,34 @@ def minimum(a: Dim, b: Dim) -> Dim:
     4
     """
     return _own_extreme(a, b, "__sym_min__") if _are_pytorchs(a, b) else _extreme(a, b, -1)
+
+
+def floor(x: float | Symbolic) -> Dim:
+    """Return a real rounded down, as a dim.
+
+    >>> floor(5 * 1.5)
+    7
+    """
+    return _rounded(math.floor, x)
+
+
+def ceil(x: float | Symbolic) -> Dim:
+    """Return a real rounded up, as a dim.
+
+    >>> ceil(5 * 1.5)
+    8
+    """
+    return _rounded(math.ceil, x)
+
+
+def _rounded(to_integer: Callable[[Any], Dim], x: Any) -> Dim:
+    if isinstance(x, Symbolic):
+        fits = not x.expression.has(sympy().nan, sympy().oo, -sympy().oo, sympy().zoo)
+    else:
+        fits = is_size(x) or abs(x) <= INT64_MAX
+    if not fits:
+        raise ShapeError(f"only a finite number within int64 can be rounded, not {brief(x)}")
+    return to_integer(x)
 
 
 def show_shape(shape: Sequence[Any]) -> str:

@@ -7,7 +7,7 @@ comparisons are True, False or `Undecided`, and an `Undecided` refuses to be use
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import cache
 from numbers import Real
 from types import ModuleType
@@ -59,6 +59,13 @@ def number_like(value: Any) -> Any:
         return 1 if hasattr(value, "__index__") else 1.0
     entered = value if isinstance(value, Symbolic) else Symbols().enter(value)
     return 1 if isinstance(entered, int) or entered.expression.is_integer else 1.0
+
+
+def mapped(function: Callable[[Any], Any], value: Any) -> Any:
+    """Return a dim, a shape or a list of pairs with the function applied to each item."""
+    if type(value) in (tuple, list):
+        return tuple(mapped(function, item) for item in value)
+    return function(value)
 
 
 class UndecidedError(ShapeError):
@@ -156,6 +163,17 @@ class Symbolic:
     def __neg__(self) -> Any:
         return wrap(-self.expression)
 
+    def __floor__(self) -> Any:
+        return wrap(sympy().floor(self._with_fractions()))
+
+    def __ceil__(self) -> Any:
+        return wrap(sympy().ceiling(self._with_fractions()))
+
+    def _with_fractions(self) -> Any:
+        """SymPy sees that 2 * H is whole, but not 2.0 * H. Short fractions round as floats do."""
+        exact = {x: sympy().Rational(x) for x in self.expression.atoms(sympy().Float)}
+        return self.expression.xreplace({x: r for x, r in exact.items() if r.q <= 1024})
+
     def __bool__(self) -> bool:
         return bool(self != 0)
 
@@ -166,8 +184,9 @@ class Symbolic:
 class Symbols:
     """Swaps a caller's symbols for non-negative integers while rules run, and back after."""
 
-    def __init__(self) -> None:
-        self._originals: dict[Any, Any] = {}
+    def __init__(self, positive: Container[str] = ()) -> None:
+        self._positive = positive
+        self.originals: dict[Any, Any] = {}
 
     def enter(self, dim: Any) -> Any:
         """Return a caller's dim as rules see it."""
@@ -175,10 +194,11 @@ class Symbols:
             return dim
         sizes = {}
         for symbol in dim.free_symbols:
-            sizes[symbol] = sympy().Symbol(symbol.name, integer=True, nonnegative=True)
-            self._originals[sizes[symbol]] = symbol
+            sign = "positive" if symbol.name in self._positive else "nonnegative"
+            sizes[symbol] = sympy().Symbol(symbol.name, integer=True, **{sign: True})
+            self.originals[sizes[symbol]] = symbol
         return wrap(dim.xreplace(sizes))
 
     def leave(self, value: Any) -> Any:
         """Return a rule's dim or condition in the caller's own symbols."""
-        return value if isinstance(value, int) else value.expression.xreplace(self._originals)
+        return value if isinstance(value, int) else value.expression.xreplace(self.originals)

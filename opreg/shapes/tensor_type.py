@@ -14,8 +14,10 @@ from numpy.typing import DTypeLike
 from opreg.dtypes import DType, as_dtype
 from opreg.errors import ShapeError, brief
 from opreg.shapes.dims import Dim, show_shape
+from opreg.shapes.direct import comparable
 from opreg.shapes.expression import Expression
 from opreg.shapes.symbolic import sympy
+from opreg.shapes.text import read_dims
 
 _unknowns = count(1)
 
@@ -43,7 +45,7 @@ class Tensor:
 
 
 @dataclass(frozen=True, init=False)
-class TensorType:
+class TensorType(Tensor):
     """A shape and a dtype. A dim is an int, a name, a SymPy expression, or None if unknown.
 
     Names and unknowns become SymPy symbols; every unknown is a different one.
@@ -53,17 +55,17 @@ class TensorType:
     float32[N, 3, 32, 32]
     """
 
-    shape: tuple[Any, ...]
-    dtype: DType
-
     def __init__(self, shape: Iterable[Any], dtype: DTypeLike) -> None:
         if isinstance(shape, str) or not isinstance(shape, Iterable):
             raise ShapeError(f"a shape must be a sequence of dims, but it is {brief(shape)}")
         object.__setattr__(self, "shape", tuple(map(_as_dim, shape)))
         object.__setattr__(self, "dtype", as_dtype(dtype))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return TensorType, (self.shape, self.dtype)
+
     def __str__(self) -> str:
-        return repr(Tensor(self.shape, self.dtype))
+        return super().__repr__()
 
     def __repr__(self) -> str:
         return f"TensorType({self.shape}, {self.dtype.name!r})"
@@ -82,9 +84,11 @@ def expected_dims(dims: str) -> Expression:
 
 
 def parse_tensor_type(text: str) -> TensorType:
-    """Return the type written as `int8[N, 3, ?]`, where `?` is an unknown size."""
+    """Return the type written as `int8[N, 2 * H, ?]`, where `?` is an unknown size."""
     dtype, dims = split_tensor_type(text)
     words = [word.strip() for word in dims.split(",")] if dims.strip() else []
+    if not all(w.isidentifier() or re.fullmatch(r"\?|-?[0-9]+", w) for w in words):
+        return TensorType(read_dims(dims), dtype)
     shape = [
         None if w == "?" else int(w) if re.fullmatch(r"-?[0-9]{1,30}", w) else w for w in words
     ]
@@ -93,12 +97,12 @@ def parse_tensor_type(text: str) -> TensorType:
 
 def _as_dim(dim: Any) -> Any:
     if dim is None:
-        return sympy().Symbol(f"_{next(_unknowns)}")
+        dim = f"_{next(_unknowns)}"
     if isinstance(dim, str) and dim.isidentifier():
-        return sympy().Symbol(dim)
+        dim = sympy().Symbol(dim)
     is_expression = "sympy" in sys.modules and isinstance(dim, sympy().Expr)
     if is_expression and dim.free_symbols:
-        return dim
+        return comparable(dim)
     is_integer = dim.is_Integer if is_expression else isinstance(dim, int | np.integer)
     if is_integer and not isinstance(dim, bool) and dim >= 0:
         return int(dim)

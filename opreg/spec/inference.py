@@ -1,13 +1,15 @@
 """Shapes and dtypes of a call's outputs, with no data and no compiled code."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any, Self
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import Any
 
 from opreg.dtypes import DType, as_dtype
 from opreg.errors import ArgumentError, ArgumentTypeError, ShapeError, about, brief, did_you_mean
-from opreg.shapes.symbolic import Symbols
+from opreg.shapes.symbolic import Symbols, mapped
 from opreg.shapes.tensor_type import Tensor, TensorType, parse_tensor_type
-from opreg.spec.binding import Arguments, bind, by_lists, input_name
+from opreg.spec.argument_symbols import bind_with_symbols, in_range, symbolic_items
+from opreg.spec.binding import Arguments, by_lists, input_name
 from opreg.spec.dtype_rules import UNSTATED, resolve_dtypes
 from opreg.spec.model import OpSpec
 from opreg.spec.operands import as_operands
@@ -30,27 +32,21 @@ class Inferred(tuple[TensorType, ...]):
     def subs(self, **sizes: Any) -> "Inferred":
         """Return the types with sizes put for some symbols, refusing any that break a rule."""
         spec, inputs, arguments = self._call
-        dims = [dim for given in inputs if given for dim in given.shape if not isinstance(dim, int)]
+        dims = symbolic_items((*(given.shape for given in inputs if given), *arguments.values()))
         symbols = {symbol.name: symbol for dim in dims for symbol in dim.free_symbols}
         with about(spec.name):
             for name in sizes.keys() - symbols.keys():
                 raise ArgumentError(f"no dim is named {name!r}{did_you_mean(name, symbols)}")
             checked = TensorType(sizes.values(), "bool").shape
             values = {symbols[name]: size for name, size in zip(sizes, checked, strict=True)}
-            substituted = [given and _substitute(given, values) for given in inputs]
-        return infer_call(spec, substituted, arguments)
-
-    @classmethod
-    def _of(cls, resolved: Resolved, symbols: Symbols) -> Self:
-        outputs = filter(None, resolved.outputs)
-        inferred = cls(TensorType(map(symbols.leave, o.shape), o.dtype) for o in outputs)
-        inferred.constraints = tuple(map(symbols.leave, resolved.constraints))
-        return inferred
+            put = partial(_at_symbols, lambda dim: dim.subs(values, simultaneous=True))
+            types = [given and TensorType(put(given.shape), given.dtype) for given in inputs]
+            call = bind_with_symbols(spec, types, {n: put(v) for n, v in arguments.items()})
+        return infer_call(spec, *call)
 
 
-def _substitute(given: TensorType, values: dict[Any, Any]) -> TensorType:
-    dims = (d if isinstance(d, int) else d.subs(values, simultaneous=True) for d in given.shape)
-    return TensorType(dims, given.dtype)
+def _at_symbols(function: Callable[[Any], Any], value: Any) -> Any:
+    return mapped(lambda x: function(x) if hasattr(type(x), "free_symbols") else x, value)
 
 
 def infer(
@@ -66,7 +62,8 @@ def infer(
 ) -> Inferred:
     """Return the types of an op's outputs, or raise what a call would raise.
 
-    An input is a `TensorType`, its text, or an array. Arguments come in ND4J's lists, or by name.
+    An input is a `TensorType`, its text, or an array. Arguments come in ND4J's lists, or by name,
+    and an integer one may be a symbol.
 
     >>> image = TensorType(("N", 3, "H", 32), "float32")
     >>> types = infer("space_to_depth", [image], block_size=2, data_format="NCHW")
@@ -76,6 +73,19 @@ def infer(
     (1, 12, 4, 16)
     """
     spec = chosen(registry)[name]
+    return infer_call(spec, *bind_types(spec, inputs, iargs, targs, bargs, **named))
+
+
+def bind_types(
+    spec: OpSpec,
+    inputs: Iterable[Any],
+    /,
+    iargs: Iterable[Any] = (),
+    targs: Iterable[Any] = (),
+    bargs: Iterable[Any] = (),
+    **named: Any,
+) -> tuple[tuple[Any, ...], Arguments]:
+    """Return the inputs and arguments of a call that is spelled as for `infer`."""
     with about(spec.name):
         for label, value in (
             ("inputs", inputs),
@@ -93,8 +103,7 @@ def infer(
             spec, [parse_tensor_type(x) if isinstance(x, str) else x for x in inputs]
         )
         call = RawCall(operands, tuple(iargs), tuple(targs), tuple(bargs), named)
-        operands, arguments = bind(spec, *by_lists(spec, call))
-    return infer_call(spec, operands, arguments)
+        return bind_with_symbols(spec, *by_lists(spec, call))
 
 
 def types_of(spec: OpSpec, operands: Sequence[Any]) -> list[TensorType | None]:
@@ -141,7 +150,14 @@ def infer_dtypes(spec: OpSpec, operands: Sequence[Any], arguments: Arguments) ->
 
 def infer_call(spec: OpSpec, operands: Sequence[Any], arguments: Arguments) -> Inferred:
     """Return the output types of a bound call."""
-    symbols = Symbols()
-    inferred = Inferred._of(resolve_call(spec, operands, arguments, symbols), symbols)
+    ranges, positive = in_range(spec, arguments)
+    symbols = Symbols(positive)
+    entered = {name: _at_symbols(symbols.enter, value) for name, value in arguments.items()}
+    resolved = resolve_call(spec, operands, entered, symbols)
+    outputs = filter(None, resolved.outputs)
+    inferred = Inferred(TensorType(map(symbols.leave, y.shape), y.dtype) for y in outputs)
+    inferred.constraints = tuple(
+        dict.fromkeys([*ranges, *map(symbols.leave, resolved.constraints)])
+    )
     inferred._call = (spec, types_of(spec, operands), arguments)
     return inferred

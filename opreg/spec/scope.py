@@ -83,7 +83,7 @@ class Scope(Mapping[str, Any]):
 
     @staticmethod
     def _at_length(argument: Argument, value: Any, length: int) -> Any:
-        if isinstance(value, int):
+        if not isinstance(value, tuple):
             check_length(length)
             return ((value, value) if argument.kind == "pairs" else value,) * length
         if len(value) != length:

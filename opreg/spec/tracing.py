@@ -134,7 +134,8 @@ class BodyTracer(Tracer):
 
         def call(name: str) -> Callable[..., Any]:
             def function(*values: Any, **named: Any) -> Any:
-                if name in FUNCTIONS and not any(isinstance(x, Value) for x in values):
+                on_tensors = any(isinstance(x, Value) for x in (*values, *named.values()))
+                if name in FUNCTIONS and not on_tensors:
                     return FUNCTIONS[name](*values, **named)
                 return self.apply(self.find(name), *values, **named)
 

@@ -9,7 +9,6 @@ from opreg.shapes.tensor_type import TensorType
 from opreg.spec.binding import input_name
 from opreg.spec.inference import Inferred, infer_call
 from opreg.spec.model import OpSpec
-from opreg.spec.registry import Registry
 from opreg.spec.resolution import REFUSALS
 from opreg.testing.call import Call
 from opreg.testing.compare import Failure
@@ -18,15 +17,12 @@ from opreg.testing.shapes import assert_infers, assert_refuses
 
 def check_examples(spec: OpSpec) -> None:
     """Raise a Failure for the first example that inference does not bear out."""
-    registry = Registry()
-    registry.register(spec)
     for index, example in enumerate(spec.examples):
-        given = {"registry": registry, **example.arguments}
         try:
             if example.error is None:
-                assert_infers(spec.name, example.inputs, example.outputs, **given)
+                assert_infers(spec, example.inputs, example.outputs, **example.arguments)
             else:
-                assert_refuses(spec.name, example.inputs, example.error, **given)
+                assert_refuses(spec, example.inputs, example.error, **example.arguments)
         except CheckError as error:
             raise Failure("examples", f"examples[{index}]: {error}") from None
 

@@ -1,54 +1,80 @@
 """Assertions about an op's shape function alone."""
 
-from collections.abc import Iterable
-from random import Random
+import os
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from opreg.errors import ArgumentTypeError, CheckError, OpError, ShapeError, SpecError, did_you_mean
-from opreg.shapes.functions import FUNCTIONS
-from opreg.shapes.symbolic import Symbols, sympy
-from opreg.shapes.tensor_type import TensorType, expected_dims, parse_tensor_type, split_tensor_type
-from opreg.spec.inference import Inferred, infer
+from opreg.base.files import checked_path
+from opreg.errors import (
+    ArgumentError,
+    ArgumentTypeError,
+    CheckError,
+    OpError,
+    SpecError,
+    brief,
+    did_you_mean,
+)
+from opreg.shapes.symbolic import sympy
+from opreg.shapes.tensor_type import TensorType, parse_tensor_type, split_tensor_type
+from opreg.shapes.text import read
+from opreg.spec.argument_symbols import in_range
+from opreg.spec.built_ins import is_built_in
+from opreg.spec.inference import Inferred, bind_types, infer_call
+from opreg.spec.loader import read_spec, spec_files
+from opreg.spec.model import OpSpec
 from opreg.spec.registry import Registry, chosen
+from opreg.spec.vocabulary import Vocabulary
+from opreg.testing.counterexample import counterexample
 
 
 def assert_infers(
-    name: str,
+    name: str | os.PathLike[str] | OpSpec,
     inputs: Iterable[Any],
     outputs: Iterable[TensorType | str],
     /,
     *,
     registry: Registry | None = None,
+    constraints: Any = None,
     **arguments: Any,
 ) -> Inferred:
     """Assert that the op infers these outputs, and return what it inferred.
 
-    A type may be text. An output's dims may be expressions, which need only be equal in value.
+    The op is a name, a spec or a spec's path. A type may be text. Dims need only be equal in value,
+    and `constraints`, if they are given, in what they allow together.
 
     >>> types = assert_infers(
     ...     "space_to_depth", ["float32[N, 3, H, 8]"], ["float32[N, 12, H // 2, 4]"],
-    ...     block_size=2, data_format="NCHW",
+    ...     constraints=["H % 2 == 0"], block_size=2, data_format="NCHW",
     ... )
-    >>> types.constraints
-    (Eq(Mod(H, 2), 0),)
     """
     __tracebackhide__ = True
     given, expected = _as_types(inputs), [outputs] if isinstance(outputs, str) else list(outputs)
+    spec = _as_spec(name, registry)
+    if constraints is not None and "constraints" in spec.arguments:
+        arguments["constraints"], constraints = constraints, None
     try:
-        inferred = infer(name, given, registry=registry, **arguments)
+        operands, bound = bind_types(spec, given, **arguments)
+        inferred = infer_call(spec, operands, bound)
     except OpError as error:
         raise CheckError(
             f"expected {_show(expected)}, but the call was refused: {error}"
         ) from error
-    if len(inferred) != len(expected) or not all(map(_matches, inferred, expected)):
-        raise CheckError(
-            f"{name} of {_show(given)}: expected {_show(expected)}, but inferred {_show(inferred)}"
-        )
+    subject, ranges = f"{spec.name} of {_show(given)}", [*map(_by_name, in_range(spec, bound)[0])]
+    pairs = zip(inferred, expected, strict=True)
+    if len(inferred) != len(expected) or not all(_matches(*pair, ranges) for pair in pairs):
+        raise CheckError(f"{subject}: expected {_show(expected)}, but inferred {_show(inferred)}")
+    if constraints is not None:
+        is_list = isinstance(constraints, Iterable) and not isinstance(constraints, str)
+        wanted = [*map(_as_condition, constraints if is_list else [constraints])]
+        found = [*map(_by_name, inferred.constraints)]
+        if lines := [*_differences(wanted, found, ranges)]:
+            summary = f"{subject}: expected the constraints {wanted}, but inferred {found}"
+            raise CheckError("\n  ".join([summary, *lines]))
     return inferred
 
 
 def assert_refuses(
-    name: str,
+    name: str | os.PathLike[str] | OpSpec,
     inputs: Iterable[Any],
     words: str = "",
     /,
@@ -62,11 +88,11 @@ def assert_refuses(
     """
     __tracebackhide__ = True
     # A misspelt op, type or argument, or a broken rule, must not pass for a refusal.
-    given, spec = _as_types(inputs), chosen(registry)[name]
+    given, spec = _as_types(inputs), _as_spec(name, registry)
     for key in arguments.keys() - {"iargs", "targs", "bargs", *spec.arguments}:
         raise CheckError(f"{spec.name} has no argument {key!r}{did_you_mean(key, spec.arguments)}")
     try:
-        inferred = infer(spec.name, given, registry=registry, **arguments)
+        inferred = infer_call(spec, *bind_types(spec, given, **arguments))
     except SpecError:
         raise
     except OpError as error:
@@ -74,45 +100,75 @@ def assert_refuses(
             raise CheckError(f"expected a refusal that says {words!r}, but got: {error}") from error
         return error
     raise CheckError(
-        f"{name} of {_show(given)}: expected a refusal, but inferred {_show(inferred)}"
+        f"{spec.name} of {_show(given)}: expected a refusal, but inferred {_show(inferred)}"
     )
+
+
+def _as_spec(op: Any, registry: Registry | None) -> OpSpec:
+    """Return the op without registering it."""
+    is_no_name = isinstance(op, str) and op not in chosen(registry)
+    if isinstance(op, os.PathLike) or (is_no_name and (op.endswith(".toml") or os.sep in op)):
+        file, *others = spec_files(checked_path(op))
+        if others:
+            raise ArgumentError(f"{op} has several specs; give the path of one, such as {file}")
+        op = read_spec(file)
+    spec = op if isinstance(op, OpSpec) else chosen(registry)[op]
+    if spec.body and not spec.body.home and not is_built_in(spec):
+        # A body keeps what its names meant, which only registering it may settle.
+        spec = spec.replace(body=spec.body.function or spec.body.entries)
+        assert spec.body
+        spec.body.home = Vocabulary.of(registry)
+    return spec
 
 
 def _as_types(inputs: Iterable[Any]) -> list[Any]:
     return [parse_tensor_type(given) if isinstance(given, str) else given for given in inputs]
 
 
+def _as_condition(given: Any) -> Any:
+    condition = read(given) if isinstance(given, str) else given
+    kinds = sympy().Rel, sympy().logic.boolalg.BooleanFunction
+    if not isinstance(condition, kinds) and not (
+        isinstance(given, str) and type(condition) is bool
+    ):
+        raise ArgumentTypeError(
+            f'a constraint is text such as "H % 2 == 0", or a SymPy condition, not {brief(given)}'
+        )
+    return _by_name(condition)
+
+
+def _by_name(value: Any) -> Any:
+    """Return it in plain symbols, so that those of one name are the same."""
+    expression = sympy().sympify(value, strict=True)
+    return expression.xreplace({s: sympy().Symbol(s.name) for s in expression.free_symbols})
+
+
 def _show(types: Iterable[Any]) -> str:
     return ", ".join(map(str, types))
 
 
-def _matches(inferred: TensorType, expected: TensorType | str) -> bool:
-    symbols = Symbols()
+def _matches(inferred: TensorType, expected: TensorType | str, ranges: Sequence[Any]) -> bool:
     if isinstance(expected, TensorType):
-        dtype, wanted = expected.dtype, tuple(map(symbols.enter, expected.shape))
+        dtype, wanted = expected.dtype, expected.shape
     elif isinstance(expected, str):
         dtype, dims = split_tensor_type(expected)
-        shape = expected_dims(dims)
-        scope = {name: symbols.enter(sympy().Symbol(name)) for name in shape.names}
-        if unknown := set(shape.functions) - {"min", "max"}:
-            raise ShapeError(f"an expected dim may use // % min and max, but not {unknown.pop()}")
-        wanted = shape.evaluate(scope, FUNCTIONS)
+        wanted = read(dims, as_list=True)
     else:
         raise ArgumentTypeError(f"an expected output is a TensorType or text, not {expected!r:.80}")
-    found = tuple(map(symbols.enter, inferred.shape))
-    return inferred.dtype == dtype and len(found) == len(wanted) and all(map(_same, found, wanted))
-
-
-def _same(found: Any, wanted: Any) -> bool:
-    """SymPy cannot equate two spellings of one floor, so those are compared at many sizes."""
-    if wanted is None:
-        return not isinstance(found, int)
-    difference = found - wanted
-    if isinstance(difference, int):
-        return difference == 0
-    names, random = sorted(difference.expression.free_symbols, key=str), Random(0)
-    limits = [2**bits for bits in (2, 4, 7, 12, 20, 40) for _ in range(20)]
-    points = (
-        {name: sympy().Integer(random.randrange(limit)) for name in names} for limit in limits
+    if (inferred.dtype, inferred.rank) != (dtype, len(wanted)):
+        return False
+    return all(
+        not isinstance(found, int)
+        if dim is None
+        else found == dim or not counterexample(ranges, sympy().Eq(_by_name(found), _by_name(dim)))
+        for found, dim in zip(inferred.shape, wanted, strict=True)
     )
-    return all(difference.expression.xreplace(point) == 0 for point in points)
+
+
+def _differences(wanted: list[Any], found: list[Any], ranges: list[Any]) -> Iterator[str]:
+    for condition in wanted:
+        if sizes := counterexample(found, condition):
+            yield f"{condition} is expected but not required: the op accepts {sizes}"
+    for condition in found:
+        if sizes := counterexample([*ranges, *wanted], condition):
+            yield f"{condition} is required but not expected: the op refuses {sizes}"
