@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -25,8 +25,12 @@ from opreg.spec.inference import infer, resolve_call
 from opreg.spec.model import OpSpec
 from opreg.spec.signature import describe_argument, summary
 
+# Adds a command's own options, given the `nargs` of its inputs.
+_AddOwn: TypeAlias = Callable[[argparse.ArgumentParser, str], object]
 
-def _configure(parser: argparse.ArgumentParser, usage: str) -> None:
+
+def configure(parser: argparse.ArgumentParser, usage: str) -> None:
+    """Take the op, and leave the rest of the line for `parse_call`."""
     parser.usage = f"%(prog)s OP {usage} [--ARGUMENT VALUE]... [--json] [--load PATH]"
     parser.add_argument(
         "op", metavar="OP", help="a name, a spec or a model file; OP --help lists its flags"
@@ -79,17 +83,15 @@ def _parse_common(options: argparse.Namespace, command: str) -> list[str]:
     return common.parse_known_args(options.rest, options)[1]
 
 
-def _parse_model(
-    options: argparse.Namespace, command: str, add_own: Callable[[argparse.ArgumentParser], object]
-) -> Graph:
+def _parse_model(options: argparse.Namespace, command: str, add_own: _AddOwn) -> Graph:
     parser = argparse.ArgumentParser(prog=f"opreg {command} MODEL", allow_abbrev=False)
-    add_own(parser)
+    add_own(parser, "*")
     parser.parse_intermixed_args(_parse_common(options, command), options)
     return load_model(options)
 
 
-def _parse_call(
-    options: argparse.Namespace, command: str, add_own: Callable[[argparse.ArgumentParser], object]
+def parse_call(
+    options: argparse.Namespace, command: str, add_own: _AddOwn
 ) -> tuple[OpSpec, dict[str, Any]]:
     """Parse what follows the op's name into `options`; return the op and its named arguments."""
     rest = _parse_common(options, command)
@@ -100,7 +102,7 @@ def _parse_call(
         conflict_handler="resolve",
         allow_abbrev=False,
     )
-    add_own(parser)
+    add_own(parser, "+" if spec.inputs else "*")
     for kind, convert in (("iargs", int), ("targs", number), ("bargs", boolean)):
         help_text = f"ND4J's {kind[:2].upper()}rgs, by position"
         parser.add_argument(
@@ -139,9 +141,7 @@ def _as_data(given: TensorType | Node) -> dict[str, Any]:
 
 
 def _infer(options: argparse.Namespace) -> Outcome:
-    count = "*" if is_model(options.op) else "+"
-
-    def add_own(parser: argparse.ArgumentParser) -> None:
+    def add_own(parser: argparse.ArgumentParser, count: str) -> None:
         help_text = "such as N,3,32,32 (float32) or 'int8[N, ?]', where ? is unknown"
         parser.add_argument("shapes", nargs=count, metavar="SHAPE", help=help_text)
 
@@ -151,7 +151,7 @@ def _infer(options: argparse.Namespace) -> Outcome:
             "\n".join(f"{name}: {type_text(node)}" for name, node in outputs.items()),
             {"outputs": [{"name": name, **_as_data(node)} for name, node in outputs.items()]},
         )
-    spec, named = _parse_call(options, "infer", add_own)
+    spec, named = parse_call(options, "infer", add_own)
     inputs = [parse_tensor_type(text) for text in options.shapes]
     types = infer(spec.name, inputs, options.iargs, options.targs, options.bargs, **named)
     constraints = [str(constraint) for constraint in types.constraints]
@@ -162,8 +162,8 @@ def _infer(options: argparse.Namespace) -> Outcome:
 
 
 def _run(options: argparse.Namespace) -> Outcome:
-    def add_own(parser: argparse.ArgumentParser) -> None:
-        parser.add_argument("inputs", nargs="*" if is_model(options.op) else "+", metavar="IN.npy")
+    def add_own(parser: argparse.ArgumentParser, count: str) -> None:
+        parser.add_argument("inputs", nargs=count, metavar="IN.npy")
         help_text = "where to save an output; give it once for each"
         parser.add_argument(
             "-o",
@@ -181,7 +181,7 @@ def _run(options: argparse.Namespace) -> Outcome:
         paths = _output_paths(options.op, [*wanted.values()], len(wanted))
         results = graph.run({name: _read_array(file) for name, file in files.items()}, wanted)
         return _save(paths, results.values())
-    spec, named = _parse_call(options, "run", add_own)
+    spec, named = parse_call(options, "run", add_own)
     builder = Builder(spec).add_inputs(*map(_read_array, options.inputs)).set_arguments(**named)
     builder.add_integer_arguments(*options.iargs).add_floating_point_arguments(*options.targs)
     op = builder.add_boolean_arguments(*options.bargs).build()
@@ -233,13 +233,13 @@ COMMANDS: list[Command] = [
     (
         "infer",
         "Print the types of an op's or a model's outputs.",
-        partial(_configure, usage="SHAPE..."),
+        partial(configure, usage="SHAPE..."),
         _infer,
     ),
     (
         "run",
         "Run an op or a model on .npy files.",
-        partial(_configure, usage="IN.npy... -o OUT.npy"),
+        partial(configure, usage="IN.npy... -o OUT.npy"),
         _run,
     ),
 ]

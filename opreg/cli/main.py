@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 
 import opreg
-from opreg.cli import call, check, describe
+from opreg.cli import bench, call, check, describe
 from opreg.cli.common import Outcome, add_common_options
 from opreg.cli.new import command as new
 from opreg.errors import OpError
@@ -17,7 +17,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="opreg", description=opreg.__doc__)
     parser.add_argument("--version", action="version", version=f"opreg {opreg.__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    modules = (describe, call, new, check)
+    modules = (describe, call, new, check, bench)
     for name, summary, configure, run in (c for module in modules for c in module.COMMANDS):
         command = commands.add_parser(name, help=summary, description=summary)
         add_common_options(command)
