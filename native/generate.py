@@ -56,10 +56,29 @@ CDEF = """
     } opreg_call;
     typedef struct { const char *layout; int (*kernel)(const opreg_call *); ...; } opreg_entry;
     typedef struct { int32_t abi_version; const opreg_entry *entries; ...; } opreg_library;
+    typedef struct { int64_t axis, size, scale, offset; } opreg_found_axis;
+    typedef struct {
+        int64_t output, width, axis_count;
+        const opreg_found_axis *axes;
+        char *data;
+        int64_t bytes, shape[...];
+        ...;
+    } opreg_room;
+    typedef struct {
+        int64_t size_count, room_count;
+        const int64_t *most;
+        int64_t *sizes;
+        opreg_room *rooms;
+        bool has_asked, is_refused;
+    } opreg_finding;
+    typedef struct { int32_t number, word, dtype; } opreg_patch;
     typedef struct {
         int (*kernel)(const opreg_call *);
         opreg_call call;
-        bool in_place;
+        int64_t word_count, patch_count;
+        const opreg_patch *patches;
+        const bool *in_place;
+        bool always_runs;
         uintptr_t ndarray;
         int bfloat16;
     } opreg_plan;
@@ -71,8 +90,7 @@ CDEF = """
         int64_t detail, pieces, slot_count;
         const int32_t *slots;
         int (*loop)(const opreg_call *);
-        const int64_t *integers;
-        const double *reals;
+        int64_t first_integer, first_real;
         const opreg_view *view;
     } opreg_step;
     typedef struct {
@@ -90,12 +108,14 @@ CDEF = """
     } opreg_chain;
 
     int opreg_launch(const opreg_plan *, uintptr_t inputs, uintptr_t outputs);
+    int opreg_launch_finding(const opreg_plan *, uintptr_t, uintptr_t, opreg_finding *);
+    void free(void *);
     uint64_t opreg_enter_standard_float_mode(void);
     void opreg_restore_float_mode(uint64_t);
     const opreg_library *opreg_open(const char *path, const char **reason);
     const opreg_entry *opreg_find(const opreg_library *, const char *op, int dtype, int isa);
     const char *opreg_last_error(void);
-    void opreg_poison_scratch(int byte);
+    void opreg_poison_scratch(int byte, bool watch);
     int opreg_best_isa(void);
     void opreg_pool_set_threads(int);
     int opreg_pool_threads(void);

@@ -139,7 +139,7 @@ def conv2d_bp(
     data_format: Literal['NCHW', 'NHWC'] | int = 'NCHW',
     weights_format: Literal['YXIO', 'OIYX', 'OYXI'] | int = 'YXIO',
     *,
-    out: tuple[NDArray[Any], ...] | None = None,
+    out: tuple[NDArray[Any] | None, ...] | None = None,
 ) -> tuple[NDArray[Any], ...]:
     """The gradients of `conv2d`, in the dtype of g. Without a bias, g may be input 2.
 
@@ -431,7 +431,7 @@ def depthwise_conv2d_bp(
     data_format: Literal['NCHW', 'NHWC'] | int = 'NCHW',
     weights_format: Literal['YXIO', 'OIYX', 'OYXI'] | int = 'YXIO',
     *,
-    out: tuple[NDArray[Any], ...] | None = None,
+    out: tuple[NDArray[Any] | None, ...] | None = None,
 ) -> tuple[NDArray[Any], ...]:
     """The gradients of `depthwise_conv2d`, in the dtype of g. Without a bias, g may be input 2.
 

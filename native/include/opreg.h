@@ -38,8 +38,9 @@ enum opreg_device { OPREG_CPU = 1 };
 /* Each level includes those before it. On aarch64 the baseline has NEON. */
 enum opreg_isa { OPREG_ISA_BASELINE = 0, OPREG_ISA_AVX2 = 1, OPREG_ISA_AVX512 = 2 };
 
-/* Data is aligned and native-endian. An output is row-major and overlaps no input, except that
- * output 0 of an in-place op may be input 0 itself. An optional tensor left out has no data. */
+/* Data is aligned and native-endian. An output is row-major and overlaps no input, except that it
+ * may be the very input that the spec's `in_place` names. An optional tensor left out has no data.
+ */
 typedef struct opreg_tensor {
     void *data;             /* the element at index (0, ..., 0), or NULL */
     const int64_t *shape;   /* rank sizes */
@@ -51,7 +52,7 @@ typedef struct opreg_tensor {
     int32_t device_index;
 } opreg_tensor;
 
-/* A variadic input. */
+/* A variadic input, or an output with a count. */
 typedef struct opreg_tensors {
     const opreg_tensor *items;
     int64_t count;
@@ -62,6 +63,11 @@ typedef struct opreg_ints {
     const int64_t *items;
     int64_t count;
 } opreg_ints;
+
+typedef struct opreg_reals {
+    const double *items;
+    int64_t count;
+} opreg_reals;
 
 typedef struct opreg_call opreg_call;
 
@@ -74,6 +80,7 @@ typedef struct opreg_host {
     void *(*scratch)(const opreg_call *call, int64_t count, int64_t width);
     int (*fail)(const opreg_call *call, const char *format, va_list values);
     void *(*task_scratch)(const opreg_call *call, int64_t count, int64_t width);
+    bool (*allocate)(const opreg_call *call, const int64_t *sizes); /* by NAME_allocate */
 } opreg_host;
 
 /* One call. Generated code gives these arrays their names, in the op's `_args` struct. */

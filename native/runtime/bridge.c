@@ -1,6 +1,6 @@
 /* cffi has released the GIL by the time that we run, so this file only reads fields of objects that
- * the caller keeps alive, and calls into neither Python nor NumPy. Reading them here costs a tenth
- * of what ffi.from_buffer does, and also works for strided arrays. */
+ * the caller keeps alive. Reading them here costs a tenth of what ffi.from_buffer does, and also
+ * works for strided arrays. The one call into Python reads an int that is known to fit. */
 #define NPY_NO_DEPRECATED_API NPY_1_7_API_VERSION
 #include <Python.h>
 #include <numpy/ndarraytypes.h>
@@ -12,7 +12,7 @@
 #include "bridge.h"
 #include "float_mode.h"
 
-enum { TENSORS_ON_STACK = 16 };
+enum { BYTES_ON_STACK = 1536 };
 
 /* NumPy's type numbers. A 64-bit `long long` array is merely unfit, and gets a copy. */
 static const struct {
@@ -82,12 +82,17 @@ static bool attach(const opreg_plan *plan, opreg_tensor *tensors, PyObject *inpu
     for (int64_t i = first; i < end; i++) {
         if (!tensors[i].dtype)
             continue;
+        if (tensors[i].size < 0) {
+            tensors[i].size = 0;
+            continue;
+        }
         if (given == PyTuple_GET_SIZE(outputs) ||
             !attach_output(&tensors[i], PyTuple_GET_ITEM(outputs, given++), plan))
             return false;
         for (int64_t j = 0; j < i; j++)
             if (overlap(&tensors[i], &tensors[j]) &&
-                !(plan->in_place && i == first && j == 0 && same_elements(tensors, &tensors[i])))
+                !(plan->in_place && j < first && plan->in_place[(i - first) * first + j] &&
+                  same_elements(&tensors[j], &tensors[i])))
                 return false;
     }
     return given == PyTuple_GET_SIZE(outputs);
@@ -100,20 +105,51 @@ static bool all_empty(const opreg_tensor *tensors, int64_t count) {
     return true;
 }
 
+static void put_number(PyObject *number, int dtype, void *word) {
+    const bool is_float = PyFloat_CheckExact(number);
+    const int64_t integer = is_float ? 0 : PyLong_AsLongLong(number);
+    const double real = is_float ? PyFloat_AS_DOUBLE(number) : (double)integer;
+    if (dtype == OPREG_FLOAT32)
+        memcpy(word, &(float){(float)real}, sizeof(float));
+    else
+        memcpy(word, dtype == OPREG_INT64 ? (const void *)&integer : &real, sizeof real);
+}
+
+static void patch(opreg_call *call, const opreg_plan *plan, int64_t *words, PyObject *inputs) {
+    memcpy(words, call->integers, plan->word_count * sizeof *words);
+    call->reals = (const double *)(words + ((const int64_t *)call->reals - call->integers));
+    call->integers = words;
+    const float_mode callers = swap_float_mode(STANDARD_FLOAT_MODE);
+    for (const opreg_patch *p = plan->patches; p < plan->patches + plan->patch_count; p++)
+        put_number(PyTuple_GET_ITEM(inputs, call->input_count + p->number), p->dtype,
+                   words + p->word);
+    swap_float_mode(callers);
+}
+
 int opreg_launch(const opreg_plan *plan, uintptr_t inputs, uintptr_t outputs) {
+    return opreg_launch_finding(plan, inputs, outputs, NULL);
+}
+
+int opreg_launch_finding(const opreg_plan *plan, uintptr_t inputs, uintptr_t outputs,
+                         opreg_finding *finding) {
     opreg_call call = plan->call;
-    int64_t count = call.input_count + call.output_count;
-    opreg_tensor on_stack[TENSORS_ON_STACK];
-    opreg_tensor *tensors = count <= TENSORS_ON_STACK ? on_stack : malloc(count * sizeof *tensors);
+    const int64_t count = call.input_count + call.output_count;
+    const size_t bytes =
+        count * sizeof(opreg_tensor) + (plan->patch_count ? plan->word_count * sizeof(int64_t) : 0);
+    opreg_tensor on_stack[BYTES_ON_STACK / sizeof(opreg_tensor)];
+    opreg_tensor *tensors = bytes <= sizeof on_stack ? on_stack : malloc(bytes);
     if (!tensors)
         return OPREG_NO_MEMORY;
     call.inputs = memcpy(tensors, call.inputs, call.input_count * sizeof *tensors);
     call.outputs =
         memcpy(tensors + call.input_count, call.outputs, call.output_count * sizeof *tensors);
+    if (plan->patch_count)
+        patch(&call, plan, (int64_t *)(tensors + count), (PyObject *)inputs);
     int status = OPREG_UNFIT;
-    if (attach(plan, tensors, (PyObject *)inputs, (PyObject *)outputs))
-        status =
-            all_empty(call.outputs, call.output_count) ? OPREG_OK : opreg_run(plan->kernel, &call);
+    if (attach(plan, tensors, (PyObject *)inputs, (PyObject *)outputs)) {
+        const bool runs = plan->always_runs || !all_empty(call.outputs, call.output_count);
+        status = runs ? opreg_run(plan->kernel, &call, finding) : OPREG_OK;
+    }
     if (tensors != on_stack)
         free(tensors);
     return status;

@@ -10,19 +10,32 @@
  */
 #define OPREG_UNFIT (-1)
 
+/* Puts one of the numbers that follow a call's inputs at a place among its words, in a dtype. */
+typedef struct opreg_patch {
+    int32_t number, word, dtype;
+} opreg_patch;
+
 /* A call with everything but its data. It is never written to, so threads may share it. */
 typedef struct opreg_plan {
     opreg_kernel *kernel;
     opreg_call call;
-    bool in_place;
-    uintptr_t ndarray; /* id(numpy.ndarray) */
-    int bfloat16;      /* the type number that NumPy gave it in this process */
+    int64_t word_count; /* its integers, and right after them its reals */
+    int64_t patch_count;
+    const opreg_patch *patches;
+    const bool *in_place; /* NULL, or for each output a row that says which inputs it may be */
+    bool always_runs;     /* even with nothing to write */
+    uintptr_t ndarray;    /* id(numpy.ndarray) */
+    int bfloat16;         /* the type number that NumPy gave it in this process */
 } opreg_plan;
 
 /* Runs the plan on two tuples of NumPy arrays, given by id(). The inputs must have the plan's
  * shapes, strides and dtypes; the outputs may be anything. A tensor with no dtype in the plan gets
- * no data: it keeps its place in the tuple of inputs, but has none in the tuple of outputs. */
+ * no data: it keeps its place in the tuple of inputs, but has none in the tuple of outputs. Nor has
+ * an output whose size is negative, as it is yet to be found. The inputs are followed by the
+ * numbers for any patches, each exactly a float or an int that fits in 64 bits. */
 int opreg_launch(const opreg_plan *plan, uintptr_t inputs, uintptr_t outputs);
+int opreg_launch_finding(const opreg_plan *plan, uintptr_t inputs, uintptr_t outputs,
+                         opreg_finding *finding);
 
 /* For the arithmetic that Python does on a kernel's behalf. The first returns the mode to restore.
  */

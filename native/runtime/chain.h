@@ -54,9 +54,8 @@ typedef struct opreg_step {
     int64_t slot_count;
     const int32_t *slots;
     opreg_kernel *loop;
-    const int64_t *integers;
-    const double *reals;
-    const opreg_view *view; /* it is merged, and its data is the first slot */
+    int64_t first_integer, first_real; /* of the loop's arguments, among the call's */
+    const opreg_view *view;            /* it is merged, and its data is the first slot */
 } opreg_step;
 
 /* The fold of partial totals that makes an output, once every tile is done. */

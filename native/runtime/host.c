@@ -25,9 +25,11 @@ typedef struct session {
     atomic_int status;
     _Atomic(block *) blocks;
     char *message;
+    opreg_finding *finding;
 } session;
 
 static atomic_int poison = -1;
+static atomic_bool has_margins;
 static pthread_key_t kept_block; /* each thread's task scratch, freed when it ends */
 static _Thread_local char last_error[MESSAGE_BYTES];
 
@@ -89,10 +91,65 @@ static int fail(const opreg_call *call, const char *format, va_list values) {
     return OPREG_FAILED;
 }
 
-static const opreg_host host = {opreg_pool_run, scratch, fail, task_scratch};
+static int64_t margin_for(int64_t bytes) { return atomic_load(&has_margins) ? bytes + 4096 : 0; }
 
-int opreg_run(opreg_kernel *kernel, const opreg_call *call) {
-    session s = {.call = *call, .message = last_error};
+/* Gives a tensor its shape for these sizes, and returns its bytes; or -1 if there can be none. */
+static int64_t reshape(opreg_tensor *t, opreg_room *room, const int64_t *sizes) {
+    memmove(room->shape, t->shape, t->rank * sizeof *t->shape);
+    for (const opreg_found_axis *a = room->axes; a < room->axes + room->axis_count; a++) {
+        int64_t *n = &room->shape[a->axis];
+        if (__builtin_mul_overflow(a->scale, sizes[a->size], n) ||
+            __builtin_add_overflow(*n, a->offset, n) || *n < 0)
+            return -1;
+    }
+    t->shape = room->shape, t->strides = room->strides, t->size = 1;
+    for (int axis = t->rank; axis--;)
+        if (room->strides[axis] = t->size, (t->size = bytes_for(t->size, room->shape[axis])) < 0)
+            return -1;
+    return bytes_for(t->size, room->width);
+}
+
+static bool resize(opreg_tensor *t, opreg_room *room, const int64_t *sizes) {
+    const int64_t bytes = reshape(t, room, sizes);
+    if (bytes < 0 || bytes > INT64_MAX / 4)
+        return false;
+    const int64_t kept = bytes < room->bytes ? bytes : room->bytes, all = bytes + margin_for(bytes);
+    char *data = realloc(room->data, all ? all : 1);
+    if (!data)
+        return false;
+    if (atomic_load(&poison) >= 0)
+        memset(data + kept, atomic_load(&poison), all - kept);
+    t->data = room->data = data, room->bytes = bytes;
+    return true;
+}
+
+static bool allocate(const opreg_call *call, const int64_t *sizes) {
+    opreg_finding *f = ((session *)call)->finding;
+    if (f->is_refused)
+        return false;
+    f->has_asked = true;
+    for (int64_t i = 0; i < f->size_count; i++) {
+        f->sizes[i] = sizes[i];
+        f->is_refused |= sizes[i] < 0 || sizes[i] > f->most[i];
+    }
+    for (opreg_room *room = f->rooms; room < f->rooms + f->room_count && !f->is_refused; room++)
+        f->is_refused = !resize((opreg_tensor *)&call->outputs[room->output], room, sizes);
+    if (f->is_refused)
+        is_first_failure((session *)call, OPREG_NO_MEMORY);
+    return !f->is_refused;
+}
+
+static bool is_overrun(const opreg_room *room) {
+    for (int64_t i = 0; room->data && i < margin_for(room->bytes); i++)
+        if (room->data[room->bytes + i] != (char)atomic_load(&poison))
+            return true;
+    return false;
+}
+
+static const opreg_host host = {opreg_pool_run, scratch, fail, task_scratch, allocate};
+
+int opreg_run(opreg_kernel *kernel, const opreg_call *call, opreg_finding *finding) {
+    session s = {.call = *call, .message = last_error, .finding = finding};
     s.call.host = &host;
     const float_mode callers = swap_float_mode(STANDARD_FLOAT_MODE);
     int returned = kernel(&s.call);
@@ -101,6 +158,9 @@ int opreg_run(opreg_kernel *kernel, const opreg_call *call) {
         is_first_failure(&s, returned);
     else if (returned != OPREG_OK)
         opreg_fail(&s.call, "the kernel returned status %d", returned);
+    for (int64_t i = 0; finding && i < finding->room_count; i++)
+        if (is_overrun(&finding->rooms[i]))
+            opreg_fail(&s.call, "the kernel wrote beyond the size that it found");
     for (block *b = atomic_load(&s.blocks), *next; b; b = next) {
         next = b->next;
         free(b);
@@ -108,7 +168,10 @@ int opreg_run(opreg_kernel *kernel, const opreg_call *call) {
     return atomic_load(&s.status);
 }
 
-void opreg_poison_scratch(int byte) { atomic_store(&poison, byte); }
+void opreg_poison_scratch(int byte, bool watch) {
+    atomic_store(&poison, byte);
+    atomic_store(&has_margins, watch);
+}
 
 const char *opreg_last_error(void) { return last_error; }
 

@@ -1,4 +1,4 @@
-/* Runs a chain, which a call has in place of its integers. It is built as a kernel is. */
+/* Runs a chain, whose address is a call's first integer. It is built as a kernel is. */
 #include <string.h>
 
 #include <opreg/copy.h>
@@ -68,7 +68,8 @@ static void spread(const opreg_step *s, const tile *t, int64_t n, void *const *d
 }
 
 /* Returns NULL, or what a loop found wrong. */
-static const char *take_step(const opreg_step *s, const tile *t, char **where) {
+static const char *take_step(const opreg_call *call, const opreg_step *s, const tile *t,
+                             char **where) {
     const int64_t counts[] = {1, t->rows, t->rows * t->columns}, n = counts[s->unit];
     const opreg_stages *typed = stages[s->dtype];
     void *data[OPREG_MOST_STEP_SLOTS];
@@ -76,8 +77,8 @@ static const char *take_step(const opreg_step *s, const tile *t, char **where) {
         data[i] = where[s->slots[i]];
     switch (s->action) {
     case OPREG_LOOP:
-        return ((opreg_loop *)(void (*)(void))s->loop)(
-            &(opreg_strip){data, n, s->integers, s->reals, s->detail});
+        return ((opreg_loop *)(void (*)(void))s->loop)(&(opreg_strip){
+            data, n, call->integers + s->first_integer, call->reals + s->first_real, s->detail});
     case OPREG_CONVERT:
         typed->convert(data[0], (int)s->detail, n, data[1], s->dtype);
         break;
@@ -118,7 +119,8 @@ static char *address(const walk *w, const opreg_slot *slot, char *buffers) {
 static bool take_steps(const walk *w, const tile *t, char **where, int least, int most) {
     const opreg_step *s = w->chain->steps;
     for (const opreg_step *end = s + w->chain->step_count; s < end; s++) {
-        const char *fault = s->when >= least && s->when <= most ? take_step(s, t, where) : NULL;
+        const char *fault =
+            s->when >= least && s->when <= most ? take_step(w->call, s, t, where) : NULL;
         if (fault == OPREG_LOOP_NO_MEMORY_) /* a task says so by asking for what cannot be had */
             return opreg_scratch(w->call, INT64_MAX, 2);
         if (fault)
@@ -183,7 +185,7 @@ static bool finish(const walk *w, const opreg_total *total) {
 }
 
 int OPREG_VARIANT(opreg_walk)(const opreg_call *call) {
-    const opreg_chain *c = (const opreg_chain *)call->integers;
+    const opreg_chain *c = (const opreg_chain *)(intptr_t)call->integers[0];
     walk w = {call, c, NULL, ceil_div(c->length, c->width)};
     if (c->total_count && !(w.partials = opreg_scratch(call, c->partial_bytes, 1)))
         return OPREG_NO_MEMORY;

@@ -6,9 +6,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from opreg.base.workspace import allocate
 from opreg.dtypes import Array
-from opreg.errors import ArgumentError, ArgumentTypeError, DTypeError, ShapeError, about
+from opreg.errors import (
+    ArgumentError,
+    ArgumentTypeError,
+    DTypeError,
+    KernelError,
+    ShapeError,
+    about,
+)
 from opreg.shapes.dims import show_shape
+from opreg.shapes.scalars import Scalar
 from opreg.shapes.tensor_type import Tensor
 from opreg.spec.kernel import Kernel
 from opreg.spec.resolution import Resolved
@@ -19,11 +28,13 @@ Arrays = tuple[Array, ...]
 class Plan(ABC):
     """A checked call, ready to run on any arrays that have the same layout.
 
-    Inputs come as a tuple with ABSENT for those left out; absent outputs have no place.
+    Inputs come as a tuple with ABSENT for those left out, and then a value for each of `scalars`.
+    Absent outputs have no place.
     """
 
     # Whether the kernel has no effects, and is shown no data of a `shape_only` input.
     is_contained = True
+    scalars: tuple[Scalar, ...] = ()
 
     def __init__(self, resolved: Resolved) -> None:
         self.resolved = resolved
@@ -33,26 +44,61 @@ class Plan(ABC):
         """Return the outputs in fresh arrays."""
 
     def run_into(self, inputs: Arrays, outputs: Arrays) -> Arrays:
-        """Write the outputs to the arrays given, whatever their layout, and return those."""
+        """Write the outputs to the arrays given, whatever their layout, and return those.
+
+        Any that is None is allocated, and so are the saved ones if they are left off.
+        """
+        types, results = self.output_types(), None
+        if self.resolved.found:
+            results = self.run(inputs)
+            types = {n: Tensor(y.shape, y.dtype) for n, y in zip(types, results, strict=True)}
         with about(self.resolved.spec.name):
-            self._check_outputs(outputs)
-        for output, result in zip(outputs, self.run(inputs), strict=True):
-            np.copyto(output, result)
-        return outputs
+            given = self._checked(outputs, types)
+        if results is None and any(y is None for y in given):
+            pairs = zip(given, types.values(), strict=True)
+            whole = tuple(allocate(t.shape, t.dtype) if y is None else y for y, t in pairs)
+            return self.run_into(inputs, whole)
+        for at, result in enumerate(results or self.run(inputs)):
+            if given[at] is None:
+                given[at] = result
+            else:
+                np.copyto(given[at], result)
+        return tuple(given)
+
+    def arrays_among(self, inputs: Arrays) -> Arrays:
+        """Return a run's inputs without the values of the scalars."""
+        return inputs[: len(inputs) - len(self.scalars)]
 
     def output_types(self) -> dict[str, Tensor]:
         """Return the type of each output that this call has, by name."""
-        declared = zip(self.resolved.spec.outputs, self.resolved.outputs, strict=True)
-        return {output.name: tensor for output, tensor in declared if tensor}
+        return self.resolved.named
 
-    def _check_outputs(self, outputs: Sequence[Any]) -> None:
-        types = self.output_types()
-        if len(outputs) != len(types):
-            raise ArgumentTypeError(f"give all of the outputs, {', '.join(types)}, or none of them")
-        for index, (name, output) in enumerate(zip(types, outputs, strict=True)):
-            _check_output(f"output {name}", output, types[name])
-            if any(np.shares_memory(output, other) for other in outputs[:index]):
-                raise ArgumentError(f"output {name} overlaps another output")
+    def _checked(self, outputs: Sequence[Any], types: dict[str, Tensor]) -> list[Any]:
+        shown = [*types][self.resolved.spec.shown]
+        if len(outputs) not in (len(shown), len(types)):
+            raise ArgumentTypeError(f"give all of the outputs, {', '.join(shown)}, or none of them")
+        earlier: list[Array] = []
+        for name, output in zip(types, outputs, strict=False):
+            if output is not None:
+                _check_output(f"output {name}", output, types[name])
+                if any(np.shares_memory(output, other) for other in earlier):
+                    raise ArgumentError(f"output {name} overlaps another output")
+                earlier.append(output)
+        return [*outputs, *[None] * (len(types) - len(outputs))]
+
+    def _hold_to_spec(self, results: Arrays, maker: str) -> None:
+        """Refuse results that were made with no regard for the inferred types."""
+        resolved, sizes = self.resolved, self.resolved.sizes_in(results)
+        returned = [Tensor(y.shape, y.dtype) for y in results]
+        inferred = resolved.sized(sizes)
+        with about(resolved.spec.name):
+            if inferred.found or returned != [*inferred.named.values()]:
+                raise KernelError(
+                    f"the {maker} returned {', '.join(map(str, returned))}, but the spec infers"
+                    f" {', '.join(map(str, inferred.named.values()))}"
+                )
+            for found in resolved.found:
+                found.check(sizes[found.dim.expression])
 
 
 class Backend(NamedTuple):

@@ -1,7 +1,7 @@
 """The key of a plan: the parts of a call that it depends on, in a form that is quick to hash."""
 
 import marshal
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import chain
 from operator import attrgetter
 from types import SimpleNamespace
@@ -43,14 +43,25 @@ def plan_key(spec: OpSpec, arguments: Hashable, layouts: Iterable[Any]) -> tuple
     return (spec, arguments, *chain.from_iterable(layouts))
 
 
-def key_source(spec: OpSpec) -> str:
+def open_key(values: Arguments, changing: Sequence[str]) -> bytes:
+    """Return what stands for the arguments in the key of a plan that takes some in each call."""
+    return _mark(changing) + exact(tuple(v for name, v in values.items() if name not in changing))
+
+
+def _mark(changing: Sequence[str]) -> bytes:
+    return " ".join(changing).encode()
+
+
+def key_source(spec: OpSpec, changing: Sequence[str] = ()) -> str:
     """Return `plan_key` unrolled, as Python on an op's parameters, `_inputs` and `KEY_NAMES`."""
     values = "".join(
         f"_dtype_names.get({name}, {name}), " if argument.kind == "dtype" else f"{name}, "
         for name, argument in spec.arguments.items()
+        if name not in changing
     )
-    arguments = f"_dumps(({values}), {_VERSION})" if values else repr(exact(()))
-    if spec.inputs[-1].variadic:
+    arguments = f"{_mark(changing)!r} + " * bool(changing) + f"_dumps(({values}), {_VERSION})"
+    arguments = arguments if values else repr(open_key({}, changing))
+    if spec.is_variadic:
         return f"_plan_key(_spec, {arguments}, _map(_layout, _inputs))"
     layouts = (
         f"None if {x.name} is None else " * x.optional + f"{x.name}.{part}"

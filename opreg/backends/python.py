@@ -1,6 +1,6 @@
 """The back end for kernels that are Python functions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,9 +10,9 @@ from opreg.backends.key import ABSENT
 from opreg.base.float_mode import in_standard_mode
 from opreg.base.workspace import converted, copied
 from opreg.dtypes import Array
-from opreg.errors import DataError, KernelError, OpError, SpecError, did_you_mean
-from opreg.shapes.tensor_type import Tensor
-from opreg.spec.binding import name_inputs
+from opreg.errors import DataError, OpError, SpecError, did_you_mean
+from opreg.shapes.scalars import Scalar, scalars_among
+from opreg.spec.binding import name_inputs, spread_outputs
 from opreg.spec.fields import PythonRule
 from opreg.spec.kernel import Kernel
 from opreg.spec.python_file import function_in
@@ -31,10 +31,13 @@ def python_operands(resolved: Resolved, inputs: Arrays) -> list[Array | None]:
 
 
 def call_by_name(
-    function: Callable[..., Any], resolved: Resolved, operands: Sequence[Array | None]
+    function: Callable[..., Any],
+    resolved: Resolved,
+    operands: Sequence[Array | None],
+    changed: Mapping[str, Any] = {},
 ) -> tuple[Any, ...]:
     """Return what a kernel or twin gives. Its parameters name inputs, arguments, dims and lets."""
-    values = {**resolved.scope, **name_inputs(resolved.spec, operands)}
+    values = {**resolved.scope, **name_inputs(resolved.spec, operands), **changed}
     rule = PythonRule(function)
     for name in rule.names:
         if name not in values:
@@ -42,8 +45,7 @@ def call_by_name(
             raise SpecError(
                 f"{resolved.spec.name}: {rule} asks for the unknown name {name!r}{hint}"
             )
-    results = rule.call(values, everything=True)
-    return results if isinstance(results, tuple) else (results,)
+    return spread_outputs(resolved.spec, rule.call(values, everything=True))
 
 
 class PythonPlan(Plan):
@@ -55,24 +57,23 @@ class PythonPlan(Plan):
         super().__init__(resolved)
         assert kernel.python
         self._function = function_in(kernel.python, resolved.spec.name)
+        self.scalars = scalars_among([*resolved.scope.values()])
+        places = {x.number: at for at, x in enumerate(self.scalars, len(resolved.inputs))}
+        self._places = {n: places[x.number] for n, x in resolved.scope.items() if type(x) is Scalar}
 
     def run(self, inputs: Arrays) -> Arrays:
         """Return the outputs in fresh arrays."""
-        name, types = self.resolved.spec.name, self.output_types()
-        operands = python_operands(self.resolved, inputs)
+        resolved, name = self.resolved, self.resolved.spec.name
+        operands = python_operands(resolved, self.arrays_among(inputs))
+        changed = {name: inputs[at] for name, at in self._places.items()}
         try:
-            results = in_standard_mode(call_by_name, self._function, self.resolved, operands)
+            results = in_standard_mode(call_by_name, self._function, resolved, operands, changed)
             outputs = tuple(np.asarray(result) for result in results)
         except (OpError, MemoryError):
             raise
         except Exception as error:
             raise DataError(f"{name}: the kernel raised {type(error).__name__}: {error}") from error
-        returned = [Tensor(output.shape, output.dtype) for output in outputs]
-        if returned != list(types.values()):
-            raise KernelError(
-                f"{name}: the kernel returned {', '.join(map(str, returned))}, but the spec infers"
-                f" {', '.join(map(str, types.values()))}"
-            )
+        self._hold_to_spec(outputs, "kernel")
         return tuple(copied(output, output.dtype) for output in outputs)
 
 

@@ -1,7 +1,7 @@
 """Op instances, and the builder that makes them."""
 
-from collections.abc import Iterable, Mapping
-from itertools import chain, repeat
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, repeat, zip_longest
 from types import SimpleNamespace
 from typing import Any, Self
 
@@ -28,6 +28,7 @@ from opreg.spec.model import OpSpec
 from opreg.spec.operands import as_operands
 from opreg.spec.raw_call import RawCall
 from opreg.spec.registry import Registry, default_registry
+from opreg.spec.tensors import Output
 from opreg.spec.vocabulary import Vocabulary
 
 MAX_BINDINGS = 1024
@@ -64,7 +65,7 @@ class DynamicCustomOp:
         self._operands = with_absent(inputs)
         self._arguments = arguments
         self._key = arguments_key(arguments)
-        self._outputs = inputs[:1] + outputs[1:] if in_place else outputs
+        self._outputs = _overwritten(spec, inputs, arguments, outputs) if in_place else outputs
         self._in_place = in_place
         # For the executor: the inputs' layouts when it last ran, and the plan for those.
         self._last_plan: tuple[Any, Any] = (None, None)
@@ -100,7 +101,7 @@ class DynamicCustomOp:
 
     @property
     def is_inplace_call(self) -> bool:
-        """Whether the result overwrites input 0."""
+        """Whether the results overwrite the inputs that the spec pairs them with."""
         return self._in_place
 
     @property
@@ -112,12 +113,15 @@ class DynamicCustomOp:
     def iargs(self) -> tuple[int, ...]:
         """The integer arguments in ND4J's positions, defaults included."""
         values = ((argument, self._value(argument.name)) for argument in self._spec.iargs)
-        return tuple(i for a, value in values if value is not None for i in as_integers(a, value))
+        return tuple(i for argument, value in values for i in as_integers(argument, value))
 
     @property
     def targs(self) -> tuple[float, ...]:
         """The floating-point arguments in ND4J's positions, defaults included."""
-        return tuple(self._value(argument.name) for argument in self._spec.targs)
+        values = ((argument, self._value(argument.name)) for argument in self._spec.targs)
+        return tuple(
+            x for a, value in values for x in (value or () if a.kind == "reals" else [value])
+        )
 
     @property
     def bargs(self) -> tuple[bool, ...]:
@@ -145,7 +149,7 @@ class DynamicCustomOp:
     ) -> tuple[DType, ...]:
         """Return the outputs' dtypes for these input dtypes, by default its own."""
         if input_types is None:
-            return tuple(infer_dtypes(self._spec, self.inputs, self._arguments))
+            return tuple(infer_dtypes(self._spec, self.inputs, self._arguments))[self._spec.shown]
         with about(self.name):
             if not isinstance(input_types, Iterable) or isinstance(input_types, str):
                 raise ArgumentTypeError(f"expected a list of dtypes, not {brief(input_types)}")
@@ -155,7 +159,7 @@ class DynamicCustomOp:
                 None if dtype is None else SimpleNamespace(shape=shape, dtype=as_dtype(dtype))
                 for dtype, shape in zip(dtypes, shapes, strict=False)
             ]
-        return tuple(infer_dtypes(self._spec, given, self._arguments))
+        return tuple(infer_dtypes(self._spec, given, self._arguments))[self._spec.shown]
 
     def __reduce__(self) -> tuple[Any, ...]:
         call = (self.inputs, self._arguments, self._outputs, self._in_place)
@@ -170,6 +174,18 @@ class DynamicCustomOp:
         inputs = [f"{x.dtype}{list(x.shape)}" for x in self.inputs if x is not None]
         arguments = [f"{name}={value!r}" for name, value in self._arguments.items()]
         return f"<{self.name}({', '.join(inputs + arguments)})>"
+
+
+def _overwritten(
+    spec: OpSpec, inputs: Sequence[Any], arguments: Arguments, given: Sequence[Any]
+) -> tuple[Any, ...]:
+    """Return the outputs of an in-place call, with None for each that is to be allocated."""
+    present: Sequence[Output] = spec.outputs
+    if any(declared.when for declared in present):
+        present = resolve_call(spec, inputs, arguments).present
+    places = (spec.overwrites.get(spec.outputs.index(y)) for y in present[spec.shown])
+    pairs = zip_longest(places, given)
+    return tuple(y if at is None or inputs[at] is None else inputs[at] for at, y in pairs)
 
 
 def _restore(
@@ -236,7 +252,7 @@ class Builder:
         return self
 
     def call_inplace(self, in_place: bool = True) -> Self:
-        """Have the result overwrite input 0, if the op allows it."""
+        """Have the result overwrite input 0, or the results those inputs that the op allows."""
         if in_place and not self._spec.in_place:
             raise ArgumentError(f"{self._spec.name}: this op cannot run in place")
         self._in_place = bool(in_place)
@@ -303,14 +319,19 @@ class Builder:
     def _check_arrays(self, inputs: tuple[Any, ...]) -> None:
         if TensorType in map(type, inputs):
             raise ArgumentTypeError("a TensorType has no data to run on; opreg.infer takes those")
-        if len(self._outputs) > len(self._spec.outputs):
-            names = ", ".join(output.name for output in self._spec.outputs)
+        shown = self._spec.outputs[self._spec.shown]
+        if len(self._outputs) > len(shown) and not self._spec.counted:
+            names = ", ".join(output.name for output in shown)
             raise ArgumentTypeError(
                 f"too many outputs: it has {names}, but got {len(self._outputs)}"
             )
-        if self._in_place:
-            first = self._inputs[0]
-            if inputs[0].flags.owndata and not isinstance(first, np.ndarray):
-                raise ArgumentTypeError(f"cannot overwrite a {type(first).__name__} in place")
-            if self._outputs and self._outputs[0] is not first:
-                raise ArgumentError("an in-place call writes to input 0, but got another output")
+        for output, at in self._spec.overwrites.items() if self._in_place else ():
+            if inputs[at] is None:
+                continue
+            given = self._inputs[at]
+            if inputs[at].flags.owndata and not isinstance(given, np.ndarray):
+                raise ArgumentTypeError(f"cannot overwrite a {type(given).__name__} in place")
+            if any(y is not given for y in self._outputs[output : output + 1]):
+                raise ArgumentError(
+                    f"an in-place call writes to input {at}, but got another output"
+                )

@@ -2,6 +2,7 @@
 
 import dis
 import inspect
+import re
 import typing
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -14,13 +15,21 @@ from opreg.errors import SpecError, about, brief
 from opreg.spec.body import Body, as_body
 from opreg.spec.model import OpSpec
 from opreg.spec.registry import Registry, register
-from opreg.spec.tracer import Tracer, Value, as_result
+from opreg.spec.tracer import Tracer, Value
 from opreg.spec.vocabulary import Vocabulary
 
 Function = Callable[..., Any]
 
-# The list that each type of argument goes in, and a value of that type.
-_LISTS = {"int": ("iargs", 1), "float": ("targs", 1.0), "bool": ("bargs", False)}
+# By an argument's annotation: the list that it goes in, its kind, and a value of that kind.
+_KINDS = {
+    "int": ("iargs", "int", 1),
+    "float": ("targs", "real", 1.0),
+    "bool": ("bargs", "flag", False),
+    "str": ("args", "text", ""),
+    "[int]": ("args", "ints", (1,)),
+    "[float]": ("args", "reals", (1.0,)),
+}
+_LISTS = tuple(dict.fromkeys(field for field, _, _ in _KINDS.values()))
 
 
 @overload
@@ -46,8 +55,9 @@ def define(
 ) -> Any:
     """Register a formula over other ops as an op, and return that op's function.
 
-    Positional parameters are tensors. Keyword-only ones are arguments, annotated `int`, `float` or
-    `bool`. A tuple returns several outputs. The function is run on types, never on data.
+    Positional parameters are tensors. Keyword-only ones are arguments, annotated `int`, `float`,
+    `bool`, `str`, or as a list of ints or of floats. A tuple returns several outputs. The function
+    is run on types, never on data.
 
     >>> from opreg import ops
     >>> @define(registry=Registry())
@@ -78,18 +88,21 @@ def define(
 
 
 def _parameters(body: Body) -> dict[str, Any]:
-    fields: dict[str, Any] = {"inputs": [], "iargs": [], "targs": [], "bargs": []}
+    fields: dict[str, Any] = {field: [] for field in ("inputs", *_LISTS)}
     for name, p in body.signature.parameters.items():
         has_default = p.default is not p.empty
         if p.kind is p.VAR_KEYWORD:
             raise SpecError(f"**{name}: an op's arguments each have a name and a type")
         if p.kind is p.KEYWORD_ONLY:
-            kind = type(p.default) if p.annotation is p.empty else p.annotation
-            if (kind := getattr(kind, "__name__", str(kind))) not in _LISTS or p.default is None:
-                raise SpecError(f"{name}: an argument is an int, a float or a bool; annotate it so")
-            fields[_LISTS[kind][0]].append(
-                {"name": name} | ({"default": p.default} if has_default else {})
-            )
+            annotation = _gist(type(p.default) if p.annotation is p.empty else p.annotation)
+            if annotation not in _KINDS:
+                raise SpecError(
+                    f"{name}: an argument is an int, a float or a bool, or else a str or a list of"
+                    " numbers; annotate it so"
+                )
+            field, kind, _ = _KINDS[annotation]
+            default = {"default": p.default} if has_default else {}
+            fields[field].append({"name": name, "kind": kind} | default)
         elif has_default and p.default is not None:
             raise SpecError(
                 f"{name} is a tensor, whose default can only be None; arguments come after a *"
@@ -98,6 +111,14 @@ def _parameters(body: Body) -> dict[str, Any]:
             variadic = p.kind is p.VAR_POSITIONAL
             fields["inputs"].append({"name": name, "optional": has_default, "variadic": variadic})
     return fields
+
+
+def _gist(annotation: Any) -> str:
+    """Return `int` for `int | None` and the like, and `[int]` for any sequence of those."""
+    text = annotation.__name__ if type(annotation) is type else str(annotation)
+    text = re.sub(r"\w+\.|\s|\|\s*None|None\s*\||,\s*\.\.\.", "", text)
+    text = re.sub(r"^Optional\[(.*)\]$", r"\1", text)
+    return re.sub(r"(?i)^(list|tuple|sequence)\b", "", text)
 
 
 def _annotated_count(body: Body) -> int:
@@ -123,15 +144,15 @@ class _Lenient(Tracer):
 
     tensor: Value
 
-    def apply(self, spec: OpSpec, /, *values: Any, **named: Any) -> Any:
-        return as_result(spec, [self.tensor] * len(spec.outputs))
+    def outputs_of(self, spec: OpSpec, /, *values: Any, **named: Any) -> list[Value]:
+        return [self.tensor] * len(spec.outputs)
 
 
 def _found_count(body: Body, fields: dict[str, Any]) -> int:
     """Return how many values the function gives for the first stand-ins that it takes, or 1."""
-    arguments = {
-        a["name"]: a.get("default", v) for field, v in _LISTS.values() for a in fields[field]
-    }
+    usual = {kind: value for _, kind, value in _KINDS.values()}
+    declared = (argument for field in _LISTS for argument in fields[field])
+    arguments = {a["name"]: a.get("default", usual[a["kind"]]) for a in declared}
     for tensor in _stand_ins():
         inputs = {x["name"]: (tensor,) * 2 if x["variadic"] else tensor for x in fields["inputs"]}
         # Whatever is wrong with it is reported by a real call, with that call's types.

@@ -1,21 +1,22 @@
 """Gradients of one call, computed at once on NumPy arrays."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from operator import index
 from typing import Any
 
 import numpy as np
 
 from opreg.backends.interface import Arrays, Plan
-from opreg.backends.key import ABSENT, layout, plan_key
+from opreg.backends.key import ABSENT, layout, plan_key, with_absent, with_none
 from opreg.base.workspace import converted
 from opreg.calls.builder import DynamicCustomOp
-from opreg.dtypes import Array, as_dtype, is_float
-from opreg.errors import ArgumentError, ArgumentTypeError, ShapeError, about, brief
+from opreg.dtypes import Array, as_dtype
+from opreg.errors import ArgumentError, ArgumentTypeError, ShapeError, SpecError, about, brief
 from opreg.program.backward import backward_of, gradient_dtypes
+from opreg.program.changing import WithValues
 from opreg.program.executable import picker
 from opreg.program.planner import keep, plan_for, plans
-from opreg.shapes.dims import show_shape
+from opreg.shapes.dims import equal, show_shape
 from opreg.shapes.tensor_type import Tensor
 from opreg.spec.operands import as_array
 from opreg.spec.registry import Registry
@@ -30,8 +31,8 @@ def vjp(
 ) -> tuple[Array | None, ...]:
     """Return the gradient for each of the op's inputs, given one for each of its outputs.
 
-    An input gets None if it is left out, is not a float, or is not among `inputs`, which are
-    positions. Nothing is written to the op's arrays.
+    An output may be given None, for no gradient. An input gets None if it is left out, is not a
+    float, or is not among `inputs`, which are positions. Nothing is written to the op's arrays.
 
     >>> op = DynamicCustomOp.builder("multiply").add_inputs([1.0, 2.0], 3.0).build()
     >>> vjp(op, [1.0, 1.0])
@@ -53,12 +54,13 @@ def vjp(
         return plan.run(arrays)
     forward = plan_for(op.spec, op._operands, op._arguments)
     with about(op.name):
-        arrays = op._operands + _as_seeds(forward.output_types(), output_gradients)
+        seeds = _as_seeds(forward.output_types(), op.spec.shown, output_gradients)
         if strays := [at for at in places or () if not 0 <= at < len(op._operands)]:
             raise ArgumentError(f"there is no input {strays[0]} among its {len(op._operands)}")
+    arrays = op._operands + with_absent(seeds)
     key = plan_key(op._spec, asked, map(layout, arrays))
-    plan = plans.get(key) or keep(_GradientPlan(op, forward, places, vocabulary), [key])
-    return plan.run(arrays)
+    plan = plans.get(key) or _GradientPlan(op, forward, places, seeds, vocabulary)
+    return keep(plan, [key], isinstance(forward, WithValues)).run(arrays)
 
 
 class _GradientPlan(Plan):
@@ -69,47 +71,61 @@ class _GradientPlan(Plan):
         op: DynamicCustomOp,
         forward: Plan,
         places: Sequence[int] | None,
+        seeds: Sequence[Array | None],
         vocabulary: Vocabulary,
     ) -> None:
         super().__init__(forward.resolved)
-        inputs, types = op._operands, forward.output_types()
+        inputs, count = op._operands, len(forward.output_types())
         wanted = [x is not ABSENT and (places is None or i in places) for i, x in enumerate(inputs)]
         self._dtypes = dtypes = gradient_dtypes([x.dtype for x in inputs], wanted)
         self._forward, self._arguments, self._count = forward, op._arguments, len(inputs)
-        self._backward, self._plan = None, forward
-        found = [at for at, dtype in enumerate(dtypes) if dtype is not None]
-        if found and any(is_float(y.dtype) for y in types.values()):
-            self._backward = backward_of(op.spec, vocabulary, dtypes, tuple(types))
-            seeds, end = len(inputs), len(inputs) + len(types)
-            order = self._backward.inputs(range(seeds), range(end, 2 * end), range(seeds, end))
-            self._operands, self._reads_outputs = picker(order), self._backward.reads_outputs
-            self._results = picker([found.index(i) if i in found else -1 for i in range(seeds)])
+        self._plan: Plan | None = None
+        every = [*seeds, *[None] * (count - len(seeds))]
+        self._backward = backward = backward_of(self.resolved, vocabulary, dtypes, every)
+        if backward:
+            first, end = len(inputs), len(inputs) + len(seeds)
+            order = backward.inputs(range(first), range(end, end + count), range(first, end))
+            self._operands = picker(order)
+            self._runs_forward = backward.reads_outputs or bool(self.resolved.found)
+            if self._runs_forward and not self.resolved.is_pure:
+                raise SpecError(
+                    f"{op.name}: its gradient needs its outputs, but it is impure, so vjp cannot"
+                    " call it again; use a graph or a bridge"
+                )
+            found = [at for at, dtype in enumerate(dtypes) if dtype is not None]
+            self._results = picker([found.index(i) if i in found else -1 for i in range(first)])
 
     def run(self, inputs: Arrays) -> Any:
         if self._backward is None:
             pairs = zip(inputs, self._dtypes, strict=False)
             return tuple(None if dtype is None else np.zeros(x.shape, dtype) for x, dtype in pairs)
-        if self._reads_outputs:
-            inputs += self._forward.run(inputs[: self._count])
-        operands = self._operands(inputs)
+        if self._runs_forward:
+            outputs = self._forward.run(inputs[: self._count])
+            if self.resolved.found:
+                with about(self.resolved.spec.name):
+                    types = dict(zip(self.resolved.named, outputs, strict=True))
+                    _as_seeds(types, self.resolved.spec.shown, with_none(inputs[self._count :]))
+            inputs += outputs
+        operands, plan = self._operands(inputs), self._plan
         # It is planned on the outputs themselves, which only a run gives.
-        if self._plan is self._forward:
+        if plan is None or self.resolved.found:
             with self._backward.speaking_of_the_op():
-                self._plan = plan_for(self._backward.spec, operands, self._arguments)
-        return self._results((*self._plan.run(operands), None))
+                plan = self._plan = plan_for(self._backward.spec, operands, self._arguments)
+        return self._results((*plan.run(operands), None))
 
 
-def _as_seeds(types: dict[str, Tensor], given: Sequence[Any]) -> Arrays:
-    if len(given) != len(types):
-        raise ArgumentTypeError(f"give a gradient for each of {', '.join(types)}, not {len(given)}")
-    seeds = []
-    for (name, wanted), value in zip(types.items(), given, strict=True):
+def _as_seeds(types: Mapping[str, Any], shown: slice, given: Sequence[Any]) -> list[Array | None]:
+    if len(given) != len(names := [*types][shown]):
+        raise ArgumentTypeError(f"give a gradient for each of {', '.join(names)}, not {len(given)}")
+    seeds: list[Array | None] = []
+    for name, value in zip(names, given, strict=True):
         with about(f"the gradient of {name}"):
-            seed = as_array(value)
-            if seed.shape != wanted.shape:
-                raise ShapeError(
-                    f"it must have shape {show_shape(wanted.shape)}, not {list(seed.shape)}"
-                )
-            as_dtype(seed.dtype)
-        seeds.append(seed if seed.dtype == wanted.dtype else converted(seed, wanted.dtype))
-    return tuple(seeds)
+            seeds.append(None if value is None else _as_seed(as_array(value), types[name]))
+    return seeds
+
+
+def _as_seed(seed: Array, wanted: Tensor) -> Array:
+    if equal(seed.shape, wanted.shape) is False:
+        raise ShapeError(f"it must have shape {show_shape(wanted.shape)}, not {list(seed.shape)}")
+    as_dtype(seed.dtype)
+    return seed if seed.dtype == wanted.dtype else converted(seed, wanted.dtype)

@@ -24,7 +24,8 @@ def execute(op: DynamicCustomOp) -> tuple[Array, ...]:
     (array([3, 7]),)
     """
     plan = _planned(op)
-    return plan.run_into(op._operands, op._outputs) if op._outputs else plan.run(op._operands)
+    outputs = plan.run_into(op._operands, op._outputs) if op._outputs else plan.run(op._operands)
+    return outputs[op._spec.shown]
 
 
 def _planned(op: DynamicCustomOp) -> Plan:
@@ -96,7 +97,7 @@ class Executor:
                 so_far = self.profile.get(op.name, OpProfile())
                 self.profile[op.name] = OpProfile(so_far.calls + 1, so_far.seconds + seconds)
         if self._scans:
-            for name, array in zip(plan.output_types(), outputs, strict=True):
+            for name, array in zip(plan.output_types(), outputs, strict=False):
                 self._scan(op, f"output {name}", array)
         return outputs
 

@@ -25,6 +25,7 @@ from opreg.spec.inference import infer, resolve_call
 from opreg.spec.model import OpSpec
 from opreg.spec.signature import describe_argument, summary
 
+_NEGATIVE = re.compile(r"-([0-9.]|inf|nan)")
 # Adds a command's own options, given the `nargs` of its inputs.
 _AddOwn: TypeAlias = Callable[[argparse.ArgumentParser, str], object]
 
@@ -51,6 +52,15 @@ def integers(text: str) -> list[int]:
     return [int(word) for word in text.split(",") if word.strip()]
 
 
+def numbers(text: str) -> list[float]:
+    """Return the numbers between the commas."""
+    return [number(word) for word in text.split(",") if word.strip()]
+
+
+def _text(word: str) -> str:
+    return word[1:] if word[:1] == " " and _NEGATIVE.match(word[1:]) else word
+
+
 def boolean(text: str) -> bool:
     """Return the bool spelled true, false, 1 or 0."""
     return ("false", "true", "0", "1").index(text.lower()) % 2 == 1
@@ -73,6 +83,8 @@ _FLAGS: dict[str, dict[str, Any]] = {
     "enum": _NAME,
     "dtype": _NAME,
     "real": {"type": number, "metavar": "X"},
+    "reals": {"type": numbers, "nargs": "*", "metavar": "X"},
+    "text": {"type": _text, "metavar": "TEXT"},
     "flag": {"type": boolean, "nargs": "?", "const": True, "metavar": "BOOL"},
 }
 
@@ -113,7 +125,7 @@ def parse_call(
         help_text = describe_argument(spec, argument).replace("%", "%%")
         parser.add_argument(*flags, dest=f"={name}", help=help_text, **_FLAGS[argument.kind])
     # argparse would take -1e-3 or -inf for a flag. Behind a space, it is a value.
-    words = [f" {word}" if re.match(r"-([0-9.]|inf|nan)", word) else word for word in rest]
+    words = [f" {word}" if _NEGATIVE.match(word) else word for word in rest]
     parser.parse_intermixed_args(words, options)
     named = {}
     for name, argument in spec.arguments.items():
@@ -125,7 +137,7 @@ def parse_call(
     return spec, named
 
 
-def _as_list(argument: Argument, words: list[list[int]]) -> Any:
+def _as_list(argument: Argument, words: list[list[Any]]) -> Any:
     items = [item for word in words for item in word]
     if len(items) == 1 and (argument.kind == "pair" or argument.length):
         return items[0]
@@ -185,8 +197,7 @@ def _run(options: argparse.Namespace) -> Outcome:
     builder = Builder(spec).add_inputs(*map(_read_array, options.inputs)).set_arguments(**named)
     builder.add_integer_arguments(*options.iargs).add_floating_point_arguments(*options.targs)
     op = builder.add_boolean_arguments(*options.bargs).build()
-    made = zip(spec.outputs, resolve_call(spec, op.inputs, op.properties).outputs, strict=True)
-    names = [declared.name for declared, tensor in made if tensor]
+    names = [*resolve_call(spec, op.inputs, op.properties).named][spec.shown]
     _output_paths(spec.name, options.output, len(names))
     wanted = by_name(options.output, names, "its outputs", _has_folder)
     paths = _output_paths(spec.name, [wanted[name] for name in names], len(names))

@@ -13,7 +13,7 @@ from opreg.dtypes import BY_NAME, Array, as_dtype, is_float
 from opreg.errors import ArgumentError, ArgumentTypeError, DTypeError, about, brief, did_you_mean
 from opreg.graph.node import Node
 from opreg.graph.sizes import Sizes
-from opreg.program.call import Call, Stored, frozen
+from opreg.program.call import Call, Stored, ancestors, frozen
 from opreg.program.program import Program
 from opreg.program.typing_rules import ValueType
 from opreg.shapes.symbolic import is_size, number_like
@@ -45,6 +45,8 @@ class Assembly(Program):
         self.differentiating = False
         # Names that an importer has yet to give.
         self.reserved: set[str] = set()
+        # The calls of impure ops, and the placeholders that each needs.
+        self.effects: dict[Call, set[Value]] = {}
         self._lock = RLock()
         self._uses: Counter[str] = Counter()
 
@@ -98,6 +100,7 @@ class Assembly(Program):
         for node in (node for call in self.calls[count:] for node in call.outputs):
             assert isinstance(node, Node)
             node._withdraw()
+            self.effects.pop(node.origin, None)
         del self.calls[count:]
 
     def add(
@@ -149,6 +152,9 @@ class Assembly(Program):
             )
             self.calls.append(call)
             self.nodes.update(zip(names, nodes, strict=True))
+            if not call.is_pure:
+                sources = (c for c in ancestors(nodes) if c.kind == "placeholder")
+                self.effects[call] = {source.outputs[0] for source in sources}
         return nodes
 
     def fresh_name(self, stem: str) -> str:

@@ -1,6 +1,6 @@
 """Reverse-mode differentiation, which adds the specs' gradient rules to a graph as more ops."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -8,8 +8,8 @@ from opreg.dtypes import is_float
 from opreg.errors import ArgumentError, DTypeError, OpError, SpecError, UnknownOpError, about
 from opreg.graph.assembly import Assembly
 from opreg.graph.node import Node
-from opreg.program.call import Call, ancestors, is_concrete
-from opreg.program.gradient import filled, input_gradient, input_gradients, require_gradient
+from opreg.program.call import Call, ancestors, is_concrete, is_shape
+from opreg.program.gradient import filled, gradient_groups, input_gradients
 from opreg.spec.binding import name_inputs
 from opreg.spec.tracer import Value
 
@@ -34,7 +34,7 @@ def differentiate(
                     with about(f"node {call.name}"):
                         for source, share in _shares(assembly, call, totals, active):
                             _accumulate(totals, source, share)
-            reached = {node for call in ancestors(losses, stop_at="shape") for node in call.outputs}
+            reached = {node for call in ancestors(losses, is_shape) for node in call.outputs}
             return {
                 node.name: assembly.identity(
                     totals[node] if node in totals else filled(assembly, node, False),
@@ -80,58 +80,45 @@ def _shares(
         for name, value in call.arguments.items():
             if isinstance(value, Value) and value in active:
                 raise SpecError(f"{spec.name} has no gradient for its argument {name}")
-        seeds = [totals[y] if y in totals else filled(assembly, y, False) for y in call.outputs]
-        if spec.body and (found := _all_at_once(assembly, call, seeds, active)):
-            yield from ((x, dx) for x, dx in zip(call.inputs, found, strict=True) if dx is not None)  # type: ignore[misc]
-            return
-        for index, given in enumerate(name_inputs(spec, call.inputs).values()):
-            nodes = given if isinstance(given, tuple) else (given,)
-            if not spec.inputs[index].shape_only and any(node in active for node in nodes):
-                results = _apply_rule(assembly, call, index, seeds)
-                pairs = zip(nodes, results, strict=False)
-                yield from ((node, share) for node, share in pairs if node in active)
+        seeds = [*map(totals.get, call.outputs)]
+        wanted, seeded = [x in active for x in call.inputs], [g is not None for g in seeds]
+        for places in gradient_groups(spec, wanted, seeded).values():
+            found = _gradients(assembly, call, places, seeds)
+            pairs: Any = ((call.inputs[at], found[at]) for at in places)
+            yield from ((x, share) for x, share in pairs if share is not None)
 
 
-def _all_at_once(
-    assembly: Assembly, call: Call, seeds: list[Node], active: set[Value]
-) -> Sequence[Any] | None:
-    """Return each input's gradient from one pass through a body; None if that must wait."""
+def _gradients(
+    assembly: Assembly, call: Call, places: Sequence[int], seeds: Sequence[Node | None]
+) -> Sequence[Any] | Mapping[int, Any]:
+    """Return by their places the gradients that one rule gives, or the body; None for 0."""
     with _attempt(assembly, call, seeds):
         if call.resolved:
-            wanted = [x in active for x in call.inputs]
+            wanted = [at in places for at in range(len(call.inputs))]
             return input_gradients(
                 assembly, call.resolved, call.inputs, call.outputs, seeds, wanted
             )
-    return None
-
-
-def _apply_rule(assembly: Assembly, call: Call, index: int, seeds: list[Node]) -> Sequence[Node]:
-    """Return the gradients for one declared input; none if they are 0."""
-    spec = call.op
-    require_gradient(spec, spec.inputs[index])
-    with _attempt(assembly, call, seeds):
-        if call.resolved:
-            tensors = (call.inputs, call.outputs, seeds)
-            result = input_gradient(assembly, call.resolved, spec.inputs[index], *tensors)
-            return result if isinstance(result, tuple) else () if result is None else (result,)
-    return deferred(assembly, call, index, seeds, None)
+    found: dict[int, Any] = {}
+    for index in dict.fromkeys(min(at, len(call.op.inputs) - 1) for at in places):
+        found.update(enumerate(deferred(assembly, call, index, seeds, None), index))
+    return found
 
 
 @contextmanager
-def _attempt(assembly: Assembly, call: Call, seeds: Sequence[Node]) -> Iterator[None]:
+def _attempt(assembly: Assembly, call: Call, seeds: Sequence[Node | None]) -> Iterator[None]:
     """Take back what the block added, and carry on, if it may have failed for want of sizes."""
     assembly.vocabulary = assembly.vocabulary_of(call.op)
     try:
         with assembly.transaction():
             yield
     except OpError as error:
-        nodes = (*call.needs(), *call.outputs, *seeds)
+        nodes = (*call.needs(), *call.outputs, *(g for g in seeds if g is not None))
         if isinstance(error, UnknownOpError) or all(map(is_concrete, nodes)):
             raise
 
 
 def deferred(
-    assembly: Assembly, forward: Call, index: int, seeds: Sequence[Node], name: str | None
+    assembly: Assembly, forward: Call, index: int, seeds: Sequence[Node | None], name: str | None
 ) -> Sequence[Any]:
     """Add a gradient whose rule is applied when a run is planned, and every shape is known."""
     given = list(name_inputs(forward.op, forward.inputs).values())[index]

@@ -108,7 +108,7 @@ class Replay:
             case "gradient":
                 forward = assembly.find(entry.forward).origin
                 names = [given.name for given in forward.spec.inputs] if forward.spec else []
-                if len(inputs) != len(forward.outputs) or None in entry.inputs:
+                if len(inputs) != len(forward.outputs):
                     raise FormatError(f"it must have a gradient for each output of {entry.forward}")
                 deferred(assembly, forward, names.index(entry.declared), inputs, entry.name)
         assembly.differentiating = False

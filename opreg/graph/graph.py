@@ -17,7 +17,8 @@ from opreg.graph import display, entries  # noqa: F401 (it makes an assembly cop
 from opreg.graph.assembly import Assembly
 from opreg.graph.differentiation import differentiate
 from opreg.graph.node import Node
-from opreg.graph.schedule import Schedule, remember
+from opreg.graph.schedule import Schedule
+from opreg.graph.stage import remember
 from opreg.program.call import SOURCES
 from opreg.program.passes.folding import Folded
 from opreg.spec.registry import Registry, chosen
@@ -105,7 +106,8 @@ class Graph:
             operations = list(self._assembly.calls)
             forward = [op for op in operations if not op.backward and op.kind not in SOURCES]
             read = {node for operation in forward for node in operation.needs()}
-            unread = tuple(node for op in forward for node in op.outputs if node not in read)
+            shown = (op.outputs[op.spec.shown] if op.spec else op.outputs for op in forward)
+            unread = tuple(node for nodes in shown for node in nodes if node not in read)
             self._unread = len(operations), unread
         return {node.name: node for node in self._marked or unread}
 
@@ -132,7 +134,8 @@ class Graph:
     ) -> dict[str, Array]:
         """Compute the outputs, and no more than they need. Feeds are keyed by name or by node.
 
-        Without `optimize`, each op runs as it was added, and gives the bits of `opreg.ops`.
+        Each impure op runs as well, if all that it needs is fed. Without `optimize`, each op runs
+        as it was added, and gives the bits of `opreg.ops`.
         """
         wanted = self.outputs if outputs is None else self._nodes(outputs)
         if not wanted:
@@ -145,11 +148,13 @@ class Graph:
         for node in fed:
             if node.origin.kind != "placeholder":
                 raise ArgumentError(f"{node.name} is fed, but it is not a placeholder")
-        results = tuple(wanted.values())
-        schedule = self._schedules.get((optimize, results))
+        results, impure = tuple(wanted.values()), self._assembly.effects.copy().items()
+        effects = tuple([call for call, needs in impure if needs <= fed.keys()])
+        schedule = self._schedules.get((optimize, results, effects))
         if schedule is None:
-            schedule = Schedule(results, self._assembly, self._folded if optimize else None)
-            remember(self._schedules, (optimize, results), schedule)
+            folded = self._folded if optimize else None
+            schedule = Schedule(results, effects, self._assembly, folded)
+            remember(self._schedules, (optimize, results, effects), schedule)
         # In a context of its own, the workspace is closed even by a Ctrl-C at the worst moment.
         context = copy_context()
         context.run(open_workspaces.set, open_workspaces.get() or (self.workspace,))

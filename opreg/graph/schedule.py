@@ -1,56 +1,36 @@
-"""What it takes to compute some of a graph's nodes, and the programs made for that so far."""
+"""Computes some of a graph's nodes, in one stage or in several."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import closing
-from hashlib import sha256
 from typing import Any
 
-from opreg.backends.key import layout
-from opreg.base.float_mode import in_standard_mode
 from opreg.dtypes import Array
 from opreg.errors import ArgumentError, ShapeError, about
+from opreg.graph.alone import run_alone
 from opreg.graph.assembly import Assembly
-from opreg.graph.lowering import Lowering
 from opreg.graph.node import Node, as_value, type_text
-from opreg.program.call import Call, ancestors
-from opreg.program.executable import Executable
-from opreg.program.passes import apply_passes
+from opreg.graph.stage import Stage
+from opreg.program.call import SOURCES, Call, ancestors
 from opreg.program.passes.folding import Folded
-from opreg.program.rewriting import Draft
 from opreg.spec.vocabulary import Vocabulary
-
-MAX_REMEMBERED = 64
-
-
-def remember(cache: dict[Any, Any], key: Any, value: Any) -> None:
-    """Add to a bounded cache. Evicting by hash, as if at random, keeps most of a long cycle."""
-    keys = list(cache)
-    if len(keys) >= MAX_REMEMBERED:
-        cache.pop(keys[hash(key) % len(keys)], None)
-    cache[key] = value
 
 
 class Schedule:
-    """A program is kept for each set of feed layouts, and of the values that decide arguments."""
+    """What it takes to compute some results, and to make some calls for their effects."""
 
-    def __init__(self, results: Sequence[Node], assembly: Assembly, folded: Folded | None) -> None:
+    def __init__(
+        self,
+        results: Sequence[Node],
+        effects: Sequence[Call],
+        assembly: Assembly,
+        folded: Folded | None,
+    ) -> None:
         """Without a place for folded constants, the programs are not optimised."""
-        self._results, self._folded = results, folded
+        calls = ancestors([*results, *(call.outputs[0] for call in effects)])
         self._names = Vocabulary.of(assembly.registry), assembly.vocabularies
-        self._calls = ancestors(results)
-        self._placeholders = self._sources(self._calls, "placeholder")
-        self._variables = self._sources(self._calls, "variable")
-        deciders = (node for call in self._calls for node in call.deciders())
-        deciding = ancestors(deciders, stop_at="shape")
-        self._deciding = self._sources(deciding, "placeholder") + self._sources(
-            deciding, "variable"
-        )
-        self._deciding_calls = set(deciding)
-        self._programs: dict[tuple[Any, ...], Executable] = {}
-
-    @staticmethod
-    def _sources(calls: Sequence[Call], kind: str) -> list[Any]:
-        return [call.outputs[0] for call in calls if call.kind == kind]
+        self._placeholders = _sources(calls, "placeholder")
+        self._variables = _sources(calls, "variable")
+        work = [call for call in calls if call.kind not in SOURCES]
+        self._first = Stage(work, results, self._names, folded)
 
     def run(self, feeds: Mapping[Node, Any]) -> list[Array]:
         """Return the results."""
@@ -60,23 +40,20 @@ class Schedule:
         for node in self._placeholders:
             with about(node.name):
                 values[node.name] = as_value(feeds[node], node.dtype)
-        key = (
-            *(layout(values[node.name]) for node in self._placeholders),
-            *(sha256(values[node.name].tobytes()).digest() for node in self._deciding),
-        )
-        program = self._programs.get(key)
-        if program is None:
-            program = in_standard_mode(self._plan, values)
-            remember(self._programs, key, program)
-        return program.run(values)
+        planned = self._first.planned(values, self._check)
+        while planned.next:
+            values.update(zip(planned.names, planned.program.run(values), strict=True))
+            run_alone(planned.alone, values, self._names)
+            values = {name: values[name] for name in planned.next.needs}
+            planned = planned.next.planned(values)
+        return planned.program.run(values)
 
-    def _plan(self, values: Mapping[str, Array]) -> Executable:
+    def _check(self, values: Mapping[str, Array]) -> None:
         check_shapes({node: values[node.name].shape for node in self._placeholders})
-        with closing(Draft(*self._names)) as draft:
-            Lowering(draft, self._deciding_calls).lower(self._calls, values, self._results)
-            if self._folded is not None:
-                apply_passes(draft, self._folded)
-            return Executable(draft)
+
+
+def _sources(calls: Sequence[Call], kind: str) -> list[Any]:
+    return [call.outputs[0] for call in calls if call.kind == kind]
 
 
 def check_shapes(fed: Mapping[Node, tuple[Any, ...]]) -> None:

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
+from zlib import crc32
 
 from opreg.dtypes import CODES, NAMES, DType, as_dtype, is_float
 from opreg.errors import OpError
-from opreg.program.gradient import filled, input_gradients, require_gradient
+from opreg.program.gradient import filled, gradient_groups, input_gradients
 from opreg.spec.binding import input_at, name_inputs, spread_inputs
 from opreg.spec.body import Body
 from opreg.spec.model import OpSpec
@@ -26,9 +27,9 @@ class Backward(NamedTuple):
     """The op, and the names under which it takes each output of the call and its gradient."""
 
     spec: OpSpec
-    # None for an output that no rule reads.
+    # None for an output that no rule reads, and for one that has no gradient.
     outputs: tuple[str | None, ...]
-    seeds: tuple[str, ...]
+    seeds: tuple[str | None, ...]
 
     @property
     def reads_outputs(self) -> bool:
@@ -48,48 +49,70 @@ class Backward(NamedTuple):
         self, inputs: Sequence[Any], outputs: Sequence[Any], seeds: Sequence[Any]
     ) -> tuple[Any, ...]:
         """Return its inputs, given the call's, and its outputs and their gradients in order."""
-        fixed = len(self.spec.inputs) - self.spec.inputs[-1].variadic
-        read = [y for y, name in zip(outputs, self.outputs, strict=False) if name]
-        own = fixed - len(read) - len(seeds)
-        return (*inputs[:own], *read, *seeds, *inputs[own:])
+        pairs = (*zip(outputs, self.outputs, strict=False), *zip(seeds, self.seeds, strict=False))
+        more = [tensor for tensor, name in pairs if name]
+        own = len(self.spec.inputs) - self.spec.is_variadic - len(more)
+        return (*inputs[:own], *more, *inputs[own:])
 
 
 def outputs_read(spec: OpSpec) -> set[str]:
-    """Return the names of the outputs that a gradient rule reads."""
+    """Return the names of the outputs that a gradient rule reads, if only for a size."""
     read = {name for rule in spec.gradient.values() for name in rule.reads}
+    read |= {y.name for y in spec.dynamic_outputs if spec.gradient}
     return read & {y.name for y in spec.outputs}
 
 
-@lru_cache(maxsize=1024)
 def backward_of(
-    spec: OpSpec, vocabulary: Vocabulary, wanted: tuple[DType | None, ...], present: tuple[str, ...]
+    resolved: Resolved,
+    vocabulary: Vocabulary,
+    wanted: tuple[DType | None, ...],
+    seeds: Sequence[Any],
+) -> Backward | None:
+    """Return the op that gives the gradient of each input that has a dtype; None if all are 0.
+
+    An output has no gradient where its seed is None.
+    """
+    pairs = zip(seeds, resolved.named.values(), strict=True)
+    seeded = tuple([seed is not None and is_float(y.dtype) for seed, y in pairs])
+    if not any(seeded) or all(dtype is None for dtype in wanted):
+        return None
+    present = tuple([declared.name for declared in resolved.present])
+    return _backward_of(resolved.spec, vocabulary, wanted, present, seeded)
+
+
+@lru_cache(maxsize=1024)
+def _backward_of(
+    spec: OpSpec,
+    vocabulary: Vocabulary,
+    wanted: tuple[DType | None, ...],
+    present: tuple[str, ...],
+    seeded: tuple[bool, ...],
 ) -> Backward:
-    """Return the op for a call that has these outputs. It gives each input's that has a dtype."""
     places = [at for at, dtype in enumerate(wanted) if dtype is not None]
-    for at in places:
-        require_gradient(spec, input_at(spec, at))
+    gradient_groups(spec, [dtype is not None for dtype in wanted], seeded)
     taken = {*spec.names.holds, *(spec.body.entries if spec.body else ())}
 
     def fresh(name: str) -> str:
-        while (name := name[:50]) in taken:
+        while name in taken:
             name = f"d{name}"
         taken.add(name)
         return name
 
-    outputs = tuple(name if name in outputs_read(spec) else None for name in present)
-    seeds = tuple(fresh(f"grad_{name}") for name in present)
+    read = outputs_read(spec)
+    outputs = tuple(fresh(f"y{at}") if name in read else None for at, name in enumerate(present))
+    seeds = tuple(fresh(f"dy{at}") if flag else None for at, flag in enumerate(seeded))
     inputs = [x.model_copy(update={"convert": None}) for x in spec.inputs]
-    count = len(inputs) - inputs[-1].variadic
-    inputs[count:count] = [
-        Input(name=name, type="any") for name in (*filter(None, outputs), *seeds)
-    ]
+    count = len(inputs) - spec.is_variadic
+    inputs[count:count] = [Input(name=name, type="any") for name in (*outputs, *seeds) if name]
     body = Body(partial(_gradients, spec, wanted, outputs, seeds))
     body.home = vocabulary
     fields = {field: getattr(spec, field) for field in _KEPT}
     for field in ("iargs", "args"):
         # An axis is by default one of the first input, which may no longer be first.
         fields[field] = [
-            a.model_copy(update={"of": a.of or spec.inputs[0].name}) if "ax" in a.kind else a
+            a.model_copy(update={"of": a.of or spec.inputs[0].name})
+            if a.kind in ("axis", "axes")
+            else a
             for a in fields[field]
         ]
     results = [
@@ -99,6 +122,8 @@ def backward_of(
     # PyTorch keeps compiled code by name, so the name says which gradients these are.
     codes = "".join(f"{0 if dtype is None else CODES[dtype]:x}" for dtype in wanted)
     name = f"{spec.name[:40]}_grad_{codes[:16]}"
+    if len(seeded) > 1:
+        name = f"{name[:54]}_{crc32(repr((codes, present, seeded)).encode()):x}"
     fields |= {"name": name, "inputs": inputs, "outputs": results, "body": body}
     return Backward(OpSpec(**fields), outputs, seeds)
 
@@ -112,15 +137,11 @@ def gradients_by(
     seeds: Sequence[Any],
 ) -> tuple[Any, ...]:
     """Return each input's gradient, or None, from one op that a library's tracer applies."""
-    spec, there = resolved.spec, [y for y in resolved.outputs if y]
-    if all(dtype is None for dtype in wanted) or not any(is_float(y.dtype) for y in there):
+    if not (backward := backward_of(resolved, tracer.vocabulary, wanted, seeds)):
         return (None,) * len(wanted)
-    present = tuple(d.name for d, y in zip(spec.outputs, resolved.outputs, strict=True) if y)
-    backward = backward_of(spec, tracer.vocabulary, wanted, present)
     named = name_inputs(backward.spec, backward.inputs(inputs, outputs, seeds))
     with backward.speaking_of_the_op():
-        result = tracer.apply(backward.spec, **named, **resolved.scope.given)
-    found = iter(result if isinstance(result, tuple) else (result,))
+        found = iter(tracer.outputs_of(backward.spec, **named, **resolved.scope.given))
     return tuple(None if dtype is None else next(found) for dtype in wanted)
 
 
@@ -133,7 +154,7 @@ def _gradients(
     spec: OpSpec,
     wanted: Sequence[DType | None],
     outputs: Sequence[str | None],
-    seeds: Sequence[str],
+    seeds: Sequence[str | None],
     /,
     **values: Any,
 ) -> tuple[Any, ...]:
@@ -141,8 +162,7 @@ def _gradients(
     tracer = running.get()[-1]
     arguments = tracer.arguments
     resolved = resolve(spec, [None if x is None else tracer.type_of(x) for x in inputs], arguments)
-    given = [values[name] for name in seeds]
-    results = [values[name] if name else seed for name, seed in zip(outputs, given, strict=True)]
+    results, given = ([name and values[name] for name in names] for names in (outputs, seeds))
     flags = [dtype is not None for dtype in wanted]
     found = input_gradients(tracer, resolved, inputs, results, given, flags)
     triples = zip(inputs, found, flags, strict=True)

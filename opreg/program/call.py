@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import weakref
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
@@ -12,7 +12,8 @@ import numpy as np
 from opreg.backends.interface import Plan
 from opreg.backends.key import ABSENT
 from opreg.dtypes import Array, as_dtype
-from opreg.program.planner import plan_for
+from opreg.program.planner import exact_plan
+from opreg.shapes.scalars import Scalar
 from opreg.spec.binding import input_at, name_inputs
 from opreg.spec.model import OpSpec
 from opreg.spec.resolution import Resolved
@@ -69,8 +70,9 @@ class Call:
     # For a variable or a constant. Constants with equal keys are equal, in any program.
     stored: Stored | None = None
     key: Any = None
-    # For a placeholder: a feed, which stands only for its layout.
+    # For a placeholder: a feed, which stands only for its layout; or what each run works out.
     sample: Array | None = None
+    scalar: Scalar | None = None
     # For a gradient: the call that it is of, and which of that one's declared inputs.
     forward: Call | None = None
     declared: int = 0
@@ -112,10 +114,16 @@ class Call:
         return name_inputs(self.op, self.inputs) | self.arguments
 
     @property
+    def is_pure(self) -> bool:
+        """Whether it may be dropped if nothing reads it."""
+        return self.resolved.is_pure if self.resolved else not self.spec or self.spec.pure
+
+    @property
     def is_contained(self) -> bool:
-        """Whether an op runs a kernel that has no effects, as one in Python may."""
+        """Whether an op's results follow from its inputs alone. A Python kernel is not trusted."""
         kernel = self.resolved and self.resolved.kernel
-        return bool(kernel and not kernel.python)
+        is_open = Scalar in map(type, self.arguments.values())
+        return bool(kernel and not kernel.python) and self.op.pure and not is_open
 
     @property
     def subject(self) -> str:
@@ -150,7 +158,7 @@ class Call:
     def plan(self) -> Plan:
         """Return an op's plan."""
         arrays = tuple(ABSENT if x is None else stand_in(x) for x in self.inputs)
-        return plan_for(self.op, arrays, self.arguments, resolved=self.resolved)
+        return exact_plan(self.op, arrays, self.arguments, self.resolved)
 
 
 def stand_in(value: Value) -> Array:
@@ -187,13 +195,18 @@ def frozen(array: Array) -> Array:
     return copy
 
 
-def ancestors(values: Iterable[Value], stop_at: Kind | None = None) -> list[Call]:
-    """Return the calls that one program's values need, in order, going no further than a kind."""
+def is_shape(call: Call) -> bool:
+    """Return whether it reads only its input's shape."""
+    return call.kind == "shape"
+
+
+def ancestors(values: Iterable[Value], stop_at: Callable[[Call], bool] | None = None) -> list[Call]:
+    """Return the calls that one program's values need, in order, going no further than some."""
     found = {value.origin for value in values}
     unvisited = list(found)
     while unvisited:
         call = unvisited.pop()
-        for needed in call.needs() if call.kind != stop_at else ():
+        for needed in () if stop_at and stop_at(call) else call.needs():
             if needed.origin not in found:
                 found.add(needed.origin)
                 unvisited.append(needed.origin)

@@ -31,6 +31,8 @@ def evaluate(call: Call, inputs: Sequence[Any] | None = None) -> list[Any] | Non
 def _run(call: Call, inputs: Sequence[Any]) -> list[Array]:
     operands = with_absent(inputs)
     plan = plan_for(call.op, operands, call.arguments)
+    if plan.resolved.found:
+        return list(plan.run(operands))
     outputs = tuple(aligned(y.shape, y.dtype) for y in plan.output_types().values())
     return list(plan.run_into(operands, outputs))
 
@@ -67,7 +69,8 @@ class KnownValues:
         known = [self._values.get(value) for value in call.needs()]
         if call.kind == "identity":
             return known
-        if call.spec and not call.deciders() and all(array is not None for array in known):
+        is_fixed = call.spec and call.is_pure and not call.deciders()
+        if is_fixed and all(array is not None for array in known):
             # A fault is left for the run to report.
             with suppress(OpError):
                 return evaluate(call, [None if x is None else self._values[x] for x in call.inputs])

@@ -14,6 +14,7 @@ from opreg.errors import OpError, about, reword
 from opreg.program.call import data_of, is_fixed
 from opreg.program.memory import place_buffers
 from opreg.program.rewriting import Draft
+from opreg.shapes.scalars import Scalar, scalars_among
 from opreg.spec.tracer import Value
 
 
@@ -22,7 +23,7 @@ def picker(places: Sequence[int]) -> Callable[[Sequence[Any]], tuple[Any, ...]]:
     if len(places) == 1:
         (place,) = places
         return lambda items: (items[place],)
-    return itemgetter(*places)
+    return itemgetter(*places) if places else lambda _: ()
 
 
 class Step(NamedTuple):
@@ -38,28 +39,42 @@ class Executable:
     """Plans that pass arrays through numbered slots. A run changes nothing in it."""
 
     def __init__(self, draft: Draft, keys: Mapping[Value, Any] = {}) -> None:
-        """A run finds a placeholder or a variable by its key, or else by its name."""
+        """A run finds a placeholder or a variable by its key, or else by its name.
+
+        The key of each of `scalars` is its place counted from the end.
+        """
         calls, offsets, self._arena_bytes = place_buffers(draft)
-        slots: dict[Value | None, int] = {None: 0}
+        slots: dict[Value | int | None, int] = {None: 0}
+        scalars: list[Scalar] = []
+
+        def slot_of(x: Any) -> int:
+            scalar = x.origin.scalar if isinstance(x, Value) else x
+            scalars.extend([] if scalar is None else [scalar])
+            return slots.setdefault(x if scalar is None else scalar.number, len(slots))
 
         def slots_of(values: Any) -> list[int]:
-            return [slots.setdefault(value, len(slots)) for value in values]
+            return [*map(slot_of, values)]
 
         self.steps = []
         for call in calls:
             with about(call.subject):
                 plan = call.plan()
-            self.steps.append(
-                Step(call.subject, plan, slots_of(call.inputs), slots_of(call.outputs))
-            )
+            inputs = slots_of((*call.inputs, *plan.scalars))
+            self.steps.append(Step(call.subject, plan, inputs, slots_of(call.outputs)))
         self._wired = [(s.subject, s.plan, picker(s.inputs), picker(s.outputs)) for s in self.steps]
         results = slots_of(draft.results)
-        values = [(slot, value) for value, slot in slots.items() if value is not None]
-        self._fixed: list[Any] = [ABSENT, *(data_of(x) if is_fixed(x) else None for _, x in values)]
+        values = [(slot, value) for value, slot in slots.items() if isinstance(value, Value)]
+        self._fixed: list[Any] = [ABSENT] * len(slots)
+        for slot, x in values:
+            self._fixed[slot] = data_of(x) if is_fixed(x) else None
+        self.scalars = scalars_among(scalars)
         self._sources = [
             (slot, keys.get(x, x.origin.name))
             for slot, x in values
             if not (is_fixed(x) or x.origin.spec)
+        ]
+        self._sources += [
+            (slots[x.number], at) for at, x in enumerate(self.scalars, -len(self.scalars))
         ]
         made = {y for call in draft.calls for y in call.outputs}
         # What is left was fused away, and is read only for its shape.
@@ -94,11 +109,11 @@ class Executable:
             raise
         return [slots[i] if copy is None else copied(slots[i], copy) for i, copy in self._results]
 
-    def lone_step(self) -> tuple[tuple[Array, ...], list[int], list[int]] | None:
+    def lone_step(self, count: int) -> tuple[tuple[Array, ...], list[int], list[int]] | None:
         """If one step makes all the results and no more, return how it is wired.
 
-        That is its constants; for each input a key, or a place among those counted from the end;
-        and for each result its place among the outputs.
+        That is its constants; for each input its place among a run's `count` values and then those
+        constants; and for each result its place among the outputs.
         """
         results = [slot for slot, copy in self._results if copy is None]
         if len(self.steps) != 1 or not len(results) == len(self._results) == len(self._made):
@@ -106,7 +121,8 @@ class Executable:
         (step,), keys = self.steps, dict(self._sources)
         fixed = [slot for slot in step.inputs if slot not in keys]
         operands = [
-            keys[slot] if slot in keys else fixed.index(slot) - len(fixed) for slot in step.inputs
+            keys[slot] % count if slot in keys else count + fixed.index(slot)
+            for slot in step.inputs
         ]
         return (
             (*(self._fixed[slot] for slot in fixed),),

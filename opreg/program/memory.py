@@ -26,7 +26,7 @@ def place_buffers(draft: Draft) -> Placement:
         for x in call.data_reads():
             if x in owners:
                 lives[owners[x]][1] = time
-        if call.inputs[0] in owners and call.outputs[0] not in results and call.is_view():
+        if call.is_view() and call.inputs[0] in owners and call.outputs[0] not in results:
             owners[call.outputs[0]] = owners[call.reads()[0]]
             continue
         calls.append(call)

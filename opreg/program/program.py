@@ -15,7 +15,7 @@ from opreg.spec.arguments import NO_AXES, Argument
 from opreg.spec.binding import bind, by_parameters
 from opreg.spec.model import OpSpec
 from opreg.spec.operands import as_array, beside_tensors
-from opreg.spec.tracer import Tracer, Value, as_result
+from opreg.spec.tracer import Tracer, Value
 from opreg.spec.vocabulary import Vocabulary
 
 _serial_numbers = count()
@@ -42,11 +42,11 @@ class Program(Tracer):
             raise ArgumentError("it needs a rank that is not yet known")
         return Tensor(tuple(map(Symbols().enter, value.shape)), value.dtype)
 
-    def apply(self, spec: OpSpec, /, *values: Any, **named: Any) -> Any:
+    def outputs_of(self, spec: OpSpec, /, *values: Any, **named: Any) -> Sequence[Any]:
         """Add an op, called as its function in `opreg.ops` is."""
         with about(spec.name):
             spelled = by_parameters(spec, values, named)
-        return as_result(spec, self.add(spec, *spelled))
+        return self.add(spec, *spelled)
 
     def add(
         self, spec: OpSpec, inputs: Sequence[Any], named: Mapping[str, Any], name: str | None = None
@@ -98,11 +98,13 @@ class Program(Tracer):
     def _as_argument(self, argument: Argument | None, value: Any) -> Any:
         if argument is None or not isinstance(value, Value):
             return value
-        if argument.kind in ("dtype", "flag"):
+        if argument.kind in ("dtype", "flag", "text"):
             raise ArgumentTypeError(f"{argument.name} must be known when the graph is built")
-        if argument.kind != "real" and value.dtype.kind not in "iu":
+        if argument.kind not in ("real", "reals") and value.dtype.kind not in "iu":
             raise DTypeError(f"{argument.name} must be made of integers, but {value!r} is not")
-        if (known := self.known_value(value)) is None:
-            return value
-        # As in TensorFlow, an empty tensor names no axes.
-        return NO_AXES if argument.kind == "axes" and not known.size else known
+        return value if (known := self.known_value(value)) is None else decided(argument, known)
+
+
+def decided(argument: Argument, array: Array) -> Any:
+    """Return the argument that an array stands for. As in TensorFlow, an empty one has no axes."""
+    return NO_AXES if argument.kind == "axes" and not array.size else array

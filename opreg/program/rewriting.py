@@ -1,7 +1,7 @@
 """A program for one set of shapes, while passes rewrite it."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from typing import Any
 
 from opreg.errors import about
@@ -56,14 +56,15 @@ class Draft(Program):
                 replaced[old] = new
                 self.readers[new] += self.readers[old]
         self.results = [replaced.get(value, value) for value in self.results]
-        self.prune()
+        self.prune(replaced)
         return bool(replaced)
 
-    def prune(self) -> None:
-        """List only the ops that some result depends on."""
+    def prune(self, replaced: Container[Value] = frozenset()) -> None:
+        """List only the ops that some result depends on, and those with effects of their own."""
         needed, kept = set(self.results), []
         for call in reversed(self.calls):
-            if call.spec and not needed.isdisjoint(call.outputs):
+            has_effects = not call.is_pure and call.outputs[0] not in replaced
+            if call.spec and (has_effects or not needed.isdisjoint(call.outputs)):
                 needed.update(call.reads())
                 kept.append(call)
         self.calls, self.readers = kept[::-1], Counter()

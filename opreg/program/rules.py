@@ -24,7 +24,7 @@ class RuleTracer(Tracer):
         super().__init__(outer.vocabulary_of(resolved.spec))
         self._outer, self._resolved, self._narrow = outer, resolved, narrow
 
-    def apply(self, spec: OpSpec, /, *values: Any, **named: Any) -> Any:
+    def outputs_of(self, spec: OpSpec, /, *values: Any, **named: Any) -> Any:
         """Have the outer tracer apply an op."""
         if self._narrow is None:
             return self._apply(spec, values, named, {})
@@ -71,7 +71,8 @@ class RuleTracer(Tracer):
 
     def _apply(self, spec: OpSpec, values: Any, named: Any, dtypes: Mapping[DType, DType]) -> Any:
         operands = {name: self._unwrap(value, dtypes) for name, value in named.items()}
-        return self.wrap(self._outer.apply(spec, *self._unwrap(values, dtypes), **operands))
+        outputs = self._outer.outputs_of(spec, *self._unwrap(values, dtypes), **operands)
+        return self.wrap(tuple(outputs))
 
     def _unwrap(self, value: Any, dtypes: Mapping[DType, DType]) -> Any:
         if isinstance(value, NoAxes):

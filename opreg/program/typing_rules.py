@@ -26,7 +26,10 @@ def infer_outputs(call: Call) -> list[ValueType]:
     if not waits and all(x.shape is not None for x in call.reads()):
         given = tuple(None if x is None else (x.shape, x.dtype) for x in call.inputs)
         try:
-            call.resolved, types = _resolve(call.op, given, (*arguments.items(),), repr(arguments))
+            asked = call.op, given, (*arguments.items(),), repr(arguments)
+            call.resolved, types = _resolve(*asked)
+            if call.resolved.found:  # which are not the sizes that another call finds
+                call.resolved, types = _resolve.__wrapped__(*asked)
             return [(tuple(map(_brief, dims)), dtype) for dims, dtype in types]
         except UndecidedError:
             if not call.symbolic:  # else the rule cannot take a symbol for this argument

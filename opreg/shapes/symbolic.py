@@ -14,6 +14,7 @@ from types import ModuleType
 from typing import Any
 
 from opreg.errors import ShapeError
+from opreg.shapes.scalars import Scalar
 
 
 @cache
@@ -48,13 +49,16 @@ def unwrap(value: Any) -> Any:
 def is_size(value: Any) -> bool:
     """Return whether it is a number that is not yet known: ours, SymPy's or PyTorch's."""
     kind = type(value)
-    return kind is Symbolic or hasattr(kind, "free_symbols") or hasattr(kind, "__sym_max__")
+    is_ours = kind is Symbolic or kind is Scalar
+    return is_ours or hasattr(kind, "free_symbols") or hasattr(kind, "__sym_max__")
 
 
 def number_like(value: Any) -> Any:
     """Return 1 or 1.0 for such a number, as it is whole or not; anything else as it is."""
     if not is_size(value):
         return value
+    if type(value) is Scalar:
+        return type(value.sample)(1)
     if hasattr(value, "__sym_max__"):
         return 1 if hasattr(value, "__index__") else 1.0
     entered = value if isinstance(value, Symbolic) else Symbols().enter(value)

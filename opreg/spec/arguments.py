@@ -1,11 +1,12 @@
 """An op's named, typed arguments, and the values that each accepts."""
 
+import re
 from collections.abc import Sequence
 from itertools import islice
-from typing import Any, Literal, Self, TypeAlias
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
 import numpy as np
-from pydantic import StrictStr, model_validator
+from pydantic import AfterValidator, StrictStr, model_validator
 
 from opreg.dtypes import (
     BFLOAT16_CODE,
@@ -18,15 +19,17 @@ from opreg.dtypes import (
     kind_of,
 )
 from opreg.errors import ArgumentError, ArgumentTypeError, SpecError, about, brief, did_you_mean
+from opreg.shapes.scalars import Scalar
 from opreg.spec.fields import Name, Rule
 from opreg.spec.validation import Model
 
 Kind: TypeAlias = Literal[
-    "int", "real", "flag", "enum", "dtype", "pair", "axis", "axes", "ints", "pairs"
+    "int", "real", "flag", "enum", "dtype", "pair", "axis", "axes", "ints", "pairs", "reals", "text"
 ]
 
 MAX_LIST = 2**20
-LISTS = ("axes", "ints")
+# The kinds that take all the positions that are left.
+LISTS = ("axes", "ints", "reals")
 
 
 # An empty list of axes means all of them, as in ND4J, so none at all needs a spelling of its own.
@@ -35,6 +38,21 @@ NO_AXES = "none"
 
 class NoAxes(tuple[int, ...]):
     """What rules see for NO_AXES: an empty tuple that a gradient can hand on to another op."""
+
+
+def _check_choice(choice: str) -> str:
+    """It reaches C only in a string, and as part of a constant's name."""
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.+ -]{0,62}", choice) or choice.isdecimal():
+        raise SpecError(
+            f"{brief(choice)} is not a choice: use a letter or a digit, then up to 62 of those,"
+            " spaces or _.+-, and not digits alone"
+        )
+    return choice
+
+
+def constant_name(choice: str) -> str:
+    """Return an enum's choice as it is spelled in the name of a C constant."""
+    return re.sub(r"\W", "_", choice).upper()
 
 
 class Argument(Model):
@@ -49,7 +67,7 @@ class Argument(Model):
     doc: StrictStr = ""
     min: Any = None
     max: Any = None
-    enum: tuple[Name, ...] = ()
+    enum: tuple[Annotated[StrictStr, AfterValidator(_check_choice)], ...] = ()
     default: Any = None
     otherwise: Rule | None = None
     of: Name | None = None
@@ -62,11 +80,11 @@ class Argument(Model):
     @model_validator(mode="after")
     def _check(self) -> Self:
         kinds_with: dict[str, tuple[Kind, ...]] = {
-            "min": ("int", "real", "pair", "ints", "pairs"),
-            "max": ("int", "real", "pair", "ints", "pairs"),
+            "min": ("int", "real", "pair", "ints", "pairs", "reals"),
+            "max": ("int", "real", "pair", "ints", "pairs", "reals"),
             "enum": ("enum",),
             "of": ("axis", "axes"),
-            "length": ("ints", "pairs"),
+            "length": ("ints", "pairs", "reals"),
             "type": ("real",),
         }
         for field, kinds in kinds_with.items():
@@ -76,8 +94,12 @@ class Argument(Model):
             raise SpecError(f"min and max must be numbers, not {self.min!r} and {self.max!r}")
         if None not in (self.min, self.max) and self.min > self.max:
             raise SpecError(f"min = {self.min} is above max = {self.max}")
-        if self.kind == "enum" and not 0 < len(self.enum) == len({n.upper() for n in self.enum}):
-            raise SpecError("enum must list names that differ by more than their case")
+        if self.kind == "enum" and not 0 < len(self.enum) == len({*map(constant_name, self.enum)}):
+            raise SpecError("enum must list names that differ by more than their case or signs")
+        # TOML has no None.
+        is_word = self.kind in ("axes", "text") or "none" in self.enum
+        if isinstance(self.default, str) and self.default == "none" and not is_word:
+            object.__setattr__(self, "default", None)
         if self.default is not None:
             if self.otherwise:
                 raise SpecError("give default or otherwise, not both")
@@ -88,6 +110,14 @@ class Argument(Model):
     @property
     def required(self) -> bool:
         """Whether a call must give a value. No axes means all axes, so those never are."""
+        return self._has_no_fallback() and "default" not in self.model_fields_set
+
+    @property
+    def optional(self) -> bool:
+        """Whether it has a default of none, and so may have no value at all."""
+        return self._has_no_fallback() and "default" in self.model_fields_set
+
+    def _has_no_fallback(self) -> bool:
         return self.default is None and self.otherwise is None and self.kind != "axes"
 
     @property
@@ -99,7 +129,16 @@ class Argument(Model):
         """Return the value in plain form, or refuse it. None stands for leaving it out."""
         if value is None and not self.required:
             return self.default
+        if type(value) is Scalar and self.kind in ("int", "real"):
+            self._check_range(value)
+            return value.as_real() if self.kind == "real" else value
         match self.kind:
+            case "text":
+                return self._text(value)
+            case "reals" if self.length and not _is_list(value):
+                return self._real(value)
+            case "reals":
+                return tuple(map(self._real, self._items(value) if _is_list(value) else [value]))
             case "int" | "axis":
                 return self._integer(value)
             case "real":
@@ -125,6 +164,15 @@ class Argument(Model):
                 if not _is_list(value):
                     raise self._wrong_type("a list of pairs", value)
                 return tuple(map(self._pair, self._items(value)))
+
+    def _text(self, value: Any) -> str:
+        if not isinstance(text := plain(value), str):
+            raise self._wrong_type("a str", value)
+        if len(text) > MAX_LIST:
+            raise ArgumentError(f"{self.name} may have {MAX_LIST} characters, but it has more")
+        if stray := re.search("[\0\ud800-\udfff]", text):
+            raise ArgumentError(f"{self.name} has {stray[0]!r}, which a C string cannot hold")
+        return str.__str__(text)
 
     def _pair(self, value: Any) -> tuple[int, ...]:
         pair = self._integers(value) if _is_list(value) else (self._integer(value),) * 2
@@ -154,7 +202,8 @@ class Argument(Model):
     def _real(self, value: Any) -> float:
         number = plain(value)
         if not isinstance(number, int | float) or (isinstance(number, bool) and not self.type):
-            raise self._wrong_type("a real number", value)
+            wanted = "a real number" if self.kind == "real" else "made of real numbers"
+            raise self._wrong_type(wanted, value)
         if isinstance(number, int) and number.bit_length() > 1023:
             raise ArgumentError(f"{self.name} must fit in float64, but it is {brief(number)}")
         self._check_range(number)
@@ -183,7 +232,7 @@ class Argument(Model):
         with about(self.name):
             return NAMES[BY_CODE[code] if isinstance(code, int) else as_dtype(value)]
 
-    def _check_range(self, number: float) -> None:
+    def _check_range(self, number: Any) -> None:
         # Written so that NaN is outside every range.
         if self.min is not None and not number >= self.min:
             raise ArgumentError(f"{self.name} must be at least {self.min}, but it is {number}")
@@ -196,6 +245,8 @@ class Argument(Model):
 
 def plain(value: Any) -> Any:
     """Return a NumPy scalar as the Python one; anything else as it is."""
+    if type(value) is Scalar:
+        value.pin()
     is_scalar = (isinstance(value, np.generic) or type(value) is np.ndarray) and not value.ndim
     return value.item() if is_scalar and kind_of(value.dtype) in "biufU" else value
 

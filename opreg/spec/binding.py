@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 from opreg.dtypes import BY_NAME, CODES
 from opreg.errors import ArgumentError, ArgumentTypeError, brief, did_you_mean
+from opreg.shapes.scalars import Scalar
 from opreg.shapes.symbolic import is_size
 from opreg.spec.arguments import LISTS, NO_AXES, Argument
 from opreg.spec.model import OpSpec
@@ -37,7 +38,7 @@ def bind_with_sizes(
     def swapped(value: Any, inward: bool, depth: int = 0) -> Any:
         if type(value) in (tuple, list) and depth < 2:
             return tuple([swapped(item, inward, depth + 1) for item in value])
-        if inward and is_size(value):
+        if inward and is_size(value) and type(value) is not Scalar:
             sizes[_FIRST_STAND_IN + len(sizes)] = value
             return _FIRST_STAND_IN + len(sizes) - 1
         return sizes.get(value, value) if not inward and type(value) in (int, float) else value
@@ -60,7 +61,7 @@ def by_parameters(spec: OpSpec, values: Sequence[Any], named: Mapping[str, Any])
     """Return what to bind for a call that is made as the op's function is."""
     names = parameters(spec)
     if len(values) > len(names):
-        hint = f"; {spec.inputs[-1].name} is one list" if spec.inputs[-1].variadic else ""
+        hint = f"; {spec.inputs[-1].name} is one list" if spec.is_variadic else ""
         raise ArgumentTypeError(
             f"too many arguments: {len(values) - len(names)} more than it takes{hint}"
         )
@@ -107,8 +108,8 @@ def accept_arguments(
 
 def check_input_count(spec: OpSpec, inputs: Sequence[Any]) -> tuple[Any, ...]:
     """Return the inputs, with None for each optional one left out."""
-    if len(inputs) > len(spec.inputs) and not spec.inputs[-1].variadic:
-        names = ", ".join(declared.name for declared in spec.inputs)
+    if len(inputs) > len(spec.inputs) and not spec.is_variadic:
+        names = ", ".join(declared.name for declared in spec.inputs) or "none"
         raise ArgumentTypeError(f"too many inputs: it takes {names}, but got {len(inputs)}")
     padded = (*inputs, *[None] * (len(spec.inputs) - len(inputs)))
     for index, value in enumerate(padded):
@@ -119,7 +120,7 @@ def check_input_count(spec: OpSpec, inputs: Sequence[Any]) -> tuple[Any, ...]:
 
 def spread_inputs(spec: OpSpec, inputs: Sequence[Any]) -> Sequence[Any]:
     """Return one value for each declared input, with the items of a variadic one spread out."""
-    if not spec.inputs[-1].variadic or inputs[-1] is None:
+    if not spec.is_variadic or inputs[-1] is None:
         return inputs
     if not isinstance(inputs[-1], list | tuple):
         raise ArgumentTypeError(f"{spec.inputs[-1].name} must be a list of arrays")
@@ -147,6 +148,14 @@ def name_inputs(spec: OpSpec, inputs: Sequence[Any]) -> dict[str, Any]:
     }
 
 
+def spread_outputs(spec: OpSpec, results: Any) -> tuple[Any, ...]:
+    """Return what a kernel, twin or body gave as a tuple, with a counted output's spread out."""
+    items = results if isinstance(results, tuple) else (results,)
+    if not spec.counted:
+        return items
+    return tuple(y for item in items for y in (item if isinstance(item, list | tuple) else [item]))
+
+
 def _name_positions(
     label: str, declared: Sequence[Argument], values: Sequence[Any], least: int, named: Arguments
 ) -> None:
@@ -162,6 +171,8 @@ def _name_positions(
                 )
         elif argument.name in named:
             raise ArgumentTypeError(f"{argument.name} is given both by position and by name")
+        elif argument.optional and taken[0] is None:
+            pass
         elif any(value is None for value in taken):
             raise ArgumentTypeError(f"{argument.name} ({label[0]}{position}) is None")
         elif argument.kind in (*LISTS, "pair"):
@@ -182,8 +193,10 @@ def _from_iarg(argument: Argument, value: Any) -> Any:
     return bool(Argument(name=argument.name, min=0, max=1).accept(value))
 
 
-def as_integers(argument: Argument, value: Any) -> tuple[int, ...]:
-    """Return the IArgs that stand for a plain value."""
+def as_integers(argument: Argument, value: Any) -> tuple[Any, ...]:
+    """Return the IArgs that stand for a plain value, which are None if there is none."""
+    if value is None:
+        return () if argument.kind in LISTS else (value,) * argument.width
     if argument.kind == "axes" and value == NO_AXES:
         raise ArgumentError(f"{argument.name} = {NO_AXES!r} cannot be written as IArgs")
     if argument.kind == "enum":

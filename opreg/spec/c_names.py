@@ -6,6 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from opreg.errors import SpecError
+from opreg.spec.arguments import constant_name
 
 if TYPE_CHECKING:
     from opreg.spec.model import OpSpec
@@ -24,7 +25,7 @@ _CONSTANT = re.compile(r"OPREG_(NO_MEMORY|ISA_(BASELINE|AVX2|AVX512))")
 
 def enum_constants(spec: OpSpec, argument: str) -> list[str]:
     """Return what C calls the choices of an argument."""
-    return [f"{spec.name}_{argument}_{choice}".upper() for choice in spec.arguments[argument].enum]
+    return [constant_name(f"{spec.name}_{argument}_{c}") for c in spec.arguments[argument].enum]
 
 
 def members(spec: OpSpec) -> list[str]:
@@ -38,6 +39,11 @@ def check_c_names(spec: OpSpec) -> None:
     """Raise SpecError for the first name that a kernel's source could not be compiled with."""
     for name in filter(_MACRO.fullmatch, members(spec)):
         raise SpecError(f"{name!r} is a macro in every C kernel; choose another name")
+    for name, argument in spec.arguments.items():
+        if argument.optional and f"has_{name}" in members(spec):
+            raise SpecError(
+                f"has_{name} is how C is told that {name} is given; choose another name"
+            )
     owners: dict[str, str] = {}
     for name in spec.arguments:
         for constant in enum_constants(spec, name):

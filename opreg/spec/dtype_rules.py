@@ -1,18 +1,21 @@
-"""Applies a spec's dtype rules to one call. They need no shapes."""
+"""Works out which outputs a call has, and their dtypes. That seldom needs the shapes."""
 
+import operator
 from collections.abc import Sequence
 
 import numpy as np
 
 from opreg.dtypes import NAMES, DType, as_dtype, converts, is_among
-from opreg.errors import DTypeError
+from opreg.errors import DTypeError, ShapeError, SpecError, brief
+from opreg.shapes.symbolic import Symbolic, UndecidedError
 from opreg.spec.binding import input_at, input_name
 from opreg.spec.model import OpSpec
 from opreg.spec.scope import Scope
-from opreg.spec.tensors import Input, TypeRule, allowed_dtypes
+from opreg.spec.tensors import Input, Output, TypeRule, allowed_dtypes
 
 # What an output has for a dtype until its body has been traced.
 UNSTATED: DType = np.dtype(object)
+MAX_COUNT = 4096
 
 
 def type_rule(spec: OpSpec, declared: Input) -> TypeRule:
@@ -59,3 +62,17 @@ def resolve_dtypes(scope: Scope, dtypes: Sequence[DType | None]) -> tuple[DType 
         else (as_dtype(scope.evaluate(output.type)) if output.type else UNSTATED)
         for output in spec.outputs
     )
+
+
+def output_count(scope: Scope, declared: Output) -> int:
+    """Return how many arrays an output stands for."""
+    if not declared.count:
+        return 1
+    count = scope.evaluate(declared.count)
+    if isinstance(count, Symbolic):
+        raise UndecidedError(f"{declared.name} would be {count} arrays, and that is not yet known")
+    if not hasattr(count, "__index__"):
+        raise SpecError(f"the count of {declared.name} must be an integer, not {brief(count)}")
+    if not 1 <= (count := operator.index(count)) <= MAX_COUNT:
+        raise ShapeError(f"{declared.name} may be 1 to {MAX_COUNT} arrays, but it would be {count}")
+    return count

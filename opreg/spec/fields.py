@@ -68,6 +68,11 @@ def check_name(name: str) -> str:
     return name
 
 
+def names_in(key: str) -> list[str]:
+    """Return the names between the commas."""
+    return [name.strip() for name in key.split(",")]
+
+
 def as_rule(value: Any, on_tensors: bool = False) -> Expression | PythonRule:
     """Return the rule for an expression's text or for a function."""
     if isinstance(value, Expression | PythonRule):

@@ -19,7 +19,7 @@ def independent_axes(resolved: Resolved) -> tuple[list[Cuts], list[Cuts]]:
     if spec.body and not spec.independent:
         return _derived(resolved)
     inputs = [(input_at(spec, index).name, x) for index, x in enumerate(resolved.inputs)]
-    outputs = [(d.name, y) for d, y in zip(spec.outputs, resolved.outputs, strict=True) if y]
+    outputs = [(d.name, y) for d, y in zip(resolved.present, resolved.named.values(), strict=True)]
     output_cuts = [_declared(resolved, name, y) for name, y in outputs]
     sizes = {label: outputs[0][1].shape[axis] for axis, label in output_cuts[0].items()}
     if any({*cuts.values()} != sizes.keys() for cuts in output_cuts):
@@ -52,6 +52,8 @@ def _declared(resolved: Resolved, name: str, tensor: Tensor) -> Cuts:
 def _derived(resolved: Resolved) -> tuple[list[Cuts], list[Cuts]]:
     """Follow each axis through a body. It can be cut if every op that it meets can cut it."""
     trace = resolved.trace
+    if trace.finds_sizes:
+        return [{}] * len(resolved.inputs), [{}] * len(trace.results)
     ranks = [x.rank if x else 0 for x in trace.types]
     # An axis is a place and a number. Those that must be cut together share one set.
     sets = {(at, k): {(at, k)} for at, rank in enumerate(ranks) for k in range(rank)}

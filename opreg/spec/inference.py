@@ -10,7 +10,7 @@ from opreg.shapes.symbolic import Symbols, mapped
 from opreg.shapes.tensor_type import Tensor, TensorType, parse_tensor_type
 from opreg.spec.argument_symbols import bind_with_symbols, in_range, symbolic_items
 from opreg.spec.binding import Arguments, by_lists, input_name
-from opreg.spec.dtype_rules import UNSTATED, resolve_dtypes
+from opreg.spec.dtype_rules import UNSTATED, output_count, resolve_dtypes
 from opreg.spec.model import OpSpec
 from opreg.spec.operands import as_operands
 from opreg.spec.raw_call import RawCall
@@ -130,9 +130,17 @@ def infer_dtypes(spec: OpSpec, operands: Sequence[Any], arguments: Arguments) ->
     """Return the outputs' dtypes, where an input's shape may be None and an argument undecided."""
     with about(spec.name):
         dtypes = [None if x is None else as_dtype(x.dtype) for x in operands]
-        found = [d for d in resolve_dtypes(Scope(spec, arguments), dtypes) if d is not None]
-    if not any(dtype is UNSTATED for dtype in found):
-        return found
+        scope = Scope(spec, arguments)
+        pairs = zip(spec.outputs, resolve_dtypes(scope, dtypes), strict=True)
+        there = [(declared, dtype) for declared, dtype in pairs if dtype is not None]
+        # A count that needs more than the arguments is known only along with the shapes.
+        reads = spec.counted.count.reads if spec.counted and spec.counted.count else ()
+        waits = [n for n in reads if n not in arguments or isinstance(arguments[n], Value)]
+        if not waits and not any(dtype is UNSTATED for _, dtype in there):
+            return [dtype for y, dtype in there for _ in range(output_count(scope, y))]
+        has_ranks = all(x is None or x.shape is not None for x in operands)
+        if waits and (not has_ranks or any(isinstance(v, Value) for v in arguments.values())):
+            raise ShapeError(f"the number of its outputs needs {waits[0]}, which is not yet known")
     # A body needs shapes, so it is tried on symbols, at each rank until one is accepted.
     known = {name: 1 if isinstance(v, Value) else v for name, v in arguments.items()}
     refusals = []
@@ -154,7 +162,7 @@ def infer_call(spec: OpSpec, operands: Sequence[Any], arguments: Arguments) -> I
     symbols = Symbols(positive)
     entered = {name: _at_symbols(symbols.enter, value) for name, value in arguments.items()}
     resolved = resolve_call(spec, operands, entered, symbols)
-    outputs = filter(None, resolved.outputs)
+    outputs = [*resolved.named.values()][spec.shown]
     inferred = Inferred(TensorType(map(symbols.leave, y.shape), y.dtype) for y in outputs)
     inferred.constraints = tuple(
         dict.fromkeys([*ranges, *map(symbols.leave, resolved.constraints)])

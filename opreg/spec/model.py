@@ -19,11 +19,11 @@ from opreg.errors import SpecError, brief
 from opreg.spec.arguments import Argument, Kind
 from opreg.spec.body import Body, as_body
 from opreg.spec.claims import Claims, OnnxClaims
-from opreg.spec.fields import Module, Name, Python, Rule, TensorRule, as_rule
+from opreg.spec.fields import Module, Name, Python, Rule, TensorRule, as_rule, names_in
 from opreg.spec.kernel import Kernel, as_kernel
 from opreg.spec.names import Names
 from opreg.spec.structure import check_structure
-from opreg.spec.tensors import Input, Output, TypeRule
+from opreg.spec.tensors import Dynamic, Input, Output, TypeRule
 from opreg.spec.tolerance import Tolerance, as_tolerance
 from opreg.spec.traits import Traits
 from opreg.spec.validation import Model
@@ -68,6 +68,12 @@ def _as_independent(value: Any) -> Any:
     return {name: as_rule(rule) for name, rule in value.items()} if value != "all" else value
 
 
+def _as_in_place(value: Any) -> Any:
+    if not isinstance(value, bool | dict):
+        raise SpecError(f"expected true, or the input that each output may be, not {brief(value)}")
+    return value
+
+
 class OpSpec(Model):
     """Everything that is known about an op. docs/specs.md describes each field.
 
@@ -95,9 +101,11 @@ class OpSpec(Model):
     let: dict[Name, Rule] = {}
     require: tuple[Requirement, ...] = ()
     outputs: tuple[Output, ...]
-    in_place: StrictBool = False
+    dynamic: dict[Name, Dynamic] = {}
+    in_place: Annotated[bool | dict[str, str], PlainValidator(_as_in_place)] = False
+    pure: StrictBool = True
     body: Annotated[Body | None, PlainValidator(as_body)] = None
-    gradient: dict[Name, TensorRule] = {}
+    gradient: dict[StrictStr, TensorRule] = {}
     independent: Annotated[dict[Name, Rule] | Literal["all"], PlainValidator(_as_independent)] = {}
     traits: Traits = Traits()
     rules: Module | None = None
@@ -137,6 +145,44 @@ class OpSpec(Model):
     def arguments(self) -> dict[str, Argument]:
         """Every argument by name: the IArgs, TArgs and BArgs, then those that have no position."""
         return {a.name: a for a in (*self.iargs, *self.targs, *self.bargs, *self.args)}
+
+    @cached_property
+    def is_variadic(self) -> bool:
+        """Whether the last input stands for several."""
+        return any(declared.variadic for declared in self.inputs)
+
+    @cached_property
+    def counted(self) -> Output | None:
+        """The output that stands for several, if there is one."""
+        return next((declared for declared in self.outputs if declared.count), None)
+
+    @cached_property
+    def dynamic_outputs(self) -> tuple[Output, ...]:
+        """The outputs whose shapes have a dim that the kernel finds."""
+        return tuple(y for y in self.outputs if not self.dynamic.keys().isdisjoint(y.dims))
+
+    @cached_property
+    def shown(self) -> slice:
+        """Which of a call's outputs its caller gets: all but the saved ones, which come last."""
+        return slice(-sum(declared.saved for declared in self.outputs) or None)
+
+    @cached_property
+    def gives_tuple(self) -> bool:
+        """Whether its function returns a tuple, as it does if there may be several outputs."""
+        return len(self.outputs[self.shown]) > 1 or self.counted is not None
+
+    @cached_property
+    def overwrites(self) -> dict[int, int]:
+        """By an output's position, that of the input which it may be."""
+        if isinstance(self.in_place, bool):
+            return {0: 0} if self.in_place else {}
+        inputs, outputs = [x.name for x in self.inputs], [y.name for y in self.outputs]
+        return dict(sorted((outputs.index(y), inputs.index(x)) for y, x in self.in_place.items()))
+
+    @cached_property
+    def gradient_keys(self) -> dict[str, str]:
+        """By an input's name, the key of its rule in `gradient`, which may serve several."""
+        return {name: key for key in self.gradient for name in names_in(key)}
 
     @cached_property
     def names(self) -> Names:

@@ -22,7 +22,10 @@ if TYPE_CHECKING:
     from opreg.spec.model import OpSpec
 
 # What a name holds. A kernel is handed all but the last.
-Holds: TypeAlias = Literal["int", "real", "ints", "pairs", "other"]
+Holds: TypeAlias = Literal["int", "real", "ints", "pairs", "reals", "text", "other"]
+
+# In the shape of a counted output, which of its arrays is meant; unless the spec takes this name.
+INDEX = "index"
 
 _RESERVED = frozenset("out registry iargs targs bargs self".split()).union(BY_NAME)
 # A function that is an op's whole definition has no rules and no C, and may use these.
@@ -38,6 +41,8 @@ _ARGUMENTS: dict[str, Holds] = {
     **dict.fromkeys(("pair", "axes", "ints"), "ints"),
     "real": "real",
     "pairs": "pairs",
+    "reals": "reals",
+    "text": "text",
 }
 _RETURNS: list[tuple[tuple[Any, ...], Holds]] = [
     ((int, bool, Dim, Condition, "int", "bool", "Dim"), "int"),
@@ -69,6 +74,9 @@ class Names:
                 self._check(rule, self._visible())
                 self._define(name, self._holds(rule))
                 self.derived.append(name)
+        for name in spec.dynamic:
+            with about(f"dynamic.{name}"):
+                self._define(name, "int")
 
     def check_rules(self) -> None:
         """Raise SpecError for the first rule that uses a name wrongly."""
@@ -82,6 +90,8 @@ class Names:
         rules += [(f"{a.name}.length", a.length, visible) for a in spec.arguments.values()]
         rules += [(f"require[{i}].that", r.that, visible) for i, r in enumerate(spec.require)]
         rules += [(f"outputs[{i}].type", o.type, dtypes) for i, o in enumerate(spec.outputs)]
+        rules += [(f"outputs[{i}].count", o.count, visible) for i, o in enumerate(spec.outputs)]
+        rules += [(f"dynamic.{name}.max", dim.max, visible) for name, dim in spec.dynamic.items()]
         tensors = [*(x.name for x in spec.inputs), *(y.name for y in spec.outputs)]
         for name, axes in spec.independent.items() if spec.independent != "all" else ():
             if name not in tensors:
@@ -104,9 +114,12 @@ class Names:
                     self._check(rule, known)
         for field in ("inputs", "outputs"):
             for index, tensor in enumerate(getattr(spec, field)):
+                more = [*spec.dynamic, *[INDEX] * (tensor is spec.counted)] * (field == "outputs")
                 with about(f"{field}[{index}].shape"):
                     for rule in _shape_rules(tensor).values():
-                        self._check_shape(rule)
+                        self._check_shape(rule, [*visible, *more])
+        for name in spec.dynamic.keys() - {dim for y in spec.outputs for dim in y.dims}:
+            raise SpecError(f"dynamic.{name}: no output has this dim in its shape")
         inputs = [given.name for given in spec.inputs]
         for name in {*spec.tolerance.inputs} - {*inputs}:
             raise SpecError(f"tolerance: {name!r} is not an input{did_you_mean(name, inputs)}")
@@ -160,11 +173,11 @@ class Names:
                             self.derived.append(name)
 
     def _visible(self) -> list[str]:
-        outputs = [output.name for output in self._spec.outputs]
-        return [name for name in self.holds if name not in outputs]
+        later = [*(output.name for output in self._spec.outputs), *self._spec.dynamic]
+        return [name for name in self.holds if name not in later]
 
-    def _check_shape(self, rule: Rule) -> None:
-        self._check(rule, self._visible())
+    def _check_shape(self, rule: Rule, known: Collection[str]) -> None:
+        self._check(rule, known)
         if not isinstance(rule, Expression):
             return
         if self._holds(rule) in ("int", "real"):
@@ -200,7 +213,8 @@ class Names:
         for node in ast.walk(rule.tree) if isinstance(rule, Expression) else ():
             if isinstance(node, ast.Attribute):
                 owner = ast.unparse(node.value)
-                has = [o.name for o in self._spec.outputs] if owner == "grad" else [*attributes]
+                outputs = self._spec.outputs[self._spec.shown]
+                has = [o.name for o in outputs] if owner == "grad" else [*attributes]
                 if node.attr not in has:
                     hint = did_you_mean(node.attr, has) or f"; it has {', '.join(has)}"
                     raise SpecError(f"{owner} has no {node.attr!r}{hint}")
@@ -213,7 +227,7 @@ class Names:
     def _node_holds(self, node: ast.expr) -> Holds:
         match node:
             case ast.Name(id=name):
-                return self.holds[name]
+                return self.holds.get(name, "int")  # only INDEX is not among them
             case ast.Constant(value=float()) | ast.BinOp(op=ast.Div()):
                 return "real"
             case ast.Constant(value=int()) | ast.Compare() | ast.UnaryOp(op=ast.Not()):
@@ -226,6 +240,8 @@ class Names:
                 return _ATTRIBUTES[attribute]
             case ast.Subscript(value=items, slice=index) if self._node_holds(items) == "ints":
                 return "ints" if isinstance(index, ast.Slice) else "int"
+            case ast.Subscript(value=items, slice=index) if self._node_holds(items) == "reals":
+                return "reals" if isinstance(index, ast.Slice) else "real"
             case ast.UnaryOp(operand=operand):
                 return self._node_holds(operand)
             case (

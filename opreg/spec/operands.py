@@ -58,7 +58,7 @@ def beside_tensors(
 
 
 def _label(spec: OpSpec, index: int) -> str:
-    declared = index < len(spec.inputs) or spec.inputs[-1].variadic
+    declared = index < len(spec.inputs) or spec.is_variadic
     return input_name(spec, index) if declared else f"input {index}"
 
 
@@ -167,8 +167,8 @@ def _as_scalar(spec: OpSpec, operands: Sequence[Any], index: int) -> Array:
 
 @lru_cache(maxsize=1024)
 def _tied_inputs(spec: OpSpec, index: int, count: int) -> list[int]:
-    declared = count if spec.inputs[-1].variadic else len(spec.inputs)
-    variables = [input_at(spec, at).convert or input_at(spec, at).type for at in range(count)]
-    if index >= declared or variables[index] not in (*spec.types, None):
+    places = range(count if spec.is_variadic else min(count, len(spec.inputs)))
+    variables = [input_at(spec, at).convert or input_at(spec, at).type for at in places]
+    if index not in places or variables[index] not in (*spec.types, None):
         return []
-    return [at for at in range(min(count, declared)) if variables[at] == variables[index]]
+    return [at for at in places if variables[at] == variables[index]]

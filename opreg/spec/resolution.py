@@ -2,21 +2,23 @@
 
 import math
 import operator
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from opreg.base.locking import cached_property
 from opreg.dtypes import INT64_MAX, DType, as_dtype
 from opreg.errors import ArgumentError, DTypeError, OpError, ShapeError, SpecError, about, reword
 from opreg.shapes.dims import Dim, collecting_constraints, equal, is_symbolic, require, show_shape
-from opreg.shapes.symbolic import Undecided
+from opreg.shapes.symbolic import Symbolic, Undecided
 from opreg.shapes.tensor_type import Tensor
 from opreg.spec.binding import Arguments, input_at, input_name, name_inputs
-from opreg.spec.dtype_rules import resolve_dtypes
+from opreg.spec.dtype_rules import output_count, resolve_dtypes
 from opreg.spec.fields import Rule
+from opreg.spec.found import Found, Sizes, fresh_dim, symbols_in, with_sizes
 from opreg.spec.kernel import Kernel
 from opreg.spec.model import OpSpec, Requirement
+from opreg.spec.names import INDEX
 from opreg.spec.scope import Scope
 from opreg.spec.tensors import Input, Output
 from opreg.spec.trace import Trace
@@ -31,12 +33,17 @@ _FOR = "in its body, for "
 
 @dataclass(frozen=True)
 class Resolved:
-    """A call that passed its checks. None is a tensor that is not there."""
+    """A call that passed its checks. None is a tensor that is not there.
+
+    `declared` has the declaration of each of `outputs`, and so repeats a counted one.
+    """
 
     scope: Scope
     inputs: tuple[Tensor | None, ...]
     outputs: tuple[Tensor | None, ...]
+    declared: tuple[Output, ...]
     constraints: tuple[Undecided, ...]
+    found: tuple[Found, ...]
 
     @property
     def spec(self) -> OpSpec:
@@ -57,26 +64,76 @@ class Resolved:
         return self.spec.body is not None and self.kernel is None
 
     @cached_property
+    def present(self) -> tuple[Output, ...]:
+        """The declaration of each output that the call has."""
+        return tuple(d for d, y in zip(self.declared, self.outputs, strict=True) if y)
+
+    @cached_property
+    def named(self) -> dict[str, Tensor]:
+        """Each output that the call has, by what messages call it."""
+        first = next((at for at, d in enumerate(self.declared) if d.count), 0)
+        pairs = enumerate(zip(self.declared, self.outputs, strict=True))
+        return {d.name + f"[{at - first}]" * bool(d.count): y for at, (d, y) in pairs if y}
+
+    @cached_property
     def trace(self) -> Trace:
         """What the body does in this call."""
-        declared = zip(self.spec.outputs, self.outputs, strict=True)
         with about(self.spec.name), collecting_constraints():
-            return _trace(self.scope, self.inputs, [output.name for output, y in declared if y])
+            return _trace(self.scope, self.inputs, self.present)
+
+    @cached_property
+    def is_pure(self) -> bool:
+        """Whether the call may be folded, merged or dropped, as far as any spec says."""
+        try:
+            return self.spec.pure and (not self.runs_body or self.trace.is_pure)
+        except OpError:
+            if not any(is_symbolic(n) for x in self.inputs if x for n in x.shape):
+                raise
+            return True  # a body that needs the sizes has only its spec to speak for it
+
+    @property
+    def can_inline(self) -> bool:
+        """Whether the body's ops can stand in a program in place of the call."""
+        return self.runs_body and self.spec.pure and not self.trace.finds_sizes
+
+    def sizes_in(self, outputs: Sequence[Any]) -> Sizes:
+        """Return the sizes that were found, given any of the call's outputs, or None for some."""
+        symbols = {found.dim.expression for found in self.found}
+        return {
+            dim.expression: size
+            for wanted, y in zip(self.named.values(), outputs if symbols else (), strict=False)
+            for dim, size in zip(wanted.shape, () if y is None else y.shape or (), strict=False)
+            if isinstance(dim, Symbolic) and dim.expression in symbols
+        }
+
+    def sized(self, sizes: Sizes) -> "Resolved":
+        """Return the call with sizes put in for some symbols."""
+        if not sizes:
+            return self
+        scope = Scope(self.spec, {n: with_sizes(v, sizes) for n, v in self.scope.given.items()})
+        scope.values_so_far = {n: with_sizes(v, sizes) for n, v in self.scope.values_so_far.items()}
+        inputs, outputs = with_sizes((self.inputs, self.outputs), sizes)
+        left = tuple(found for found in self.found if found.dim.expression not in sizes)
+        return replace(self, scope=scope, inputs=inputs, outputs=outputs, found=left)
 
     def disagreement(self) -> str | None:
         """Describe how the outputs that the spec states differ from the body's, if they do."""
-        stated = [y for y in self.outputs if y]
-        found = [self.trace.types[place] for place in self.trace.results]
+        stated = [*self.named.values()]
+        found: Any = [self.trace.types[place] for place in self.trace.results]
+        if all(map(_may_agree, stated, found)):
+            return None
         shown = (", ".join(map(str, types)) for types in (stated, found))
-        return (
-            None if stated == found else "the spec infers {}, but its body gives {}".format(*shown)
-        )
+        return "the spec infers {}, but its body gives {}".format(*shown)
 
     def converted_dtype(self, index: int) -> DType:
         """Return an input's dtype, after the conversion that the spec may ask for."""
         target, tensor = input_at(self.spec, index).convert, self.inputs[index]
         assert tensor is not None
         return as_dtype(self.scope[target] if target else tensor.dtype)
+
+
+def _may_agree(a: Tensor, b: Tensor) -> bool:
+    return a.dtype == b.dtype and equal(a.shape, b.shape) is not False
 
 
 def resolve(
@@ -107,25 +164,63 @@ def apply_rules(scope: Scope, inputs: Sequence[Tensor | None]) -> Resolved:
     dtypes = resolve_dtypes(scope, [tensor.dtype if tensor else None for tensor in inputs])
     with collecting_constraints() as constraints:
         _check_shapes(scope, _present(inputs))
-        there = [y for y, dtype in zip(spec.outputs, dtypes, strict=True) if dtype is not None]
+        each = [
+            (y, dtype, index)
+            for y, dtype in zip(spec.outputs, dtypes, strict=True)
+            for index in range(1 if dtype is None else output_count(scope, y))
+        ]
+        there = [y for y, dtype, _ in each if dtype is not None]
         if spec.body and not all(y.type and y.shape for y in there):
-            trace = _trace(scope, inputs, [y.name for y in there])
-        derived = iter([trace.types[place] for place in trace.results] if trace else ())
+            trace = _trace(scope, inputs, there)
+        found = [_dynamic(scope, name) for name in spec.dynamic]
+        derived = _derived(trace, found) if trace else iter(())
         outputs = tuple(
-            None if dtype is None else _output(scope, declared, dtype, next(derived, None))
-            for declared, dtype in zip(spec.outputs, dtypes, strict=True)
+            None if dtype is None else _output(scope, y, index, dtype, next(derived, None))
+            for y, dtype, index in each
         )
-    resolved = Resolved(scope, tuple(inputs), outputs, tuple(constraints.open))
+    declared = tuple(y for y, _, _ in each)
+    kept = _shown_by(outputs, found) if found else ()
+    resolved = Resolved(scope, tuple(inputs), outputs, declared, tuple(constraints.open), kept)
     vars(resolved).update({"trace": trace} if trace else {})
     return resolved
 
 
-def _trace(scope: Scope, inputs: Sequence[Tensor | None], outputs: Sequence[str]) -> Trace:
+def _dynamic(scope: Scope, name: str) -> Found:
+    rule, dim = scope.spec.dynamic[name].max, fresh_dim()
+    scope.values_so_far[name] = dim
+    return Found(name, dim, rule and _as_dim(f"the max of {name}", scope.evaluate(rule)))
+
+
+def _derived(trace: Trace, found: list[Found]) -> Iterator[Tensor]:
+    """Yield the types of a body's results. A dim that depends on what it finds is found too."""
+    inner = {size.dim.expression for step in trace.steps for size in step.resolved.found}
+    own: dict[Any, Found] = {}
+
+    def outer(dim: Any) -> Any:
+        if symbols_in(dim) & inner and dim.expression not in own:
+            found.append(own.setdefault(dim.expression, Found("a size", fresh_dim())))
+        return own[dim.expression].dim if symbols_in(dim) & inner else dim
+
+    for y in filter(None, (trace.types[place] for place in trace.results)):
+        yield Tensor(tuple(map(outer, y.shape)), y.dtype) if inner else y
+
+
+def _shown_by(outputs: Sequence[Tensor | None], found: Sequence[Found]) -> tuple[Found, ...]:
+    """Return the sizes that these outputs depend on, each of which must be a whole dim of one."""
+    dims = [dim for y in outputs if y for dim in y.shape if isinstance(dim, Symbolic)]
+    used = tuple(f for f in found if any(f.dim.expression in symbols_in(dim) for dim in dims))
+    for size in used:
+        if all(dim.expression != size.dim.expression for dim in dims):
+            raise SpecError(f"{size.name} is dynamic, so it must be the whole of some output's dim")
+    return used
+
+
+def _trace(scope: Scope, inputs: Sequence[Tensor | None], outputs: Sequence[Output]) -> Trace:
     try:
         return BodyTracer(scope.spec, resolve).trace(scope, inputs, outputs)
     except OpError as error:
         given = (f"{input_name(scope.spec, at)} = {x}" for at, x in _present(inputs)[:8])
-        reword(error, f"{_FOR}{', '.join(given)}")
+        reword(error, f"{_FOR}{', '.join(given) or 'no inputs'}")
         raise
 
 
@@ -187,12 +282,18 @@ def _shape(scope: Scope, name: str, rules: Rule | dict[str, Rule]) -> tuple[Any,
     return shape
 
 
-def _output(scope: Scope, declared: Output, dtype: DType, derived: Any) -> Tensor:
+def _output(scope: Scope, declared: Output, index: int, dtype: DType, derived: Any) -> Tensor:
     dtype = dtype if declared.type else derived.dtype
     if not declared.shape:
         return Tensor(derived.shape, dtype)
+    if declared.count and INDEX not in scope:
+        scope.values_so_far[INDEX] = index
     shape = _shape(scope, declared.name, declared.shape)
-    tensor = Tensor(tuple(_as_dim(declared, dim) for dim in shape), dtype)
+    if declared.count and shape and isinstance(shape[0], tuple | list):
+        if len(shape) != (count := output_count(scope, declared)):
+            raise SpecError(f"{declared.name} has a count of {count}, but {len(shape)} shapes")
+        shape = shape[index]
+    tensor = Tensor(tuple(_as_dim(f"each dim of {declared.name}", dim) for dim in shape), dtype)
     problem = f"{declared.name} would have a negative size: {show_shape(shape)}"
     for dim in tensor.shape:
         require(dim >= 0, problem)
@@ -200,11 +301,11 @@ def _output(scope: Scope, declared: Output, dtype: DType, derived: Any) -> Tenso
     return tensor
 
 
-def _as_dim(declared: Output, dim: Any) -> Dim:
+def _as_dim(what: str, dim: Any) -> Dim:
     try:
         return dim if is_symbolic(dim) else int(operator.index(dim))
     except TypeError:
-        raise SpecError(f"the dims of {declared.name} must be integers, not {dim!r}") from None
+        raise SpecError(f"{what} must be an integer, not {dim!r}") from None
 
 
 def check_limits(name: str, tensor: Tensor) -> None:

@@ -7,6 +7,7 @@ from opreg.dtypes import BY_NAME, INT64_MAX, INT64_MIN, fit
 from opreg.errors import ArgumentError, OpError, ShapeError, SpecError, about
 from opreg.shapes.dims import is_symbolic
 from opreg.shapes.interpreter import check_length
+from opreg.shapes.scalars import Scalar
 from opreg.spec.arguments import NO_AXES, Argument, NoAxes
 from opreg.spec.binding import Arguments
 from opreg.spec.fields import Rule
@@ -70,12 +71,16 @@ class Scope(Mapping[str, Any]):
             items = value if isinstance(value, tuple) else (value,)
             if not any(map(is_symbolic, items)):
                 value = argument.accept(value)
+        if value is None and argument.optional:
+            return None
         if argument.kind == "dtype":
             return BY_NAME[value]
         if argument.kind in ("axis", "axes"):
             return self._axes(argument, value)
         if argument.length:
             return self._at_length(argument, value, self.evaluate(argument.length))
+        if argument.type and type(value) is Scalar:
+            return value.rounded(self[argument.type])
         if argument.type:
             with about(argument.name):
                 return fit(value, self[argument.type]).item()

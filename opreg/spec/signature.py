@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from inspect import Parameter, Signature, cleandoc
 
-from opreg.spec.arguments import Argument
+from opreg.spec.arguments import LISTS, Argument
 from opreg.spec.binding import parameters
 from opreg.spec.dtype_rules import type_rule
 from opreg.spec.model import OpSpec
@@ -16,6 +16,8 @@ _ANNOTATIONS = {
     "axes": "int | Sequence[int] | Literal['none']",
     "pairs": "int | Sequence[int | Sequence[int]]",
     "real": "float",
+    "reals": "float | Sequence[float]",
+    "text": "str",
     "flag": "bool",
     "dtype": "DTypeLike | int",
 }
@@ -27,8 +29,9 @@ def signature(spec: OpSpec) -> Signature:
     found = {
         p.name: p for p in (*map(_input, spec.inputs), *map(_argument, spec.arguments.values()))
     }
-    result = "NDArray[Any]" if len(spec.outputs) == 1 else "tuple[NDArray[Any], ...]"
-    out = Parameter("out", Parameter.KEYWORD_ONLY, default=None, annotation=f"{result} | None")
+    result = "tuple[NDArray[Any], ...]" if spec.gives_tuple else "NDArray[Any]"
+    given = result.replace(", ...", " | None, ...")
+    out = Parameter("out", Parameter.KEYWORD_ONLY, default=None, annotation=f"{given} | None")
     return Signature([*(found[name] for name in parameters(spec)), out], return_annotation=result)
 
 
@@ -68,7 +71,11 @@ def sections(spec: OpSpec) -> dict[str, list[tuple[str, str]]]:
         "Inputs": [(given.name, describe_tensor(spec, given)) for given in spec.inputs],
         "Arguments": [(name, describe_argument(spec, a)) for name, a in spec.arguments.items()],
         "Outputs": [(output.name, describe_tensor(spec, output)) for output in spec.outputs],
-        "Where": [(name, str(rule)) for name, rule in spec.let.items()],
+        "Where": [(name, str(rule)) for name, rule in spec.let.items()]
+        + [
+            (name, "found by the kernel" + f", at most {dim.max}" * bool(dim.max))
+            for name, dim in spec.dynamic.items()
+        ],
         "Requires": [(str(needed.that), needed.message) for needed in spec.require],
         "Body": spec.body.rows() if spec.body else [],
         "Gradients": [(name, str(rule)) for name, rule in spec.gradient.items()],
@@ -78,11 +85,17 @@ def sections(spec: OpSpec) -> dict[str, list[tuple[str, str]]]:
         "Traits": spec.traits.rows(),
         "Tolerance": spec.tolerance.rows(),
         "Also": [(alias, "an alias") for alias in spec.aliases]
-        + [("call_inplace", "allowed")] * spec.in_place
+        + [("call_inplace", "allowed" + _overwritten(spec))] * bool(spec.in_place)
+        + [("impure", "never folded, merged or dropped")] * (not spec.pure)
         + [(op, "imported from TensorFlow") for claim in spec.tensorflow for op in claim.op]
         + [(op, "imported from ONNX") for claim in spec.onnx for op in claim.op],
     }
     return {title: rows for title, rows in found.items() if rows}
+
+
+def _overwritten(spec: OpSpec) -> str:
+    pairs = spec.in_place.items() if isinstance(spec.in_place, dict) else ()
+    return "".join(f", {output} over {given}" for output, given in pairs)
 
 
 def docstring(spec: OpSpec) -> str:
@@ -119,8 +132,10 @@ def describe_tensor(spec: OpSpec, tensor: Input | Output) -> str:
         facts += [f"converted to {tensor.convert}"] if tensor.convert else []
         facts += ["optional"] * tensor.optional + ["one or more"] * tensor.variadic
         facts += ["only its shape is used"] * tensor.shape_only
-    elif tensor.when:
-        facts.append(f"only with {tensor.when}")
+    else:
+        facts += [f"{tensor.count} of them"] * bool(tensor.count)
+        facts += [f"only with {tensor.when}"] * bool(tensor.when)
+        facts += ["saved for the gradient alone"] * tensor.saved
     return _line(facts, tensor.doc)
 
 
@@ -141,7 +156,8 @@ def describe_argument(spec: OpSpec, argument: Argument) -> str:
     facts += [f"at most {argument.max}"] if argument.max is not None else []
     if not argument.required:
         default = argument.otherwise or argument.default
-        facts.append(f"default {'all' if default is None else default}")
+        nothing = "none" if argument.optional else "all"
+        facts.append(f"default {nothing if default is None else default}")
     return _line(facts, argument.doc)
 
 
@@ -150,7 +166,7 @@ def _position(spec: OpSpec, argument: Argument) -> str:
         start = 0
         for other in declared:
             if other is argument:
-                rest = {"pair": f" and {letter}{start + 1}", "axes": " on", "ints": " on"}
+                rest = {"pair": f" and {letter}{start + 1}"} | dict.fromkeys(LISTS, " on")
                 return f"{letter}{start}{rest.get(argument.kind, '')}"
             start += other.width
     return "by name"

@@ -10,6 +10,7 @@ from opreg.shapes.tensor_type import expected_dims, split_tensor_type
 from opreg.spec.arguments import LISTS
 from opreg.spec.body import Body
 from opreg.spec.claims import Claim
+from opreg.spec.fields import names_in
 from opreg.spec.tensors import Input, Output, allowed_dtypes
 
 if TYPE_CHECKING:
@@ -20,8 +21,8 @@ MAX_ELEMENT_INPUTS = 32
 
 def check_structure(spec: OpSpec) -> None:
     """Raise SpecError for the first part that does not fit, naming its field."""
-    if not spec.inputs or not spec.outputs:
-        raise SpecError("an op needs at least one of inputs and one of outputs")
+    if not spec.outputs:
+        raise SpecError("outputs: an op needs at least one")
     if len({spec.name, *spec.aliases}) <= len(spec.aliases):
         raise SpecError("aliases: each must differ from the name and from the others")
     _check_arguments(spec)
@@ -30,8 +31,18 @@ def check_structure(spec: OpSpec) -> None:
     if spec.body:
         _check_body(spec, spec.body)
     with about("gradient"):
-        for name in spec.gradient:
+        names = [name for key in spec.gradient for name in names_in(key)]
+        for at, name in enumerate(names):
             _one_of(name, [declared.name for declared in spec.inputs], "an input")
+            if name in names[:at]:
+                raise SpecError(f"{name} has two rules")
+    with about("in_place"):
+        _check_in_place(spec)
+    for field, stated in (("independent", spec.independent), ("traits", spec.traits.rows())):
+        if stated and spec.dynamic:
+            raise SpecError(f"{field}: this cannot hold of an op whose kernel finds a size")
+    if spec.traits.rows() and (spec.counted or not spec.pure or not spec.inputs):
+        raise SpecError("traits: they are for a pure op with inputs and one output")
     if spec.positional is not None and not callable(spec.positional):
         with about("positional"):
             _one_of(
@@ -78,10 +89,24 @@ def _check_body(spec: OpSpec, body: Body) -> None:
             raise SpecError("kernel: C needs an element type; declare one in types")
 
 
+def _check_in_place(spec: OpSpec) -> None:
+    if spec.in_place and (spec.dynamic or spec.counted or not spec.inputs):
+        raise SpecError("it needs inputs, and outputs whose number and sizes are known")
+    pairs = spec.in_place if isinstance(spec.in_place, dict) else {}
+    inputs = [x.name for x in spec.inputs if not (x.variadic or x.shape_only)]
+    for output, given in pairs.items():
+        _one_of(output, [y.name for y in spec.outputs if not y.saved], "an output that callers get")
+        _one_of(given, inputs, "an input that is one array")
+        if [*pairs.values()].count(given) > 1:
+            raise SpecError(f"{given} cannot be two outputs")
+
+
 def _check_element(spec: OpSpec) -> None:
-    if len(spec.outputs) > 1 or len(spec.inputs) > MAX_ELEMENT_INPUTS:
+    is_one = len(spec.outputs) == 1 and not (spec.counted or spec.dynamic)
+    if not is_one or not 0 < len(spec.inputs) <= MAX_ELEMENT_INPUTS:
         raise SpecError(
-            f"kernel: an element has one output, and {MAX_ELEMENT_INPUTS} inputs at most"
+            f"kernel: an element has one output of a known size, and an input, but"
+            f" {MAX_ELEMENT_INPUTS} inputs at most"
         )
     for x in spec.inputs:
         if x.optional or x.variadic or x.shape_only:
@@ -90,17 +115,22 @@ def _check_element(spec: OpSpec) -> None:
 
 def _check_arguments(spec: OpSpec) -> None:
     for index, argument in enumerate(spec.iargs):
-        if argument.kind == "real":
+        if argument.kind in ("real", "reals"):
             raise SpecError(f"iargs[{index}]: a real number belongs in targs")
-        if argument.kind == "pairs" or argument.length:
-            raise SpecError(f"iargs[{index}]: pairs, and a list with a length, belong in args")
-        if argument.kind in LISTS and argument is not spec.iargs[-1]:
-            raise SpecError(f"iargs[{index}]: a list takes all the IArgs left, so it must be last")
-    for field, kind in (("targs", "real"), ("bargs", "flag")):
-        if any(argument.kind != kind for argument in getattr(spec, field)):
-            raise SpecError(f"{field}: every one must be of kind {kind}")
+    for field, kinds in (("targs", ("real", "reals")), ("bargs", ("flag",))):
+        if any(argument.kind not in kinds for argument in getattr(spec, field)):
+            raise SpecError(f"{field}: every one must be of kind {' or '.join(kinds)}")
+    for field, label in (("iargs", "IArgs"), ("targs", "TArgs")):
+        for index, argument in enumerate(declared := getattr(spec, field)):
+            with about(f"{field}[{index}]"):
+                if argument.kind in ("pairs", "text") or argument.length:
+                    raise SpecError("text, pairs, and a list with a length, belong in args")
+                if argument.kind in LISTS and argument is not declared[-1]:
+                    raise SpecError(f"a list takes all the {label} left, so it must be last")
     for argument in spec.arguments.values():
         with about(argument.name):
+            if argument.kind in ("axis", "axes") and not spec.inputs:
+                raise SpecError("an axis is one of an input's, and this op has no inputs")
             if argument.of:
                 _one_of(
                     argument.of, [i.name for i in spec.inputs if not i.optional], "a required input"
@@ -110,6 +140,8 @@ def _check_arguments(spec: OpSpec) -> None:
     with about("switch"):
         for name in spec.switches:
             _one_of(name, [a.name for a in spec.arguments.values() if a.enum], "an enum")
+            if spec.arguments[name].optional:
+                raise SpecError(f"{name} chooses the shapes, so its default cannot be none")
 
 
 def _check_inputs(spec: OpSpec) -> None:
@@ -133,7 +165,7 @@ def _check_inputs(spec: OpSpec) -> None:
             if declared.variadic and declared is not spec.inputs[-1]:
                 raise SpecError("only the last input may be variadic")
             _check_cases(spec, declared)
-    if spec.inputs[0].optional:
+    if spec.inputs and spec.inputs[0].optional:
         raise SpecError("inputs[0]: the first input cannot be optional")
 
 
@@ -147,6 +179,12 @@ def _check_outputs(spec: OpSpec) -> None:
         with about(f"outputs[{index}]"):
             if declared.when:
                 _one_of(declared.when, conditions if index else (), "an optional input or a flag")
+            if declared.saved and (not index or declared.when or declared.count):
+                raise SpecError("a saved output follows the others, and has no when or count")
+            if index and spec.outputs[index - 1].saved and not declared.saved:
+                raise SpecError("the saved outputs must come last")
+            if declared.count and (declared is not spec.counted or spec.dynamic):
+                raise SpecError("only one output may have a count, in an op with no dynamic dim")
             _check_cases(spec, declared)
 
 

@@ -70,7 +70,7 @@ class Input(Model):
 
 
 class Output(Model):
-    """One output. With `when`, it exists only if that optional input or flag is given.
+    """One output, or with `count` that many. With `when`, it needs that optional input or flag.
 
     A body or an element kernel gives it the type and the shape that are not stated.
 
@@ -83,3 +83,17 @@ class Output(Model):
     shape: ShapeRule | None = None
     doc: StrictStr = ""
     when: Name | None = None
+    count: Rule | None = None
+    saved: StrictBool = False
+
+    @property
+    def dims(self) -> set[str]:
+        """The names that its shape reads, in any case."""
+        rules = self.shape.values() if isinstance(self.shape, dict) else [self.shape]
+        return {name for rule in rules if rule for name in rule.reads}
+
+
+class Dynamic(Model):
+    """A dim of the outputs whose size the kernel finds, and the most that it may be."""
+
+    max: Rule | None = None

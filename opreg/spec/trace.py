@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from opreg.spec.binding import Arguments, name_inputs
+from opreg.spec.found import Sizes, with_sizes
 
 if TYPE_CHECKING:
     from opreg.shapes.tensor_type import Tensor
@@ -30,8 +31,12 @@ class Step(NamedTuple):
     def on(self, tracer: Tracer, operands: Sequence[Any]) -> Sequence[Any]:
         """Return its outputs, as a tracer makes them of its own tensors."""
         spec = self.resolved.spec
-        result = tracer.apply(spec, **name_inputs(spec, operands), **self.arguments)
-        return result if isinstance(result, tuple) else (result,)
+        return tracer.outputs_of(spec, **name_inputs(spec, operands), **self.arguments)
+
+    def sized(self, sizes: Sizes) -> Step:
+        """Return it with the sizes put in that earlier steps have found."""
+        resolved, operands = self.resolved.sized(sizes), with_sizes(self.operands, sizes)
+        return self._replace(resolved=resolved, operands=operands, arguments=resolved.scope.given)
 
 
 class Trace(NamedTuple):
@@ -43,13 +48,26 @@ class Trace(NamedTuple):
     # The number of steps, with those of the bodies that they call.
     weight: int
 
+    @property
+    def is_pure(self) -> bool:
+        """Whether every step is."""
+        return all(step.resolved.is_pure for step in self.steps)
+
+    @property
+    def finds_sizes(self) -> bool:
+        """Whether some step makes a tensor whose size only a run finds."""
+        return any(step.resolved.found for step in self.steps)
+
     def replay(
         self, inputs: Sequence[Any], apply: Callable[[Step, list[Any]], Sequence[Any]]
     ) -> list[Any]:
         """Return the tensor at every place, given the inputs and a way to take a step."""
         values = list(inputs)
+        sizes: dict[Any, Any] = {}
         for step in self.steps:
-            values += apply(step, operands_of(step, values))
+            step = step.sized(sizes) if sizes else step
+            values += (results := apply(step, operands_of(step, values)))
+            sizes |= step.resolved.sizes_in(results)
         return values
 
 

@@ -29,8 +29,12 @@ class Tracer(ABC):
         self.vocabulary = vocabulary
 
     @abstractmethod
+    def outputs_of(self, spec: OpSpec, /, *values: Any, **named: Any) -> Sequence[Any]:
+        """Apply an op, called as its function in `opreg.ops` is, and return all that it makes."""
+
     def apply(self, spec: OpSpec, /, *values: Any, **named: Any) -> Any:
-        """Apply an op, called as its function in `opreg.ops` is, and return what that would."""
+        """Do the same, and return what that function would."""
+        return as_result(spec, self.outputs_of(spec, *values, **named))
 
     def type_of(self, tensor: Any) -> Tensor:
         """Return a tensor's shape, as rules see it, and its dtype."""
@@ -182,7 +186,7 @@ class Value:
         dtypes = [x for x in given if isinstance(x, np.dtype)]
         counts = any(isinstance(x, Value) and x._is_count for x in operands)
         is_known = all(x is not None for x in given)
-        if is_known and (common := promoted(op, *given, always=counts)) is not None:
+        if is_known and (common := promoted(op, given[0], given[1], counts)) is not None:
             dtypes, operands = [common], tuple(_promote(x, common) for x in operands)
         if op.startswith("bitwise") and all(dtype == "bool" for dtype in dtypes):
             op = op.replace("bitwise", "boolean")
@@ -253,5 +257,5 @@ def _promote(operand: Any, dtype: DType) -> Any:
 
 
 def as_result(spec: OpSpec, outputs: Sequence[Any]) -> Any:
-    """Return the outputs as `opreg.ops` would: a tuple, unless the op never has more than one."""
-    return tuple(outputs) if len(spec.outputs) > 1 else outputs[0]
+    """Return the outputs as `opreg.ops` would: less the saved ones, and in a tuple or alone."""
+    return tuple(outputs[spec.shown]) if spec.gives_tuple else outputs[0]

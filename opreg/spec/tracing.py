@@ -22,15 +22,23 @@ from opreg.shapes.functions import FUNCTIONS
 from opreg.shapes.symbolic import is_size, number_like
 from opreg.shapes.tensor_type import Tensor
 from opreg.spec.arguments import NO_AXES, NoAxes
-from opreg.spec.binding import Arguments, bind_with_sizes, by_parameters, input_at, name_inputs
+from opreg.spec.binding import (
+    Arguments,
+    bind_with_sizes,
+    by_parameters,
+    input_at,
+    name_inputs,
+    spread_outputs,
+)
 from opreg.spec.built_ins import is_built_in
 from opreg.spec.dtype_rules import input_dtypes, resolve_dtypes
 from opreg.spec.model import OpSpec
 from opreg.spec.operands import beside_tensors
 from opreg.spec.registry import default_registry
 from opreg.spec.scope import Scope
+from opreg.spec.tensors import Output
 from opreg.spec.trace import Place, Step, Trace
-from opreg.spec.tracer import Ops, Tracer, Value, as_result
+from opreg.spec.tracer import Ops, Tracer, Value
 from opreg.spec.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
@@ -79,8 +87,10 @@ class BodyTracer(Tracer):
         self._casts: dict[tuple[Place, DType], Place] = {}
         self._weight = 0
 
-    def trace(self, scope: Scope, inputs: Sequence[Tensor | None], wanted: Sequence[str]) -> Trace:
-        """Return the trace that gives the outputs of these names."""
+    def trace(
+        self, scope: Scope, inputs: Sequence[Tensor | None], wanted: Sequence[Output]
+    ) -> Trace:
+        """Return the trace that gives these outputs."""
         if len(running.get()) == MAX_NESTING:
             raise SpecError(f"bodies may nest {MAX_NESTING} deep, but these go deeper")
         self._types += inputs
@@ -94,20 +104,22 @@ class BodyTracer(Tracer):
                 if x is not None and (target := input_at(self.spec, at).convert):
                     given[at] = x._as(scope[target])
             values = {name: scope[name] for name in scope} | name_inputs(self.spec, given)
-            results = tuple(map(self._result, self._run(values, wanted)))
+            results = tuple(
+                map(self._result, self._counted(self._run(values, wanted), len(wanted)))
+            )
         finally:
             running.reset(token)
         return Trace(tuple(self._steps), results, tuple(self._types), self._weight)
 
-    def _run(self, values: dict[str, Any], wanted: Sequence[str]) -> Sequence[Any]:
+    def _run(self, values: dict[str, Any], wanted: Sequence[Output]) -> Any:
         try:
             if self._body.function:
-                return self._counted(self._body.call(values), len(wanted))
+                return self._body.call(values)
             values["ops"] = Ops(self, self.find)
             for name, rule in self._body.entries.items():
                 with about(f"body.{name}"):
                     values[name] = rule.evaluate(values, self._functions(rule.functions))
-            return [values[name] for name in wanted]
+            return tuple(values[name] for name in dict.fromkeys(y.name for y in wanted))
         except (OpError, MemoryError):
             raise
         except (ValueError, IndexError, ArithmeticError, AssertionError) as error:
@@ -119,9 +131,8 @@ class BodyTracer(Tracer):
             )
             raise SpecError(f"{type(error).__name__}: {error}{hint}") from error
 
-    @staticmethod
-    def _counted(result: Any, count: int) -> Sequence[Any]:
-        results = result if isinstance(result, tuple) else (result,)
+    def _counted(self, result: Any, count: int) -> Sequence[Any]:
+        results = spread_outputs(self.spec, result)
         if len(results) != count:
             raise SpecError(
                 f"it returned {len(results)} values, but the op has {count} outputs; a body always"
@@ -156,7 +167,7 @@ class BodyTracer(Tracer):
             return spec
         return self._body.callees.get(spec.name) or self.vocabulary.default.get(spec.name) or spec
 
-    def apply(self, spec: OpSpec, /, *values: Any, **named: Any) -> Any:
+    def outputs_of(self, spec: OpSpec, /, *values: Any, **named: Any) -> Sequence[Any]:
         """Record an op."""
         if any(spec.body is outer._body for outer in running.get()):
             raise SpecError(f"{spec.name} calls itself, and a body cannot be recursive")
@@ -176,7 +187,7 @@ class BodyTracer(Tracer):
         if any(dtype is not None and dtype != arithmetic(dtype) for dtype in seen):
             dtypes = self._as_seen(spec, inputs, seen, arguments) or dtypes
         outputs = zip(results, types, dtypes, strict=True)
-        return as_result(spec, [Traced(self, place, y.shape, dtype) for place, y, dtype in outputs])
+        return [Traced(self, place, y.shape, dtype) for place, y, dtype in outputs]
 
     def _own(self, value: Value) -> Value:
         if value._tracer is not self:
@@ -190,11 +201,7 @@ class BodyTracer(Tracer):
         if not isinstance(x, Value):
             return number_like(x) if is_size(x) else None
         dtype, allowed = self._tensor(x.origin).dtype, input_dtypes(spec, input_at(spec, at))
-        if (
-            spec.kernel
-            and spec.kernel.by_width
-            and len(spec.inputs) == 1 != spec.inputs[0].variadic
-        ):
+        if spec.kernel and spec.kernel.by_width and len(spec.inputs) == 1 and not spec.is_variadic:
             return dtype  # moving it loses nothing
         # A user's op may take 16 bits alone.
         return arithmetic(dtype) if is_among(arithmetic(dtype), allowed) else x.dtype
@@ -210,8 +217,8 @@ class BodyTracer(Tracer):
         self, spec: OpSpec, inputs: Sequence[Any], seen: Sequence[Any], arguments: Arguments
     ) -> list[DType] | None:
         """Return the dtypes that the outputs would have, had nothing been widened."""
+        step = self._steps[-1]
         if any(output.type is None for output in spec.outputs):
-            step = self._steps[-1]
             pairs = zip(step.resolved.inputs, seen, strict=True)
             narrow = [x if dtype is None else Tensor(x.shape, dtype) for x, dtype in pairs]  # type: ignore[union-attr]
             return [y.dtype for y in self._resolve(spec, narrow, arguments).outputs if y]
@@ -221,7 +228,9 @@ class BodyTracer(Tracer):
             given = [
                 d if x is None else as_dtype(x.dtype) for x, d in zip(arrays, seen, strict=True)
             ]
-            return [d for d in resolve_dtypes(Scope(spec, arguments), given) if d is not None]
+            found = zip(spec.outputs, resolve_dtypes(Scope(spec, arguments), given), strict=True)
+        by_name: Any = {output.name: dtype for output, dtype in found}
+        return [by_name[output.name] for output in step.resolved.present]
 
     def _tensor(self, operand: Any) -> Any:
         if type(operand) is Place:

@@ -47,7 +47,8 @@ def open_dtypes(spec: OpSpec, main: DType) -> dict[str, DType] | None:
 
 def _takes(spec: OpSpec, dtypes: dict[str, DType]) -> bool:
     operands = [SimpleNamespace(shape=None, dtype=dtypes[x.name]) for x in spec.inputs]
-    required = {n: a.kind == "flag" or 1 for n, a in spec.arguments.items() if a.required}
+    usual = {"flag": True, "text": ""}
+    required = {n: usual.get(a.kind, 1) for n, a in spec.arguments.items() if a.required}
     try:
         infer_dtypes(spec, operands, accept_arguments(spec, required))
     except OpError as error:
@@ -84,7 +85,7 @@ def by_twins(
     def take(step: Step, operands: list[Any]) -> Sequence[Any]:
         inner, spec = step.resolved, step.resolved.spec
         dtypes = [y.dtype for y in inner.outputs if y]
-        given = [
+        given: list[Any] = [
             x if x is None else _converted(x, inner.converted_dtype(at))
             for at, x in enumerate(operands)
         ]
@@ -99,6 +100,8 @@ def by_twins(
             results = given
         elif spec.twin:
             results = call_by_name(function_in(spec.twin, spec.name), inner, given)
+            # No body reads a saved output, which a twin may leave out.
+            results += (0,) * (len(dtypes) - len(results))
         elif spec.body:
             return by_twins(inner, given, rounding)
         else:

@@ -19,7 +19,7 @@ from opreg.testing.call import Call
 from opreg.testing.compare import Failure
 from opreg.testing.data import ZONES, clustered, large, magnitudes, near_ties, special
 from opreg.testing.gradient_calls import hard_calls, mild_calls
-from opreg.testing.gradient_check import check_gradient
+from opreg.testing.gradient_check import check_gradient, check_named_ops
 from opreg.testing.isolation import CrashError, run_isolated
 from opreg.testing.kernel_checks import check_call
 from opreg.testing.movement import movement_of
@@ -87,6 +87,7 @@ class Checker:
         spec = self._spec
         try:
             check_examples(spec)
+            check_named_ops(spec, self._registry)
         except Failure as failure:
             raise self._report(failure) from None
         counts = Counter({"examples": len(spec.examples)})
@@ -100,7 +101,7 @@ class Checker:
             counts.update(self._check_kernel(spec.replace(platform_kernels=())))
         if spec.kernel or spec.body or spec.platform_kernels:
             counts.update(self._check_kernel(spec))
-        counts["twin"] = counts["kernel"] if spec.twin or spec.body else 0
+        counts["twin"] = counts["kernel"] if (spec.twin or spec.body) and spec.pure else 0
         if (spec.gradient or spec.body) and counts["kernel"]:
             counts["gradient"] = self._check_gradient()
         if spec.traits.rows() and (spec.kernel or spec.body):
@@ -124,16 +125,16 @@ class Checker:
         empty = st.sampled_from(self._dtypes).flatmap(
             lambda d: calls_of(spec, Wanted(d, empty=True))
         )
-        return {
-            "kernel": passed,
-            "empty inputs": len(self._search(empty, check, self._calls, "empty inputs")),
-        }
+        tried = self._search(empty, check, self._calls, "empty inputs") if spec.inputs else ()
+        return {"kernel": passed, "empty inputs": len(tried)}
 
     def _searches(self, dtype: DType) -> Iterator[tuple[Wanted, int]]:
         """Yield what to draw, and how many. Most faults show in any dtype: the first gets most."""
         first = dtype is self._dtypes[0]
         share = self._calls if first else self._calls // 3
         yield Wanted(dtype), share
+        if not self._spec.inputs:
+            return
         yield Wanted(dtype, long=True), share
         yield Wanted(dtype, fillers=(special,)), share
         for axis in (-1, 0, -2) if first else (-1,):
@@ -153,7 +154,7 @@ class Checker:
         tested: list[set[str]] = []
         for effort in (1, 10):
             tested += self._search(mild, check, effort * self._calls)
-            untested = spec.gradient.keys() - set().union(*tested)
+            untested = spec.gradient_keys.keys() - set().union(*tested)
             if not untested:
                 break
         else:

@@ -34,6 +34,8 @@ def difference(
     name: str, found: Array, expected: Array, wrong: Any = None, allowed: Any = None
 ) -> str | None:
     """Describe the first element that is wrong, which by default is any that differs."""
+    if np.shape(found) != np.shape(expected):
+        return f"{name} has shape {list(found.shape)} instead of {list(expected.shape)}"
     wrong = differs(found, expected) if wrong is None else wrong
     if not wrong.any():
         return None

@@ -27,7 +27,10 @@ _SHAKES = 24
 
 
 class Formula(ABC):
-    """`operands` are the inputs as a kernel gets them, and `inputs` the same in float64."""
+    """`operands` are the inputs as a kernel gets them, and `inputs` the same in float64.
+
+    It gives the outputs that are `kept`, of those that it has: a twin may leave out the saved ones.
+    """
 
     def __init__(self, call: Call) -> None:
         self.spec = call.spec
@@ -41,6 +44,7 @@ class Formula(ABC):
             if x is not None and x.size and not input_at(self.spec, at).shape_only
         ]
         self.floats = [at for at in self.read if is_float(self.inputs[at].dtype)]
+        self.kept = slice(None)
 
     @property
     def movable(self) -> list[int]:
@@ -50,7 +54,7 @@ class Formula(ABC):
     def __call__(self, inputs: Sequence[Any]) -> list[Array]:
         """Return the outputs."""
         with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
-            return [np.asarray(result) for result in self._evaluate(inputs)]
+            return [np.asarray(result) for result in self._evaluate(inputs)[self.kept]]
 
     def changed(
         self, at: int, values: Array, others: Sequence[Any] | None = None
@@ -58,12 +62,15 @@ class Formula(ABC):
         """Return the outputs in float64 with one input changed, or None if it is refused."""
         inputs = list(others or self.inputs)
         inputs[at] = np.asarray(values)
-        shapes = [t.shape for t in self.resolved.outputs if t]
         with suppress(Exception):
             results = [result.astype(float) for result in self(inputs)]
-            if [result.shape for result in results] == shapes:
+            if [result.shape for result in results] == self._shapes:
                 return results
         return None
+
+    @cached_property
+    def _shapes(self) -> list[tuple[int, ...]]:
+        return [result.shape for result in self(self.inputs)]
 
     def held(self, at: int, values: Any) -> Any:
         """Return the nearest values that an input can be given."""
@@ -151,6 +158,13 @@ class Itself(Formula):
 
 
 def most_precise(call: Call) -> Formula:
+    """Return the best formula for the outputs that callers get."""
+    formula = _most_precise(call)
+    formula.kept = slice(len(call._resolved.present[call.spec.shown]))
+    return formula
+
+
+def _most_precise(call: Call) -> Formula:
     """Return the twin or the body, or else the kernel on the widest floats that it takes."""
     if call.spec.twin or call.spec.body:
         return Twin(call) if call.spec.twin else ByBody(call)

@@ -8,9 +8,9 @@ import numpy as np
 from opreg.backends.key import with_absent
 from opreg.calls.functions import make_function
 from opreg.dtypes import Array, arithmetic, is_float
-from opreg.errors import DataError, OpError
+from opreg.errors import DataError, OpError, UnknownOpError
 from opreg.program.backward import backward_of
-from opreg.program.gradient import input_gradient
+from opreg.program.gradient import input_gradients
 from opreg.program.planner import make_plan
 from opreg.spec.binding import input_at, input_name
 from opreg.spec.model import OpSpec
@@ -46,9 +46,9 @@ def check_gradient(call: GradientCall, registry: Registry | None, full_range: bo
 class _Eager(Tracer):
     """Runs a rule's ops one by one."""
 
-    def apply(self, spec: OpSpec, /, *values: Any, **named: Any) -> Any:
+    def outputs_of(self, spec: OpSpec, /, *values: Any, **named: Any) -> Any:
         """Run an op."""
-        return make_function(spec)(*values, **named)
+        return make_function(spec, True)(*values, **named)
 
 
 class _Shaken(_Eager):
@@ -58,8 +58,8 @@ class _Shaken(_Eager):
         super().__init__(vocabulary)
         self._rng = np.random.default_rng(0)
 
-    def apply(self, spec: OpSpec, /, *values: Any, **named: Any) -> Any:
-        return self.shake(super().apply(spec, *values, **named))
+    def outputs_of(self, spec: OpSpec, /, *values: Any, **named: Any) -> Any:
+        return self.shake(super().outputs_of(spec, *values, **named))
 
     def shake(self, y: Any, more: Any = 0) -> Any:
         if isinstance(y, tuple):
@@ -74,8 +74,10 @@ class _Shaken(_Eager):
 class _Check:
     def __init__(self, call: GradientCall, registry: Registry | None, full_range: bool) -> None:
         self._call, self._plan = call, plan_of(call)
-        self._outputs = self._plan.run(with_absent(call.inputs))
-        self._seeds = call.seeds(self._outputs)
+        made = self._plan.run(with_absent(call.inputs))
+        self._outputs = made[call.spec.shown]
+        self._saved, self._seeds = made[len(self._outputs) :], call.seeds(self._outputs)
+        self._all_seeds = [*self._seeds, *[None] * len(self._saved)]
         vocabulary = Vocabulary.of(registry)
         self._eager, self._shaken = _Eager(vocabulary), _Shaken(vocabulary)
         self._surface = Surface(most_precise(call), self._seeds)
@@ -97,7 +99,7 @@ class _Check:
         for index, x in enumerate(self._call.inputs):
             name = input_at(spec, index).name
             is_differentiable = (
-                x is not None and is_float(x.dtype) and (name in spec.gradient or spec.body)
+                x is not None and is_float(x.dtype) and (name in spec.gradient_keys or spec.body)
             )
             if is_differentiable and self._check_input(index):
                 tested.add(name)
@@ -105,36 +107,36 @@ class _Check:
 
     def _gradient(self, index: int, tracer: _Eager, outputs: Sequence[Array]) -> Any:
         call, resolved = self._call, self._plan.resolved
-        declared = input_at(call.spec, index)
-        found = input_gradient(tracer, resolved, declared, call.inputs, outputs, self._seeds)
-        if isinstance(found, tuple):
-            found = found[index - len(call.spec.inputs) + 1]
-        return np.zeros(call.inputs[index].size) if found is None else flat([found])
+        wanted = [at == index for at in range(len(call.inputs))]
+        found = input_gradients(tracer, resolved, call.inputs, outputs, self._all_seeds, wanted)
+        return np.zeros(call.inputs[index].size) if found[index] is None else flat([found[index]])
 
     def _fused(self, index: int) -> Any:
         call = self._call
         wanted = tuple(x.dtype if at == index else None for at, x in enumerate(call.inputs))
-        backward = backward_of(
-            call.spec, self._eager.vocabulary, wanted, (*self._plan.output_types(),)
-        )
-        operands = backward.inputs(with_absent(call.inputs), self._outputs, self._seeds)
+        backward = backward_of(self._plan.resolved, self._eager.vocabulary, wanted, self._all_seeds)
+        assert backward
+        outputs = self._outputs + self._saved
+        operands = backward.inputs(with_absent(call.inputs), outputs, self._seeds)
         return flat(make_plan(backward.spec, operands, call.arguments).run(operands))
 
     def _check_input(self, index: int) -> bool:
         """Return whether any element had a gradient to agree with."""
         spec = self._call.spec
-        is_derived = input_at(spec, index).name not in spec.gradient
+        is_derived = input_at(spec, index).name not in spec.gradient_keys
         try:
             gradient = (
                 self._fused(index)
                 if is_derived
-                else self._gradient(index, self._eager, self._outputs)
+                else self._gradient(index, self._eager, self._outputs + self._saved)
             )
         except OpError as error:
-            if is_derived and "has no gradient" in str(error):
+            if is_derived and ("has no gradient" in str(error) or not self._plan.resolved.is_pure):
                 return False
             raise Failure("gradient", str(error)) from error
-        if spec.tolerance.surrogate_gradient or (spec.body and not is_smooth(self._plan.resolved)):
+        if spec.tolerance.surrogate_gradient or not self._plan.resolved.is_pure:
+            return True
+        if spec.body and not is_smooth(self._plan.resolved):
             return True
         dtype, tested = self._call.inputs[index].dtype, False
         shakes: list[Array] = []
@@ -175,7 +177,8 @@ class _Check:
         """Return how far the gradient moves when each step of its rule is a few places off."""
         shakes = [np.zeros(gradient.shape)]
         for _ in range(_ROUNDS):
-            outputs = list(map(self._shaken.shake, self._outputs, self._stated))
+            outputs = [*map(self._shaken.shake, self._outputs, self._stated)]
+            outputs += self._shaken.shake(self._saved)
             try:
                 shakes.append(
                     np.nan_to_num(abs(self._gradient(index, self._shaken, outputs) - gradient))
@@ -187,10 +190,11 @@ class _Check:
     def _failure(self, index: int, place: int, found: float, expected: float) -> Failure:
         spec, shape = self._call.spec, self._call.inputs[index].shape
         element = f"{input_name(spec, index)}{list(map(int, np.unravel_index(place, shape)))}"
-        seeds = zip(self._plan.output_types(), map(array_source, self._seeds), strict=True)
+        seeds = zip(self._plan.output_types(), map(array_source, self._seeds), strict=False)
+        key = spec.gradient_keys.get(name := input_at(spec, index).name, name)
         return Failure(
             "gradient",
-            f"gradient.{input_at(spec, index).name} gives {found:.6g} for {element}, but finite"
+            f"gradient.{key} gives {found:.6g} for {element}, but finite"
             f" differences give {expected:.6g}, with "
             + " and ".join(f"grad.{name} = {source}" for name, source in seeds),
         )
@@ -202,3 +206,14 @@ def _suspects(gradient: Array) -> list[int]:
     zero, lost = gradient[places] == 0, ~np.isfinite(gradient[places])
     groups = (places[zero], places[lost], places[~zero & ~lost], places)
     return sorted({int(place) for group in groups for place in group[:_ELEMENTS]})
+
+
+def check_named_ops(spec: OpSpec, registry: Registry | None) -> None:
+    """Raise a Failure if an expression for a gradient calls an op that there is not."""
+    helpers = spec.rules.functions if spec.rules else {}
+    for key, rule in spec.gradient.items():
+        for name in (name for name in rule.functions if name not in helpers):
+            try:
+                Vocabulary.of(registry).in_rule(spec, name)
+            except UnknownOpError as error:
+                raise Failure("gradient", f"gradient.{key}: {error}") from None

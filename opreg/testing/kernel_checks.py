@@ -20,6 +20,7 @@ from opreg.testing.compare import Failure, difference, first_place
 from opreg.testing.formula import ByBody, Itself, Twin
 from opreg.testing.layouts import LAYOUTS, broadcast, roomy
 from opreg.testing.reference import Reference, reference_of
+from opreg.testing.sanitizer import is_sanitized
 
 
 @contextmanager
@@ -37,7 +38,7 @@ def machine(threads: int, isa: str | None = None) -> Iterator[None]:
         yield
     finally:
         state.lib.opreg_pool_split_everything(False)
-        state.lib.opreg_poison_scratch(-1)
+        state.lib.opreg_poison_scratch(-1, False)
         state.set_threads(before[0])
         state.isa = before[1]
         if kept is not None:
@@ -62,6 +63,10 @@ def check_call(call: Call, full_range: bool = False) -> bool:
         formulas = {"twin": spec.twin and Twin(call), "body": by_body and ByBody(call)}
         judges = {n: reference_of(f, plan, full_range) for n, f in formulas.items() if f}
         judge, expected = next(iter(judges.items()), ("twin", None))
+        if not call._resolved.is_pure:
+            # No two runs need agree, in the kernel or the twin. The twin has shown its types.
+            _check_memory(call, plan)
+            return True
         try:
             results = _check_memory(call, plan)
         except DataError as error:
@@ -136,8 +141,14 @@ def _bytes(array: Array) -> Array:
 
 
 def _run(plan: Plan, inputs: Arrays) -> Arrays:
-    return plan.run_into(
-        inputs, tuple(_poisoned(t.shape, t.dtype, 0) for t in plan.output_types().values())
+    return plan.run_into(inputs, _outputs(plan, 0))
+
+
+def _outputs(plan: Plan, byte: int) -> tuple[Any, ...]:
+    """Return poisoned arrays; and None for each whose size is found, which the runtime poisons."""
+    return tuple(
+        _poisoned(y.shape, y.dtype, byte) if all(type(n) is int for n in y.shape) else None
+        for y in plan.output_types().values()
     )
 
 
@@ -146,31 +157,37 @@ def _check_memory(call: Call, plan: Plan) -> Arrays:
     runs, untouched = [], []
     for byte in (0x5A, 0xC3):
         inputs = [x if x is None else _poisoned(x.shape, x.dtype, byte + 1, x) for x in call.inputs]
-        outputs = tuple(_poisoned(t.shape, t.dtype, byte) for t in plan.output_types().values())
+        outputs = _outputs(plan, byte)
         before = [x if x is None else _memory(x).copy() for x in inputs]
         operands = with_absent(tuple(inputs))
-        native().lib.opreg_poison_scratch(byte + 2)
-        plan_of(call, operands).run_into(operands, outputs)
+        native().lib.opreg_poison_scratch(byte + 2, not is_sanitized())
+        results = plan_of(call, operands).run_into(operands, outputs)
         for index, (array, memory) in enumerate(zip(inputs, before, strict=True)):
             if array is not None and (_memory(array) != memory).any():
                 raise Failure(
                     "modified inputs", f"the kernel wrote to {input_name(call.spec, index)}"
                 )
-        runs.append(tuple(output.copy() for output in outputs))
-        untouched.append([(_bytes(output) == byte).all(-1) for output in outputs])
+        runs.append(tuple(result.copy() for result in results))
+        fills = (byte + 2 * (output is None) for output in outputs)
+        untouched.append(
+            [(_bytes(y) == fill).all(-1) for y, fill in zip(results, fills, strict=True)]
+        )
         for name, output in zip(plan.output_types(), outputs, strict=True):
+            if output is None:
+                continue
             _bytes(output)[...] = byte
             if (_memory(output) != byte).any():
                 raise Failure(
                     "writes outside the output", f"the kernel wrote beyond the ends of {name}"
                 )
     for name, first, second in zip(plan.output_types(), *untouched, strict=True):
-        if (first & second).any():
+        if first.shape == second.shape and (first & second).any():
             place = f"{name}{list(first_place(first & second))}"
             raise Failure("unwritten outputs", f"the kernel never wrote {place}")
     context = "the result depends on what the output or scratch held, or on memory beyond an input"
-    with _checking("stray reads"):
-        _compare(context, plan, *runs)
+    if call._resolved.is_pure:
+        with _checking("stray reads"):
+            _compare(context, plan, *runs)
     return runs[0]
 
 
@@ -194,7 +211,8 @@ def _check_layouts(call: Call, plan: Plan, results: Arrays) -> None:
     for name, layout in LAYOUTS.items():
         awkward = _each(layout, inputs)
         outputs = _each(layout, tuple(np.zeros_like(result) for result in results))
-        plan_of(call, awkward).run_into(awkward, outputs)
+        other = plan_of(call, awkward)
+        outputs = other.run(awkward) if plan.resolved.found else other.run_into(awkward, outputs)
         _compare(f"with {name} arrays, against row-major ones", plan, outputs, results)
     repeated = _each(broadcast, inputs)
     dense = _each(np.ndarray.copy, repeated)
@@ -207,11 +225,17 @@ def _check_layouts(call: Call, plan: Plan, results: Arrays) -> None:
 
 
 def _check_in_place(call: Call, plan: Plan, results: Arrays) -> None:
-    first, result = call.inputs[0], results[0]
-    if call.spec.in_place and (first.shape, first.dtype) == (result.shape, result.dtype):
-        inputs = (first.copy(), *with_absent(call.inputs[1:]))
-        outputs = plan.run_into(inputs, (inputs[0], *map(np.empty_like, results[1:])))
-        _compare("with input 0 as the output", plan, outputs, results)
+    spec, inputs = call.spec, [*with_absent(call.inputs)]
+    outputs: list[Any] = [None] * len(results)
+    pairs = []
+    for place, (declared, y) in enumerate(zip(plan.resolved.present, results, strict=True)):
+        at = spec.overwrites.get(spec.outputs.index(declared))
+        if at is not None and (inputs[at].shape, inputs[at].dtype) == (y.shape, y.dtype):
+            inputs[at] = outputs[place] = inputs[at].copy()
+            pairs.append(f"{input_name(spec, at)} as {declared.name}")
+    if pairs:
+        found = plan.run_into(tuple(inputs), tuple(outputs))
+        _compare(f"with {' and '.join(pairs)}", plan, found, results)
 
 
 def _check_independence(call: Call, plan: Plan, results: Arrays, reference: Reference) -> None:

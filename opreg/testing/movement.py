@@ -57,11 +57,13 @@ def _movements(twin: Twin) -> set[Movement]:
         )
     except Exception:
         return set()
+    if values.shape != nudged_values.shape:
+        return set()
     if ((sources < 0) & (abs(values - nudged_values) > 0)).any():
         return {Movement.COMPUTES}
     if (sources < 0).all():
         return set()
-    return {Movement.COPIES if (sources == other_sources).all() else Movement.SELECTS}
+    return {Movement.COPIES if np.array_equal(sources, other_sources) else Movement.SELECTS}
 
 
 def _trace(twin: Twin, floats: dict[int, Any]) -> tuple[Any, Any]:

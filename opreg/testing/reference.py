@@ -25,6 +25,7 @@ class Reference:
         self, formula: Formula, expected: Sequence[Array], plan: Plan, full_range: bool
     ) -> None:
         self._formula, self._expected, self._names = formula, expected, list(plan.output_types())
+        self._settings = plan, full_range
         self._tolerance, dtype = formula.spec.tolerance, working_dtype(formula)
         # A C kernel works on 16-bit floats in float32, but NumPy rounds them at every step.
         stepwise = isinstance(plan, PythonPlan) or isinstance(formula, Itself)
@@ -35,9 +36,20 @@ class Reference:
 
     def difference(self, results: Sequence[Array]) -> str | None:
         """Describe the first element that is wrong."""
+        results = results[: len(self._expected)]
+        if _shapes(results) != _shapes(self._expected):
+            return self._other_sizes(results)
         with np.errstate(all="ignore"):
             problems = (self._difference(index, found) for index, found in enumerate(results))
             return next(filter(None, problems), None)
+
+    def _other_sizes(self, results: Sequence[Array]) -> str | None:
+        """A size that is found can turn on rounding, so the twin gets a second say."""
+        if (other := self._at_kernel_precision) and _shapes(other) == _shapes(results):
+            return Reference(self._formula, other, *self._settings).difference(results)
+        triples = zip(self._names, _shapes(results), _shapes(self._expected), strict=False)
+        name, found, expected = next(triple for triple in triples if triple[1] != triple[2])
+        return f"{name} has shape {found} instead of {expected}"
 
     def _difference(self, index: int, found: Array) -> str | None:
         name, expected = self._names[index], self._expected[index].astype(found.dtype)
@@ -83,9 +95,10 @@ class Reference:
 
     def _unless_rounding(self, index: int, found: Array, wrong: Any, leaps: Any) -> Any:
         """Where a result leaps, rounding picks the side: accept the one the twin then takes."""
-        if not (wrong & leaps).any() or not self._at_kernel_precision:
+        rough = (wrong & leaps).any() and self._at_kernel_precision
+        if not rough or rough[index].shape != found.shape:
             return wrong
-        other, values = self._at_kernel_precision[index], found
+        other, values = rough[index], found
         if not is_float(found.dtype):
             return wrong & (found != other.astype(found.dtype))
         values = found.astype(float)
@@ -104,15 +117,18 @@ class Reference:
 
 def reference_of(twin: Formula, plan: Plan, full_range: bool) -> Reference | Exception | None:
     """Return a twin or a body as a judge, or what it raises, or None if it has nothing to say."""
-    types = list(plan.output_types().values())
+    resolved = plan.resolved
     try:
         results = twin(twin.inputs)
     except SpecError:
         raise
     except Exception as error:
         # With nothing to write, the kernel is not called, and so cannot refuse the data too.
-        return error if any(t.size for t in types) else None
-    if list(map(_outline, results)) != list(map(_outline, types)):
+        is_called = resolved.found or any(y.size for y in resolved.named.values())
+        return error if is_called else None
+    sized = resolved.sized(resolved.sizes_in(results))
+    types, outlines = [*sized.named.values()], [*map(_outline, results)]
+    if all(outlines != [*map(_outline, each)] for each in (types, types[resolved.spec.shown])):
         gives = ", ".join(f"{r.dtype}{list(r.shape)}" for r in results)
         infers = ", ".join(map(str, types))
         raise Failure("shapes", f"the spec infers {infers}, but the twin gives {gives}")
@@ -120,4 +136,8 @@ def reference_of(twin: Formula, plan: Plan, full_range: bool) -> Reference | Exc
 
 
 def _outline(tensor: Any) -> tuple[Any, str]:
-    return tensor.shape, kind_of(tensor.dtype).replace("u", "i")
+    return str(tensor.shape), kind_of(tensor.dtype).replace("u", "i")
+
+
+def _shapes(arrays: Sequence[Array]) -> list[list[int]]:
+    return [list(array.shape) for array in arrays]

@@ -45,7 +45,7 @@ def check_symbolic(call: Call) -> bool:
     for point in (sizes, *(sizes | {symbol: size + 1} for symbol, size in sizes.items())):
         concrete = [t and TensorType(map(point.get, t.shape), t.dtype) for t in types]
         try:
-            expected = [t.shape for t in infer_call(spec, concrete, call.arguments)]
+            expected = _evaluate(infer_call(spec, concrete, call.arguments), {})
         except REFUSALS:
             expected = None
         found = _evaluate(symbolic, point)
@@ -62,6 +62,9 @@ def _evaluate(symbolic: Inferred, point: dict[Any, int]) -> Sequence[tuple[Any, 
     values = {symbol: sympy().Integer(size) for symbol, size in point.items()}
     if not all(constraint.xreplace(values) for constraint in symbolic.constraints):
         return None
-    return [
-        tuple(d if isinstance(d, int) else d.xreplace(values) for d in t.shape) for t in symbolic
-    ]
+
+    def size(dim: Any) -> Any:
+        value = dim if isinstance(dim, int) else dim.xreplace(values)
+        return "?" if getattr(value, "free_symbols", None) else value  # the kernel finds it
+
+    return [tuple(map(size, y.shape)) for y in symbolic]

@@ -70,7 +70,7 @@ class Draft:
 def _largest(resolved: Resolved) -> int:
     """Return the size of the call's largest tensor, not counting its empty axes."""
     tensors = filter(None, (*resolved.inputs, *resolved.outputs))
-    return max(math.prod(filter(None, tensor.shape)) for tensor in tensors)
+    return max(math.prod(n for n in tensor.shape if type(n) is int and n) for tensor in tensors)
 
 
 def _factors(arguments: Arguments) -> list[int]:

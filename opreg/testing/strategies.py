@@ -30,6 +30,8 @@ from opreg.testing.skeleton import Skeleton
 
 # Just around the widths of vectors and tiles.
 _MEDIUM_SIZES = (35, 17, 9)
+# An op with no inputs is searched as if it had one dtype.
+_NO_INPUT = Input(name="nothing", type="float32")
 _LONG_SIZES = (7, 8, 9, 15, 16, 17, 31, 33, 65, 130, 257, 1025)
 
 
@@ -62,7 +64,8 @@ def calls(
 
 def main_input(spec: OpSpec) -> Input:
     """Return the input whose dtype matters most: the first that has the first type variable."""
-    return next((i for i in spec.inputs if i.type in list(spec.types)[:1]), spec.inputs[0])
+    typed = (declared for declared in spec.inputs if declared.type in list(spec.types)[:1])
+    return next(typed, spec.inputs[0] if spec.inputs else _NO_INPUT)
 
 
 class Wanted(NamedTuple):
@@ -178,11 +181,14 @@ def _draw_sizes(draw: st.DrawFn, count: int, wanted: Wanted) -> list[int]:
 
 def _draw_fresh(draw: st.DrawFn, spec: OpSpec, wanted: Wanted) -> tuple[Resolved, Arguments] | None:
     present = [not declared.optional or draw(st.booleans()) for declared in spec.inputs]
-    present += [True] * draw(st.integers(0, 2)) if spec.inputs[-1].variadic else []
+    present += [True] * draw(st.integers(0, 2)) if spec.is_variadic else []
     dtypes = _draw_dtypes(draw, spec, present, wanted.dtype)
-    floats = is_float(dtypes[spec.inputs.index(main_input(spec))])
+    floats = not dtypes or is_float(dtypes[spec.inputs.index(main_input(spec))])
+    examples = [example.arguments for example in spec.examples if example.outputs]
     named = {
-        n: draw(values(a, floats)) for n, a in spec.arguments.items() if not depends_on_rank(a)
+        name: draw(values(argument, floats, [given[name] for given in examples if name in given]))
+        for name, argument in spec.arguments.items()
+        if not depends_on_rank(argument)
     }
     skeleton = Skeleton(draw, spec, len(present), named)
     sizes = _draw_sizes(draw, skeleton.places, wanted)
@@ -194,7 +200,11 @@ def _draw_fresh(draw: st.DrawFn, spec: OpSpec, wanted: Wanted) -> tuple[Resolved
         draft = Draft(spec, dtypes, accept_arguments(spec, named), skeleton)
         resolved = draft.settle(sizes, wanted.max_size)
         # Now that their lengths are known, lists can differ from item to item.
-        listed = [a for a in spec.arguments.values() if a.length and not a.otherwise]
+        listed = [
+            a
+            for a in spec.arguments.values()
+            if a.length and not a.otherwise and named[a.name] is not None
+        ]
         if resolved and listed:
             named |= {a.name: draw(lists(a, len(resolved.scope[a.name]))) for a in listed}
             varied = replace(draft, arguments=accept_arguments(spec, named))
@@ -210,7 +220,8 @@ def _nudge_derived(
 ) -> tuple[Resolved, Arguments]:
     """Give each list that was left out a value near the derived one, if the op takes that."""
     for name, argument in resolved.spec.arguments.items():
-        if (argument.kind == "pair" or argument.length) and arguments[name] is None:
+        is_list = argument.kind == "pair" or argument.length
+        if is_list and argument.otherwise and arguments[name] is None:
             steps = np.array([draw(st.integers(-1, 1)) for _ in resolved.scope[name]], int)
             with suppress(*REFUSALS):
                 nudged = arguments | {name: argument.accept(np.add(resolved.scope[name], steps))}

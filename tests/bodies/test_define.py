@@ -205,11 +205,10 @@ def test_a_traced_value_cannot_outlive_its_body():
     ("function", "words"),
     [
         (lambda x, axis=1: x, "arguments come after a \\*"),
-        (lambda x, *, mode="a": x, "an int, a float or a bool"),
+        (lambda x, *, mode=b"a": x, "an int, a float or a bool"),
         (lambda x, *, n: x, "an int, a float or a bool"),
         (lambda x, **more: x, "each have a name"),
         (lambda out: out, "reserved"),
-        (lambda: 1, "at least one of inputs"),
         ("text", "expected a function"),
     ],
 )

@@ -2,7 +2,7 @@
 
 A call starts from a spec's example, and has some of its shapes, dtypes, strides, data and arguments
 spoiled. It is made by name or by ND4J's positions, and then again, through the cached plan, into
-outputs that may be strided or overlap an input.
+outputs that may be strided, overlap an input or be one.
 """
 
 import math
@@ -20,8 +20,9 @@ from opreg.spec.binding import bind
 from opreg.testing import Call
 from opreg.testing.compare import difference
 from opreg.testing.data import FILLERS, indices
+from opreg.testing.formula import Twin
 from opreg.testing.kernel_checks import machine, plan_of
-from opreg.testing.reference import Reference, twin_reference
+from opreg.testing.reference import Reference, reference_of
 
 SPECS = list(opreg.default_registry.values())
 REFUSALS = (ArgumentError, DTypeError, ShapeError)
@@ -68,6 +69,10 @@ def spoiled_value(dice, argument, rank):
             return [[integer(dice), integer(dice)] for _ in range(count)]
         case "real":
             return dice.choice(REALS)
+        case "reals":
+            return [dice.choice(REALS) for _ in range(dice.choice([0, 1, 3, 300]))]
+        case "text":
+            return "".join(dice.choices("aé\0%😀", [20, 3, 0.1, 3, 3], k=dice.choice(SIZES)))
         case "flag":
             return dice.random() < 0.5
     return dice.choice(argument.enum or [dtype.name for dtype in DTYPES])
@@ -83,6 +88,8 @@ def spoiled_types(dice, types):
     if len(dims) > 1 and dice.random() < 0.03:
         changed |= dict(zip(dice.sample(dims, 2), (0, dice.choice([2**31, 2**40])), strict=True))
     shapes = [shape and [changed.get(dim, dim) for dim in shape] for shape in shapes]
+    if not types:
+        return types
     if dice.random() < 0.15:
         shapes[0] = [dice.choice(SIZES[:8]) for _ in range(dice.randrange(9))]
     common = dice.choice(["float32", "float64", dice.choice(DTYPES)])
@@ -119,8 +126,12 @@ def layout_of(x):
     return x.shape, x.dtype
 
 
+def known_dims(x):
+    return [dim for dim in x.shape if isinstance(dim, int)]
+
+
 def is_small(types):
-    return all(math.prod(t.shape) <= MOST_ELEMENTS for t in types if t)
+    return all(math.prod(known_dims(t)) <= MOST_ELEMENTS for t in types if t)
 
 
 def draw(dice, spec):
@@ -129,13 +140,14 @@ def draw(dice, spec):
     given = tuple(map(parse_tensor_type, example.inputs))
     types, arguments = bind(spec, given, example.arguments)
     types = spoiled_types(dice, types)
+    rank = len(types[0].shape) if types else 0
     for name in dice.sample(list(spec.arguments), min(dice.randrange(3), len(spec.arguments))):
-        arguments[name] = spoiled_value(dice, spec.arguments[name], len(types[0].shape))
+        arguments[name] = spoiled_value(dice, spec.arguments[name], rank)
     if spec.name != "upsampling2d_bp":
         with suppress(*REFUSALS):
             fit_gradient(spec, types, arguments)
     spans = (math.prod(filter(None, t.shape)) for t in types if t)
-    if is_small(types) and max(spans) < 2**56:
+    if is_small(types) and max(spans, default=0) < 2**56:
         return Call(spec, filled(dice, types), arguments)
     return None
 
@@ -156,24 +168,31 @@ def twin_can_follow(call, outputs):
     """The twins go tap by tap, in int64, so they cannot follow a huge window or axis."""
     names = ("kernel_size", "stride", "dilation", "padding", "pnorm", "output_padding")
     numbers = (np.array(call.arguments.get(name) or 0, float) for name in names)
-    dims = (dim for x in (*call.inputs, *outputs) if x is not None for dim in x.shape)
+    dims = (dim for x in (*call.inputs, *outputs) if x is not None for dim in known_dims(x))
     return all(abs(n).max(initial=0) < 100 for n in numbers) and max(dims, default=0) < 2**20
 
 
 def run_again(dice, call, results):
-    outs = [np.empty_like(y) for y in results]
+    inputs, outs = list(call.inputs), [np.empty_like(y) for y in results]
     if dice.random() < 0.3:
         outs = [scattered(dice, y, repeating=False) for y in outs]
-    elif dice.random() < 0.4:
-        inputs = list(call.inputs)
+    elif dice.random() < 0.4 and inputs:
         at = dice.choice([at for at, x in enumerate(inputs) if x is not None])
-        inputs[at], outs[0] = overlapping(dice, inputs[at], outs[0])
-        call = replace(call, inputs=tuple(inputs))
-    return call.run(tuple(outs) if len(call.spec.outputs) > 1 else outs[0])
+        place = dice.randrange(len(outs))
+        inputs[at], outs[place] = overlapping(dice, inputs[at], outs[place])
+    elif dice.random() < 0.5 and len(outs) > 1:
+        free = [at for at, x in enumerate(inputs) if x is not None]
+        dice.shuffle(free)
+        for place, at in zip(range(len(outs)), free, strict=False):
+            if layout_of(inputs[at]) == layout_of(outs[place]):
+                inputs[at] = outs[place] = inputs[at].copy()
+        outs[-1] = dice.choice([outs[-1], None])
+    call = replace(call, inputs=tuple(inputs))
+    return call.run(tuple(outs) if call.spec.gives_tuple else outs[0])
 
 
-def outcome(dice, folder):
-    call = draw(dice, dice.choice(SPECS))
+def outcome(dice, folder, specs=SPECS):
+    call = draw(dice, dice.choice(specs))
     try:
         if call and dice.random() < 0.15:
             call = by_position(dice, call)
@@ -191,7 +210,8 @@ def outcome(dice, folder):
     if not is_small(inferred):
         return "too large to try"
     call = Call(call.spec, *bind(call.spec, call.inputs, call.arguments))
-    expected = twin_reference(call, plan_of(call)) if twin_can_follow(call, inferred) else None
+    follows = twin_can_follow(call, inferred)
+    expected = reference_of(Twin(call), plan_of(call), False) if follows else None
     try:
         with machine(dice.choice([1, 1, 3])):
             results = call.run()

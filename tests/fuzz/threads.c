@@ -36,7 +36,7 @@ static void *call_repeatedly(void *wrong) {
     for (int64_t round = 0; round < ROUNDS; round++) {
         opreg_pool_set_threads(2 + (int)(round % 3));
         const int expected = round % 7 ? OPREG_OK : OPREG_FAILED;
-        *(int *)wrong += opreg_run(kernel, &(opreg_call){.integers = &round}) != expected;
+        *(int *)wrong += opreg_run(kernel, &(opreg_call){.integers = &round}, NULL) != expected;
     }
     return NULL;
 }

@@ -26,8 +26,8 @@ def unfused(monkeypatch):
 
 
 def programs(graph):
-    schedules = (schedule for (optimized, _), schedule in graph._schedules.items() if optimized)
-    return [program for schedule in schedules for program in schedule._programs.values()]
+    schedules = (schedule for (optimized, *_), schedule in graph._schedules.items() if optimized)
+    return [each.program for schedule in schedules for each in schedule._first._programs.values()]
 
 
 def steps_of(build, x, tolerance=1e-5):

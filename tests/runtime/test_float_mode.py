@@ -129,7 +129,7 @@ def test_a_caller_that_traps_on_invalid_operations_gets_nan(program):
 @pytest.mark.parametrize("name", MODES)
 def test_a_plan_does_not_keep_the_mode_that_it_was_made_in(program, name):
     code = f"""
-        ones, given = -np.ones(3, "float32"), [1e-40, 0.1, 0.7]
+        ones, given = -np.ones(3, "float32"), [1e-40, 0.1, 0.7, 3e-41, 0.3]
         modes.{name}()
         first = [ops.pad(ones[:1], [(1, 0)], constant=c)[0] for c in given]
         modes.standard()

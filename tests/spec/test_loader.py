@@ -63,7 +63,7 @@ def load(tmp_path, content):
         ('name = "y"', 'name = "lambda"', "Python keyword"),
         ('name = "y"', 'name = "y; abort()"', r"outputs\[0\]: name: .* is not a name"),
         ('"space_to_depth"', '"a\\nimport os"', "name: .* is not a name"),
-        ('"NHWC"] }', '"NHWC};"] }', r"enum\[1\]: .* is not a name"),
+        ('"NHWC"] }', '"NHWC};"] }', r"enum\[1\]: .* is not a choice"),
         ("format = 1", "format = 1\nkernel = 'op.c'", "kernel: there is no file .*op.c"),
         ("12, 2, 3]", "12, 2 3]", r"examples\[0\].outputs: cannot parse"),
         ("format = 1", "format = 1\ntolerance = -1e-3", "tolerance: relative: .* greater than or"),

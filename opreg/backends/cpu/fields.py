@@ -12,6 +12,7 @@ from opreg.backends.cpu.ingredients import digest
 from opreg.dtypes import BY_NAME, NAMES, DType, arithmetic, as_dtype, unsigned
 from opreg.errors import SpecError
 from opreg.shapes.expression import Expression
+from opreg.shapes.scalars import Scalar
 from opreg.spec.binding import as_integers
 from opreg.spec.dtype_rules import input_dtypes
 from opreg.spec.fields import Rule
@@ -21,8 +22,9 @@ from opreg.spec.resolution import Resolved
 from opreg.spec.scope import Scope
 from opreg.spec.tensors import allowed_dtypes
 
-# How many of a call's `integers` a field takes. A list takes its offset and its length.
-SLOTS = {"int": 1, "elem": 1, "ints": 2, "real": 0}
+# How many of a call's `integers` a field takes. A list takes its offset and its length, and a
+# text its offset.
+SLOTS = {"int": 1, "elem": 1, "given": 1, "text": 1, "ints": 2, "reals": 2, "real": 0}
 
 _C_TYPES = {"bool": "bool", "float32": "float", "float64": "double"}
 
@@ -30,10 +32,20 @@ _named = lru_cache(Expression)
 
 
 class Field(NamedTuple):
-    """One member of an op's argument struct. An "elem" is a value of the kernel's element type."""
+    """One member of an op's argument struct. An "elem" is a value of the kernel's element type.
+
+    A "given" says whether the argument of that name has a value.
+    """
 
     name: str
-    holds: Literal["int", "real", "ints", "elem"]
+    holds: Literal["int", "real", "ints", "reals", "text", "elem", "given"]
+
+
+class Patch(NamedTuple):
+    """In place of a value that each call supplies: its stand-in, and the dtype to store it in."""
+
+    scalar: Scalar
+    dtype: DType
 
 
 def fields(spec: OpSpec, kernel: Kernel) -> list[Field]:
@@ -47,36 +59,56 @@ def fields(spec: OpSpec, kernel: Kernel) -> list[Field]:
             found.append(Field(name, "ints"))
         elif holds != "other" or argument:
             found.append(Field(name, "int" if holds == "other" else holds))
-    return found
+    return found + [Field(name, "given") for name, a in spec.arguments.items() if a.optional]
 
 
-def pack(scope: Scope, kernel: Kernel) -> tuple[list[int], list[float]]:
-    """Return a call's `integers` and `reals`. A dim of an absent input is 0."""
+def pack(scope: Scope, kernel: Kernel) -> tuple[list[Any], list[Any]]:
+    """Return a call's `integers` and `reals`. What is absent is 0, or empty."""
     spec = scope.spec
     declared = fields(spec, kernel)
-    integers: list[int] = []
-    reals: list[float] = []
+    integers: list[Any] = []
+    reals: list[Any] = []
     items: list[int] = []
+    real_items: list[float] = []
+    real_slots = sum(field.holds == "real" for field in declared)
     slots = sum(SLOTS[field.holds] for field in declared)
     for name, holds in declared:
         value = scope[name]
         try:
             if spec.names.holds[name] == "pairs":
                 value = [*itertools.chain.from_iterable(value or ())]
-            if holds == "real":
+            if holds == "given":
+                integers.append(int(value is not None))
+            elif type(value) is Scalar:
+                (reals if holds == "real" else integers).append(_patch(value, holds, scope, kernel))
+            elif holds == "real":
                 reals.append(0.0 if value is None else float(value))
+            elif holds == "reals":
+                integers += [real_slots + len(real_items), len(value or ())]
+                real_items += map(float, value or ())
+            elif holds == "text":
+                integers.append(slots + len(items))
+                items += _words((value or "").encode() + b"\0")
             elif holds == "ints":
                 integers += [slots + len(items), len(value or ())]
                 items += map(operator.index, value or ())
             elif holds == "elem":
                 integers.append(_bits(value, scope.evaluate(elem_rule(spec, kernel)), kernel))
-            elif name in spec.arguments:
+            elif name in spec.arguments and value is not None:
                 integers += as_integers(spec.arguments[name], value)
             else:
                 integers.append(operator.index(value or 0))
         except TypeError:
             raise SpecError(f"{name} = {value!r} cannot reach C as {holds}") from None
-    return integers + items, reals
+    return integers + items, reals + real_items
+
+
+def _patch(scalar: Scalar, holds: str, scope: Scope, kernel: Kernel) -> Patch:
+    if holds == "elem":
+        return Patch(scalar, scope.evaluate(elem_rule(scope.spec, kernel)))
+    if holds != "real" and (holds, type(scalar.sample)) != ("int", int):
+        scalar.pin()
+    return Patch(scalar, BY_NAME["float64" if holds == "real" else "int64"])
 
 
 def field_values(
@@ -97,7 +129,10 @@ def field_values(
         count = f"{holder}->integers[{first + slot + 1}]"
         yield {
             "int": str(known[slot]) if known and is_choice else integer,
+            "given": f"{integer} != 0",
             "real": f"{holder}->reals[{real}]",
+            "reals": f"{{{holder}->reals + {start[1]} + {integer}, {count}}}",
+            "text": f"(const char *)({holder}->integers + {first} + {integer})",
             "ints": f"{{{holder}->integers + {first} + {integer}, {count}}}",
             "elem": f"((opreg_packed_elem){{{integer}}}).value",
         }[holds]
@@ -112,8 +147,15 @@ def c_type(dtype: DType | str) -> str:
 
 def _bits(value: Any, dtype: DType, kernel: Kernel) -> int:
     """Return an integer whose first bytes are the value as the kernel stores it."""
-    stored = np.array(value, dtype if kernel.by_width else arithmetic(dtype))
-    return int(np.frombuffer(stored.tobytes().ljust(8, b"\0"), np.int64)[0])
+    stored = np.array(
+        0 if value is None else value, dtype if kernel.by_width else arithmetic(dtype)
+    )
+    return _words(stored.tobytes())[0]
+
+
+def _words(content: bytes) -> list[int]:
+    words: list[int] = np.frombuffer(content + bytes(-len(content) % 8), np.int64).tolist()
+    return words
 
 
 def elem_rule(spec: OpSpec, kernel: Kernel) -> Rule:
@@ -171,14 +213,24 @@ def tensor_elements(spec: OpSpec, kernel: Kernel) -> Iterator[tuple[str, DType |
 def layout(spec: OpSpec, kernel: Kernel) -> str:
     """Return a summary of all that compiled code assumes of the spec, to spot a stale library."""
     marks = {given.name: "*" * given.variadic + "?" * given.optional for given in spec.inputs}
-    marks |= {output.name: "?" * bool(output.when) for output in spec.outputs}
+    marks |= {
+        output.name: "*" * bool(output.count) + "?" * bool(output.when) for output in spec.outputs
+    }
     tensors = [
         f"{name}{marks[name]}:{of or 'tensor'}" for name, of in tensor_elements(spec, kernel)
     ]
     enums = {name: "|".join(argument.enum) for name, argument in spec.arguments.items()}
-    values = [f"{name}:{enums.get(name) or holds}" for name, holds in fields(spec, kernel)]
+    values = [
+        f"{name}:{(holds == 'int' and enums.get(name)) or holds}"
+        for name, holds in fields(spec, kernel)
+    ]
     flags = [flag for flag in ("by_width", "strided", "converts") if getattr(kernel, flag)]
-    flags += ["in_place"] * spec.in_place + ["element"] * kernel.is_element
+    flags += ["in_place" + f":{y}={x}" * bool(x or y) for y, x in spec.overwrites.items()]
+    flags += ["element"] * kernel.is_element
+    if spec.dynamic:
+        flags.append(
+            f"finds:{','.join(spec.dynamic)}:{','.join(y.name for y in spec.dynamic_outputs)}"
+        )
     if kernel.element_code or kernel.faults:
         flags.append(digest(repr((kernel.element_code, kernel.faults)).encode()))
     count = len(spec.inputs)

@@ -32,8 +32,8 @@ class Loop(NamedTuple):
     """A step's function, and the arguments of the ops in it."""
 
     function: Any
-    integers: list[int]
-    reals: list[float]
+    integers: list[Any]
+    reals: list[Any]
 
 
 def merge(steps: list[Step], size: int, height: int) -> tuple[list[Step], dict[Step, Loop]]:
@@ -152,7 +152,7 @@ def _draft(run: Sequence[Step], readers: Counter[Slot], height: int) -> tuple[St
     return (merged, source) if len(operands) + len(results) <= _MOST_SLOTS else None
 
 
-def _arguments(run: Sequence[Step]) -> tuple[list[int], list[float]]:
+def _arguments(run: Sequence[Step]) -> tuple[list[Any], list[Any]]:
     packed = [
         pack(step.applies.resolved.scope, step.applies.kernel) for step in run if step.applies
     ]

@@ -1,6 +1,6 @@
 """Turns a chain's links into the steps of native/runtime/chain.h, in an order that can be run."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from math import prod
@@ -79,15 +79,29 @@ def totals_down_rows(link: Link) -> bool:
 
 
 class Steps:
-    """The steps of a chain that has this many inputs, each after those that it needs."""
+    """The steps of a chain that has this many inputs, each after those that it needs.
 
-    def __init__(self, chain: Chain, inputs: int, views: Mapping[Link, View], tiles: Tiling):
+    The first ones copy the tile of each read that is to be put `aside`.
+    """
+
+    def __init__(
+        self,
+        chain: Chain,
+        inputs: int,
+        views: Mapping[Link, View],
+        tiles: Tiling,
+        aside: Sequence[Read],
+    ):
         self._views, self._tiles = views, tiles
         self._slots: dict[Link, Slot] = {}
         self._converted: dict[tuple[Slot, DType], Slot] = {}
         self.steps: list[Step] = []
         self.finishes: list[Finish] = []
         self.partial_bytes = 0
+        for read in aside:
+            source = Slot(read.dtype, Unit.ONE, False, Base.TENSORS + read.index)
+            step = self._add(Action.GATHER, read.dtype, Unit.ELEMENT, source)
+            step.view, self._slots[read] = views[read], step.results[0]
         for index, (link, y) in enumerate(zip(chain.links, chain.outputs, strict=True)):
             if isinstance(link, Total):
                 self._total(link, index)

@@ -20,7 +20,7 @@ from opreg.shapes.tensor_type import Tensor
 from opreg.spec.resolution import Resolved
 
 
-def plan_chain(resolved: Resolved, chain: Chain, inputs: Arrays) -> Plan:
+def plan_chain(resolved: Resolved, chain: Chain, inputs: Arrays, overwrites: bool = False) -> Plan:
     """Return a plan that copies only those inputs that cannot be read where they lie."""
     links = _links(chain)
     copied = {
@@ -29,7 +29,7 @@ def plan_chain(resolved: Resolved, chain: Chain, inputs: Arrays) -> Plan:
         if isinstance(link, Read)
         and (not (x := inputs[link.index]).dtype.isnative or not view_of(link, x.shape, x))
     }
-    plan = ChainPlan(resolved, chain, links, inputs, copied)
+    plan = ChainPlan(resolved, chain, links, inputs, copied, overwrites)
     return StagedPlan(plan, copied) if copied else plan
 
 
@@ -48,7 +48,10 @@ def _links(chain: Chain) -> list[Link]:
 
 
 class ChainPlan(NativePlan):
-    """`resolved` is the chain's last call."""
+    """`resolved` is the chain's last call.
+
+    If it `overwrites`, it first copies aside the tile of each input that an output could be.
+    """
 
     def __init__(
         self,
@@ -57,6 +60,7 @@ class ChainPlan(NativePlan):
         links: Sequence[Link],
         inputs: Arrays,
         copied: Container[int],
+        overwrites: bool,
     ) -> None:
         super().__init__(resolved, [(y.shape, y.dtype) for y in chain.outputs])
         self._chain = chain
@@ -69,17 +73,25 @@ class ChainPlan(NativePlan):
             self._describe(Tensor(x.shape, as_dtype(x.dtype)), layout)
             for x, layout in zip(inputs, layouts, strict=True)
         ]
-        # With nothing to write it is never launched.
-        laid_out = self._lay_out(links, inputs, layouts) if chain.size else native().ffi.NULL
+        pairs = _could_be(chain, links, inputs)
         # One output is written by a tile's last step, when its elements have all been read.
-        in_place = len(chain.links) == 1 and not isinstance(chain.links[0], Total)
+        is_safe = overwrites or len(chain.links) == 1
+        self._may_overwrite = bool(pairs) and not is_safe
+        self._overwriting: Plan | None = None
+        self._integers: list[Any] = [0]
+        self._reals: list[Any] = []
+        # With nothing to write it is never launched.
+        if chain.size:
+            aside = {x for _, x in pairs if overwrites}
+            laid_out = self._lay_out(links, inputs, layouts, aside)
+            self._integers[0] = int(native().ffi.cast("intptr_t", laid_out))
         self._prepare(
             walk_function(),
             described,
             [self._describe(y) for y in chain.outputs],
-            native().ffi.cast("int64_t *", laid_out),
-            in_place=in_place
-            and not any(isinstance(x, Read) and x.moves and not x.index for x in links),
+            self._integers,
+            self._reals,
+            pairs if is_safe else (),
         )
 
     def output_types(self) -> dict[str, Tensor]:
@@ -92,11 +104,23 @@ class ChainPlan(NativePlan):
         """Write the outputs to the arrays given, none of which a fault leaves half written."""
         return (Plan if self._can_fault else NativePlan).run_into(self, inputs, outputs)
 
+    def _run_into_unfit(self, inputs: Arrays, outputs: Arrays) -> Arrays:
+        arrays = self.arrays_among(inputs)
+        if not self._may_overwrite or not any(x is y for x in arrays for y in outputs):
+            return super()._run_into_unfit(inputs, outputs)
+        if self._overwriting is None:
+            self._overwriting = plan_chain(self.resolved, self._chain, arrays, overwrites=True)
+        return self._overwriting.run_into(inputs, outputs)
+
     def _replanned(self, inputs: Arrays) -> Plan:
         return plan_chain(self.resolved, self._chain, inputs)
 
     def _lay_out(
-        self, links: Sequence[Link], inputs: Arrays, layouts: Sequence[Array | None]
+        self,
+        links: Sequence[Link],
+        inputs: Arrays,
+        layouts: Sequence[Array | None],
+        aside: Container[int],
     ) -> Any:
         chain, reads = self._chain, [link for link in links if isinstance(link, Read)]
         views: Any = {x: view_of(x, inputs[x.index].shape, layouts[x.index]) for x in reads}
@@ -110,7 +134,7 @@ class ChainPlan(NativePlan):
             max(arithmetic(link.dtype).itemsize for link in links),
             any(map(totals_down_rows, chain.links)),
         )
-        made = Steps(chain, len(inputs), views, tiles)
+        made = Steps(chain, len(inputs), views, tiles, [x for x in reads if x.index in aside])
         steps, loops = merge(made.steps, chain.size, tiles.height)
         steps = [*_with_spreads(steps, loops, tiles.height)]
         slots = {x: 0 for step in steps for x in (*step.operands, *step.results)}
@@ -149,14 +173,29 @@ class ChainPlan(NativePlan):
                 call.resolved.spec, call.kernel, elem_of(call.resolved, call.kernel)
             )
             loop = Loop(function, *pack(call.resolved.scope, call.kernel))
+        starts = len(self._integers), len(self._reals)
+        self._integers += loop.integers if loop else ()
+        self._reals += loop.reals if loop else ()
         return [
             *(step.action, step.when, step.unit, CODES[step.dtype], detail, step.pieces),
             *(len(slots), self._new("int32_t[]", slots)),
             loop.function if loop else null,
-            self._new("int64_t[]", loop.integers) if loop else null,
-            self._new("double[]", loop.reals) if loop else null,
+            *starts,
             self._new("opreg_view *", _view(step.view, step.operands[0])) if step.view else null,
         ]
+
+
+def _could_be(chain: Chain, links: Sequence[Link], inputs: Arrays) -> set[tuple[int, int]]:
+    """Return the pairs of an output and an input that hold the chain's elements in its order."""
+    reads = [link for link in links if isinstance(link, Read)]
+    moved = {x.index for x in reads if x.moves or x.per_row}
+    return {
+        (at, x.index)
+        for at, (link, y) in enumerate(zip(chain.links, chain.outputs, strict=True))
+        if y.size == chain.size and not isinstance(link, Total)
+        for x in reads
+        if x.index not in moved and (y.shape, y.dtype) == (inputs[x.index].shape, x.dtype)
+    }
 
 
 def _view(view: View, of: Slot) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from opreg.backends.cpu.ingredients import is_system, source_files
 from opreg.cli.new.pruning import pruned_c, pruned_python
 from opreg.errors import ArgumentError
 from opreg.shapes.expression import Expression
+from opreg.spec.arguments import Argument
 from opreg.spec.body import Body
 from opreg.spec.c_names import enum_constants
 from opreg.spec.kernel import EXTRAS, SHARED_LIBRARY, Kernel
@@ -57,11 +58,12 @@ class _Copy:
     def _fields(self, model: Model, left_out: tuple[str, ...] = ()) -> dict[str, Any]:
         declared = type(model).model_fields
         given = ((field, getattr(model, field)) for field in declared)
-        return {
+        fields = {
             declared[field].alias or field: self._plain(value)
             for field, value in given
             if field not in left_out and value is not None and value != declared[field].default
         }
+        return fields | ({"default": "none"} if type(model) is Argument and model.optional else {})
 
     def _plain(self, value: Any) -> Any:
         if isinstance(value, Kernel):
@@ -148,9 +150,8 @@ class _Copy:
 
     def _renamed_c(self, text: str) -> str:
         old, new = self._spec.name, self._name
-        names = {
-            f"{old}_{part}": f"{new}_{part}" for part in ("kernel", "element", "fault", "args")
-        }
+        parts = ("kernel", "element", "fault", "args", "allocate")
+        names = {f"{old}_{part}": f"{new}_{part}" for part in parts}
         for argument in self._spec.arguments:
             names |= {c: new.upper() + c[len(old) :] for c in enum_constants(self._spec, argument)}
         return re.sub(r"\w+", lambda word: names.get(word[0], word[0]), text)

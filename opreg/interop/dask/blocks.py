@@ -6,23 +6,22 @@ from dataclasses import dataclass
 from functools import partial
 from operator import getitem
 from typing import Any
+from uuid import uuid4
 
 import dask.array
 import numpy as np
 
 from opreg.backends.cpu.native import on_one_thread
-from opreg.backends.key import with_absent
 from opreg.dtypes import DType, as_dtype
 from opreg.errors import ArgumentError, ShapeError, about
 from opreg.interop.bridge import Bridged, as_theirs, bind_call
 from opreg.interop.dask.shipping import Shipped
-from opreg.program.planner import plan_for
+from opreg.program.planner import run_call
 from opreg.spec.binding import Arguments, input_name
 from opreg.spec.independence import independent_axes
 from opreg.spec.inference import resolve_call
 from opreg.spec.operands import as_array
 from opreg.spec.registry import Registry, chosen
-from opreg.spec.tracer import as_result
 
 arrays: Any = dask.array
 
@@ -63,7 +62,7 @@ def _call(shipped: Shipped, /, *values: Any, **named: Any) -> Any:
         if not shared and x.npartitions > 1:
             hint = (
                 ""
-                if spec.independent or spec.body
+                if spec.independent or spec.body or spec.dynamic
                 else ", or declare `independent` axes in the spec"
             )
             raise ArgumentError(
@@ -81,21 +80,25 @@ def _call(shipped: Shipped, /, *values: Any, **named: Any) -> Any:
         *operands,
         concatenate=True,
         token=spec.name,
+        # Dask computes once whatever has one name.
+        name=None if resolved.is_pure else f"{spec.name}-{uuid4().hex}",
         meta=np.empty((0,) * len(shared), object),
     )
     outputs = []
     for index, (y, axes) in enumerate(
-        zip(filter(None, resolved.outputs), output_axes, strict=True)
+        zip([*resolved.named.values()][spec.shown], output_axes, strict=False)
     ):
         labels = _labels(y.rank, axes, "output")
         new = {
-            label: size for label, size in zip(labels, y.shape, strict=True) if label not in shared
+            label: size if isinstance(size, int) else math.nan
+            for label, size in zip(labels, y.shape, strict=True)
+            if label not in shared
         }
         meta = np.empty((0,) * y.rank, y.dtype)
         outputs.append(
             arrays.blockwise(getitem, labels, results, shared, index, None, new_axes=new, meta=meta)
         )
-    return as_result(spec, outputs)
+    return tuple(outputs) if spec.gives_tuple else outputs[0]
 
 
 def _labels(rank: int, axes: dict[int, int], owner: str) -> list[str]:
@@ -108,7 +111,7 @@ class _Task:
     arguments: Arguments
 
     def __call__(self, *blocks: Any) -> Sequence[Any]:
-        operands = with_absent(tuple(x if x is None else as_array(x) for x in blocks))
+        operands = [x if x is None else as_array(x) for x in blocks]
         # Dask already runs a task for each core.
         with on_one_thread():
-            return plan_for(self.shipped.spec, operands, self.arguments).run(operands)
+            return run_call(self.shipped.spec, operands, self.arguments)

@@ -1,20 +1,23 @@
 """Registers an op with `torch.library`: its kernel, its fake kernel and its autograd formula."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import count
 from typing import Any
 
 import torch
 from torch.autograd.forward_ad import unpack_dual
+from torch.fx.experimental.symbolic_shapes import optimization_hint
 
 from opreg.backends.key import exact, is_plain
 from opreg.base.locking import registry_lock
 from opreg.calls.functions import make_function
-from opreg.errors import ArgumentError, about
+from opreg.errors import ArgumentError, OpError, ShapeError, about
 from opreg.interop.bridge import Bridged, as_theirs
 from opreg.interop.torch import schema
 from opreg.program.backward import gradient_dtypes, gradients_by, outputs_read
+from opreg.shapes.symbolic import Symbolic
 from opreg.shapes.tensor_type import Tensor
 from opreg.spec.binding import bind, by_parameters, name_inputs, parameters, spread_inputs
 from opreg.spec.model import OpSpec
@@ -70,9 +73,11 @@ class _Operator(Tracer):
         self._callees: dict[OpSpec, _Operator] = {}
         self._parameters = parameters(spec)
         self._arguments = [spec.arguments.get(name) for name in self._parameters]
-        self._on_arrays = make_function(spec)
+        self._on_arrays = make_function(spec, True)
         self._spellings: dict[bytes, tuple[list[Any], list[tuple[int, int]]]] = {}
-        _library.define(name + schema.schema(spec), tags=(torch.Tag.pt2_compliant_tag,))  # type: ignore[no-untyped-call]
+        self._gives_list, self._has_effects = schema.gives_list(spec), False
+        tags = [torch.Tag.pt2_compliant_tag, *[torch.Tag.dynamic_output_shape] * bool(spec.dynamic)]
+        _library.define(name + schema.schema(spec), tags=tags)  # type: ignore[no-untyped-call]
         _library.impl(name, self._run, "CompositeExplicitAutograd")  # type: ignore[no-untyped-call]
         self._overload = getattr(torch.ops.opreg, name).default
         torch.library.register_fake(self._overload, self._fake, lib=_library)
@@ -81,14 +86,14 @@ class _Operator(Tracer):
         )
 
         def function(*values: Any, **named: Any) -> Any:
-            return self.call(values, named)
+            return as_result(spec, self.call(values, named))
 
         # Dynamo takes the function whole, and the next stage traces it down to the operator.
         self.function = Bridged(function, spec, op, registry)
         torch.compiler.allow_in_graph(function)  # type: ignore[no-untyped-call]
 
-    def call(self, values: Sequence[Any], named: Mapping[str, Any]) -> Any:
-        """Call the operator by the op's own signature."""
+    def call(self, values: Sequence[Any], named: Mapping[str, Any]) -> Sequence[Any]:
+        """Call the operator by the op's own signature, and return all of its outputs."""
         given = (*values, *named.values())
         spelled = [*named], [... if isinstance(x, torch.Tensor) else x for x in given]
         try:
@@ -101,7 +106,7 @@ class _Operator(Tracer):
             for place, index in places:
                 operands[place] = self._refuse_tangent(given[index])
         result = self._overload(*operands)
-        return tuple(result) if type(result) is list else result
+        return result if self._gives_list else (result,)
 
     def _refuse_tangent(self, x: torch.Tensor) -> torch.Tensor:
         """PyTorch would silently take the output's tangent to be 0."""
@@ -150,12 +155,10 @@ class _Operator(Tracer):
             else schema.to_numpy(value)
             for argument, value in zip(self._arguments, values, strict=False)
         ]
-        result = self._on_arrays(*given)
-        return (
-            [*map(schema.from_numpy, result)]
-            if isinstance(result, tuple)
-            else schema.from_numpy(result)
-        )
+        results = self._on_arrays(*given)
+        if self._gives_list:
+            return [*map(schema.from_numpy, results)]
+        return schema.from_numpy(results[0])
 
     def _split(self, values: Sequence[Any]) -> tuple[Sequence[Any], dict[str, Any]]:
         """Return the inputs, with a variadic one spread out, and the checked arguments."""
@@ -177,17 +180,35 @@ class _Operator(Tracer):
             # Tensors that are all on the meta device ask only for shapes.
             if x is not None and not x.is_cpu and not all(y is None or y.is_meta for y in inputs):
                 refuse_device(x.device)
+        resolved, found = self._resolve(inputs, arguments), {}
+        if resolved.found and inputs and type(inputs[0]) is torch.Tensor:
+            raise ShapeError(
+                f"{self._spec.name}: the size of an output depends on the data, and a meta tensor"
+                " has none"
+            )
+        # Whether a body has effects shows only in a call, and every compiler asks here first.
+        if not self._has_effects and not _is_pure(resolved):
+            self._has_effects = True
+            _library._register_effectful_op(self._overload, torch.library.EffectType.ORDERED)
+
+        def size(dim: Any) -> Any:
+            if isinstance(dim, Symbolic) and dim.expression not in found:
+                found[dim.expression] = torch.library.get_ctx().new_dynamic_size()
+            return found[dim.expression] if isinstance(dim, Symbolic) else dim
+
+        empty = inputs[0].new_empty if inputs else torch.empty
         outputs = [
-            inputs[0].new_empty(y.shape, dtype=getattr(torch, y.dtype.name))
-            for y in filter(None, self._resolve(inputs, arguments).outputs)
+            empty([*map(size, y.shape)], dtype=getattr(torch, y.dtype.name))
+            for y in resolved.named.values()
         ]
-        return outputs if len(self._spec.outputs) > 1 else as_result(self._spec, outputs)
+        return outputs if self._gives_list else outputs[0]
 
     def _keep(self, ctx: Any, inputs: Sequence[Any], output: Any) -> None:
         """An output is kept only if a rule reads it, so that the caller may change it in place."""
         tensors, ctx.arguments = self._split(inputs)
         outputs = output if isinstance(output, list | tuple) else [output]
         ctx.count = len(tensors)
+        ctx.set_materialize_grads(False)
         ctx.save_for_backward(*tensors, *(outputs if outputs_read(self._spec) else ()))
 
     def _backward(self, ctx: Any, gradient: Any) -> tuple[Any, ...]:
@@ -203,7 +224,7 @@ class _Operator(Tracer):
         }
         return tuple(map(named.get, needed))
 
-    def apply(self, spec: OpSpec, /, *values: Any, **named: Any) -> Any:
+    def outputs_of(self, spec: OpSpec, /, *values: Any, **named: Any) -> Sequence[Any]:
         """Call an op that makes its gradients."""
         if spec not in self._callees:
             self._callees[spec] = _operator(spec, self._registry, self.vocabulary)
@@ -214,3 +235,21 @@ class _Operator(Tracer):
         with about(self._spec.name):
             dtype: Any = schema.stand_in(tensor)
         return Tensor(tuple(tensor.shape), dtype)
+
+
+def _is_pure(resolved: Resolved) -> bool:
+    """Trace any body on likely sizes, as on PyTorch's own that would add guards."""
+
+    def likely(x: Any) -> Any:
+        if isinstance(x, Tensor):
+            return Tensor(likely(x.shape), x.dtype)
+        if isinstance(x, tuple):
+            return tuple(map(likely, x))
+        return optimization_hint(x, 2) if isinstance(x, torch.SymInt) else x
+
+    if resolved.runs_body and "trace" not in vars(resolved):
+        arguments = {name: likely(value) for name, value in resolved.scope.given.items()}
+        with suppress(OpError):  # a real fault is met by the run
+            return resolve(resolved.spec, likely(resolved.inputs), arguments).is_pure
+        return resolved.spec.pure
+    return resolved.is_pure

@@ -19,6 +19,8 @@ _TYPES = {
     "pair": "SymInt[2]",
     "axes": "int[]",
     "real": "Scalar",
+    "reals": "float[]",
+    "text": "str",
     "flag": "bool",
     "enum": "str",
     "dtype": "ScalarType",
@@ -34,18 +36,22 @@ def schema(spec: OpSpec) -> str:
     declared |= {name: (_TYPES[a.kind], a.required) for name, a in spec.arguments.items()}
     forms = ((name, *declared[name]) for name in parameters(spec))
     listed = (f"{kind} {n}" if required else f"{kind}? {n}=None" for n, kind, required in forms)
-    return f"({', '.join(listed)}) -> {'Tensor' if len(spec.outputs) == 1 else 'Tensor[]'}"
+    return f"({', '.join(listed)}) -> {'Tensor[]' if gives_list(spec) else 'Tensor'}"
+
+
+def gives_list(spec: OpSpec) -> bool:
+    """Return whether the operator returns a list. It has the saved outputs too, for autograd."""
+    return len(spec.outputs) > 1 or spec.gives_tuple
 
 
 def encode(argument: Argument, value: Any) -> Any:
     """Return a value, once checked, as the schema takes it. A size in a list may be symbolic."""
-    if isinstance(value, torch.SymInt | torch.SymFloat):
-        value = int(value) if isinstance(value, torch.SymInt) else float(value)
+    value = _number(value)
     if argument.kind in ("pair", "ints", "pairs") and has_symbols(value):
         pairs = (x if isinstance(x, Sequence) else (x, x) for x in value)
         return [n for pair in pairs for n in pair] if argument.kind == "pairs" else list(value)
     if isinstance(value, list | tuple):
-        value = [int(x) if isinstance(x, torch.SymInt) else x for x in value]
+        value = [*map(_number, value)]
     plain = argument.accept(_name_of(value) if isinstance(value, torch.dtype) else value)
     if plain is None:
         return None
@@ -54,11 +60,17 @@ def encode(argument: Argument, value: Any) -> Any:
             return getattr(torch, plain)
         case "axes" if plain == NO_AXES:
             return []
-        case "ints" | "pairs" if isinstance(plain, int):
+        case "ints" | "pairs" | "reals" if isinstance(plain, int | float):
             return [plain]
         case "pairs":
             return [n for pair in plain for n in pair]
     return list(plain) if isinstance(plain, tuple) else plain
+
+
+def _number(x: Any) -> Any:
+    return (
+        int(x) if isinstance(x, torch.SymInt) else float(x) if isinstance(x, torch.SymFloat) else x
+    )
 
 
 def decode(argument: Argument, value: Any) -> Any:

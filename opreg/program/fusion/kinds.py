@@ -20,7 +20,7 @@ _SHORT_ROW_BYTES, _LONG_ROW_BYTES, _ENOUGH_ROWS = 32 * 1024, 512 * 1024, 8
 def kind_of(call: Call) -> Kind | None:
     """Return None for a call that has to run by itself."""
     resolved, (y, *others) = call.resolved, call.outputs
-    if resolved is None or others or not y.size:
+    if resolved is None or others or not (y.size and call.inputs and call.op.pure):
         return None
     kernel, computes, x = resolved.kernel, call.traits.computes, call.reads()[0]
     if kernel and kernel.is_element:

@@ -53,7 +53,7 @@ def link_groups(draft: Draft, order: Sequence[Call | Group]) -> None:
     grouped = {y for item in order if isinstance(item, Group) for y in item.roles}
 
     def keep(call: Call) -> None:
-        if not needed.isdisjoint(call.outputs):
+        if not (call.is_pure and needed.isdisjoint(call.outputs)):
             needed.update(call.data_reads())
             calls.append(call)
 

@@ -6,6 +6,7 @@ from typing import Any
 from opreg.errors import SpecError
 from opreg.program.call import Call
 from opreg.program.rewriting import Draft
+from opreg.shapes.scalars import scalars_among
 from opreg.spec.resolution import Resolved
 from opreg.spec.trace import Step
 from opreg.spec.tracer import Value
@@ -15,8 +16,8 @@ def inline_bodies(draft: Draft) -> None:
     """Replace each call that has a body and no kernel."""
 
     def inline(call: Call) -> list[Value] | None:
-        runs_body = call.resolved and call.resolved.runs_body
-        return expanded(draft, call.resolved, call.inputs) if call.resolved and runs_body else None
+        resolved = call.resolved
+        return expanded(draft, resolved, call.inputs) if resolved and resolved.can_inline else None
 
     if any(call.op.body for call in draft.calls if call.spec):
         draft.rewrite(inline)
@@ -26,8 +27,12 @@ def expanded(draft: Draft, resolved: Resolved, inputs: Sequence[Value | None]) -
     """Add what a body does with these inputs, and return its outputs."""
 
     def add(step: Step, operands: list[Any]) -> Sequence[Value]:
+        for scalar in scalars_among(operands):  # which the step casts
+            (y,) = step.resolved.named.values()
+            source = Call("placeholder", scalar=scalar.as_array(y.dtype))
+            return draft.append(source, [(y.shape, y.dtype)])
         values = tuple(x if isinstance(x, Value | None) else draft.constant(x) for x in operands)
-        if step.resolved.runs_body:
+        if step.resolved.can_inline:
             return expanded(draft, step.resolved, values)
         call = Call("op", values, step.resolved.spec, step.arguments, resolved=step.resolved)
         return draft.append(call, [(y.shape, y.dtype) for y in step.resolved.outputs if y])

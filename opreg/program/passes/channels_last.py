@@ -32,7 +32,7 @@ def keep_channels_last(draft: Draft) -> None:
     def move(call: Call) -> Value | None:
         if order := _permutation(call):
             return permuted(call.reads()[0], order)
-        rank = max(x.rank for x in call.reads())
+        rank = max((x.rank for x in call.reads()), default=0)
         to_first, to_last = moved_last(rank, range(rank)), (0, *range(2, rank), 1)
         if rank < 3 or to_first not in (_permutation(x.origin) for x in call.reads()):
             return None
@@ -86,7 +86,13 @@ def _channels_last_form(call: Call) -> tuple[list[str], dict[str, Any]] | None:
         refused = any(value is None or value == () for value in arguments.values())
         return None if refused else ([spec.inputs[0].name], arguments)
     knows_axes = any(a.kind in (*LISTS, "axis", "pairs") for a in spec.arguments.values())
-    if spec.independent != "all" or len(spec.outputs) > 1 or knows_axes:
+    if (
+        spec.independent != "all"
+        or spec.counted
+        or len(spec.outputs) > 1
+        or knows_axes
+        or not call.is_pure
+    ):
         return None
     # A smaller input is known to broadcast on any axis only if the result's shape reads it.
     rule = spec.outputs[0].shape

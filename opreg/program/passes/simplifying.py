@@ -19,6 +19,8 @@ def simplify(draft: Draft) -> bool:
     """Return whether there was any."""
 
     def simplified(call: Call) -> Any:
+        if not call.inputs:
+            return None
         computes, x, y = call.traits.computes, call.reads()[0], call.outputs[0]
         if computes in ("astype", "broadcast_to", *REDUCTIONS) or call.traits.view:
             return x if (x.shape, x.dtype) == (y.shape, y.dtype) else None
@@ -32,6 +34,8 @@ def simplify(draft: Draft) -> bool:
             return next(kept, None)
         if computes == "power" and x.shape == y.shape and x.dtype == y.dtype:
             exponent = call.reads()[1]
+            if x.rank and exponent.origin.scalar is not None:
+                exponent.origin.scalar.pin()
             if is_fixed(exponent) and exponent.size == 1:
                 return _power(draft, x, float(data_of(exponent).astype(x.dtype).item()))
         return None
