@@ -159,7 +159,13 @@ class _Deriving(Plan):
         self._refused: set[Any] = set()
 
     def run(self, inputs: Arrays) -> Arrays:
-        plan, given = self.choose(inputs)
+        # `choose` is begun here, as a call of it would be a twentieth of a small op's time.
+        try:
+            plan, given = self._plan, self._derive(inputs)
+        except ArithmeticError:
+            plan = None
+        if plan is None:
+            plan, given = self.choose(inputs)
         return plan.run(given)
 
     def run_into(self, inputs: Arrays, outputs: Arrays) -> Arrays:

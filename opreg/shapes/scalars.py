@@ -14,11 +14,14 @@ from typing import Any, NoReturn
 import numpy as np
 
 from opreg.base.float_mode import in_standard_mode
-from opreg.dtypes import INT64_MAX, INT64_MIN, DType
+from opreg.dtypes import BY_NAME, INT64_MAX, INT64_MIN, DType
 
-_FLOAT32 = struct.Struct("=f")
-_NAMES = {"inf": math.inf, "nan": math.nan, "array": np.array, "single": _FLOAT32}
-_NAMES |= {"one": 1.0, "least": 5e-324, "in_standard_mode": in_standard_mode}
+_FLOAT32_MAX = float(np.finfo("float32").max)
+_NAMES: dict[str, Any] = {
+    **BY_NAME,
+    **{"inf": math.inf, "nan": math.nan, "one": 1.0, "least": 5e-324},
+    **{"array": np.array, "single": struct.Struct("=f"), "in_standard_mode": in_standard_mode},
+}
 # This tells another rounding or a flushing mode in a tenth of the time that it takes to set ours.
 _IS_OTHER_MODE = "one + 1e-30 != one - 1e-30 or not least + least"
 
@@ -142,11 +145,10 @@ class Scalar:
 
     def as_array(self, dtype: DType) -> Scalar:
         """Return the stand-in for an array of rank 0, which it must fit."""
+        fits = dtype == "float64" or dtype.kind in "iu"
         if dtype == "float32":
-            self.recipe.check("{} < abs({}) < inf", float(np.finfo(dtype).max), self)
-        elif dtype != "float64" and dtype.kind not in "iu":
-            self.pin()
-        return self.recipe.derive(f"array({{}}, {dtype.char!r})", self)
+            fits = self.recipe.check("{} <= {} <= {}", -_FLOAT32_MAX, self, _FLOAT32_MAX)
+        return self.recipe.derive(f"array({{}}, {dtype.name})", self) if fits else self.pin()
 
     __add__, __radd__ = _arithmetic("+")
     __sub__, __rsub__ = _arithmetic("-")
