@@ -57,8 +57,8 @@ sanitize-formulas: $(SANITIZED) .venv/dev
 CALLS ?= 10000
 SEED ?= 0
 fuzz: $(SANITIZED)
-	$(SANITIZING)/python tests/fuzz/run.py --seed $(SEED) \
-	  --calls $(CALLS) --specs $$(($(CALLS) / 10)) --graphs $$(($(CALLS) / 100))
+	CFLAGS="$(SANITIZERS)" $(SANITIZING)/python tests/fuzz/run.py --seed $(SEED) \
+	  --calls $(CALLS) --kinds $$(($(CALLS) / 5)) --specs $$(($(CALLS) / 10)) --graphs $$(($(CALLS) / 100))
 
 soak: .venv/dev
 	$(BIN)/python -m pytest tests/test_process.py -k memory_stays_flat --calls 1000000

@@ -36,8 +36,8 @@ class Reference:
 
     def difference(self, results: Sequence[Array]) -> str | None:
         """Describe the first element that is wrong."""
-        results = results[: len(self._expected)]
-        if _shapes(results) != _shapes(self._expected):
+        results = results[: len(self._expected)]  # either may be without the saved outputs
+        if _shapes(results) != _shapes(self._expected[: len(results)]):
             return self._other_sizes(results)
         with np.errstate(all="ignore"):
             problems = (self._difference(index, found) for index, found in enumerate(results))

@@ -16,7 +16,12 @@ from importlib import import_module
 from pathlib import Path
 
 # Each fuzzer, and the outcome that one in 25 of its cases must have for a run to mean anything.
-FUZZERS = {"calls": "matched the twin", "specs": "inferred", "graphs": "ran"}
+FUZZERS = {
+    "calls": "matched the twin",
+    "kinds": "matched the twin",
+    "specs": "inferred",
+    "graphs": "ran",
+}
 SECONDS_PER_CASE = 60
 WORKERS = len(os.sched_getaffinity(0))
 # The seed that each worker is on, in case it dies.
