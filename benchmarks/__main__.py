@@ -50,6 +50,7 @@ REPORTS = {
     "products": products.report,
     "copies": copies.report,
     "overhead": overhead.report,
+    "scalars": overhead.scalars_report,
     "bridges": bridges.report,
     "import": start.import_report,
     "loading": loading.report,

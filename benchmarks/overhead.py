@@ -1,5 +1,8 @@
 """What a call costs when there is next to no work in it."""
 
+from collections.abc import Callable
+from itertools import count
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -8,6 +11,7 @@ import torch
 import opreg
 from benchmarks.timing import Runner, interleaved
 from opreg import ops
+from opreg.calls.functions import make_function
 
 
 @torch.library.custom_op("benchmarks::add", mutates_args=())
@@ -42,6 +46,45 @@ def tiny_calls() -> dict[str, Runner]:
         "custom_op add": lambda: _custom_add(tensor, tensor),
         "build and execute add": lambda: opreg.execute(builder("add").add_inputs(x, x).build()),
     }
+
+
+def _descend(w: Any, g: Any, *, rate: float) -> Any:
+    return w - rate * g
+
+
+def scalar_calls() -> dict[str, dict[str, Runner]]:
+    """Return calls whose argument is always the same, and ones in which no value comes twice.
+
+    Each has a copy of the op to itself, and takes its value from an iterator.
+    """
+    x, adam = np.ones(16, np.float32), Path(__file__).parents[1] / "examples/ops/adam_step"
+
+    def calls(value: Callable[[], float], step: Callable[[], int]) -> dict[str, Runner]:
+        (kernel,) = opreg.load(adam, registry=opreg.Registry())
+        body = opreg.define(_descend, name="descend", registry=opreg.Registry())
+        lrelu, adam_step = map(make_function, (opreg.default_registry["lrelu"].replace(), kernel))
+        return {
+            "lrelu(x, alpha)": lambda: lrelu(x, value()),
+            "adam_step(w, m, v, g, step, rate)": lambda: adam_step(x, x, x, x, step(), value()),
+            "w - rate * g": lambda: body(x, x, value()),
+        }
+
+    fixed = calls(count(0.125, 0.0).__next__, count(1000, 0).__next__)
+    changing = calls(count(0.125, 1e-9).__next__, count(1000).__next__)
+    return {title: {"fixed": fixed[title], "changing": changing[title]} for title in fixed}
+
+
+def scalars_report(rounds: int) -> dict[str, float]:
+    """Print what a call costs with a fixed argument and with a changing one."""
+    print("| Microseconds | Fixed | Changing | Ratio |\n|---|--:|--:|--:|")
+    ratios = []
+    for title, runners in scalar_calls().items():
+        for _ in range(5):
+            runners["changing"]()
+        fixed, changing = interleaved(runners, 3 * rounds, threaded=False).values()
+        ratios.append(changing / fixed)
+        print(f"| `{title}` | {fixed * 1e6:.2f} | {changing * 1e6:.2f} | {ratios[-1]:.2f} |")
+    return {"changing": max(ratios)}
 
 
 def report(rounds: int) -> dict[str, float]:

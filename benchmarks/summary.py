@@ -20,6 +20,7 @@ TITLES = {
     "others": "Gradients, arithmetic, activations and window pooling: speed-up",
     "copies": "The slowest copy of a built-in op, over the original",
     "tiny": "The slowest repeated tiny call, over `torch.add`",
+    "changing": "The slowest tiny call with a changing scalar, over a fixed one",
     "builder": "Building and running a tiny op, over a `custom_op` call",
     "torch": "A call through the PyTorch bridge, over a hand-written one",
     "ResNet-18": "ResNet-18 at batch 1, over ONNX Runtime",
