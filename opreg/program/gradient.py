@@ -54,6 +54,7 @@ def input_gradients(
 ) -> tuple[Any, ...]:
     """Return a gradient for each of a call's inputs, in its dtype; None if unwanted, or if 0."""
     gradients: dict[int, Any] = {}
+    found: Sequence[Any]
     pairs = zip(seeds, resolved.named.values(), strict=True)
     seeded = [seed is not None and is_float(y.dtype) for seed, y in pairs]
     groups = gradient_groups(resolved.spec, wanted, seeded) if any(seeded) else {}

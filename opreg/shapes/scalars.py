@@ -86,7 +86,8 @@ class Recipe:
         lines = [mode, f"{inputs}{before}= values", *self._lines, f"return ({inputs}{after})"]
         names = dict(_NAMES)
         exec("\n    ".join(["def derive(values):", *lines]), names)
-        return names["derive"]  # type: ignore[return-value]
+        derive: Callable[[Any], Any] = names["derive"]
+        return derive
 
 
 def _sources(operands: Sequence[Any]) -> frozenset[str]:

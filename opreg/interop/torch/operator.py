@@ -7,6 +7,7 @@ from itertools import count
 from typing import Any
 
 import torch
+from torch._library.effects import EffectType
 from torch.autograd.forward_ad import unpack_dual
 from torch.fx.experimental.symbolic_shapes import optimization_hint
 
@@ -189,7 +190,7 @@ class _Operator(Tracer):
         # Whether a body has effects shows only in a call, and every compiler asks here first.
         if not self._has_effects and not _is_pure(resolved):
             self._has_effects = True
-            _library._register_effectful_op(self._overload, torch.library.EffectType.ORDERED)
+            _library._register_effectful_op(self._overload, EffectType.ORDERED)
 
         def size(dim: Any) -> Any:
             if isinstance(dim, Symbolic) and dim.expression not in found:
