@@ -84,3 +84,11 @@ def test_an_op_that_is_not_in_files_is_refused_and_nothing_is_written(tmp_path, 
     assert main(["new", str(tmp_path / "mine"), "--like", "other"]) == 1
     assert "is not in a file" in capsys.readouterr().err
     assert not any(tmp_path.iterdir())
+
+
+def test_for_a_defined_op_the_refusal_points_to_its_function(tmp_path, capsys):
+    source = tmp_path / "formulas.py"
+    source.write_text("import opreg\n@opreg.define\ndef squared(x):\n    return x * x\n")
+    assert main(["new", str(tmp_path / "mine"), "--like", str(source)]) == 1
+    assert "squared is defined by a Python function; copy that" in capsys.readouterr().err
+    assert not (tmp_path / "mine").exists()

@@ -69,7 +69,11 @@ class _Copy:
         if isinstance(value, Kernel):
             return self._kernel(value)
         if isinstance(value, Body):
-            return self._plain(value.function or value.entries)
+            if value.function:
+                raise ArgumentError(
+                    f"{self._spec.name} is defined by a Python function; copy that function"
+                )
+            return self._plain(value.entries)
         if isinstance(value, Model):
             return self._fields(value)
         if isinstance(value, dict):
