@@ -27,8 +27,7 @@ def plan_body(resolved: Resolved, inputs: Arrays) -> Plan:
     assert resolved.spec.body
     if resolved.trace.finds_sizes:
         return _Stepwise(resolved)
-    home = resolved.spec.body.home
-    with closing(Draft(Vocabulary(*home) if home else Vocabulary.of(None), {})) as draft:
+    with closing(Draft(Vocabulary.in_body(resolved.spec.body), {})) as draft:
         feeds = [
             None
             if x is ABSENT
@@ -49,7 +48,6 @@ class BodyPlan(Plan):
     def __init__(self, resolved: Resolved, executable: Executable) -> None:
         super().__init__(resolved)
         self.executable, self.scalars = executable, executable.scalars
-        self.is_contained = all(step.plan.is_contained for step in executable.steps)
 
     def run(self, inputs: Arrays) -> Arrays:
         """Return the outputs in fresh arrays."""
@@ -103,8 +101,6 @@ class _OneStep(BodyPlan):
 
 class _Stepwise(Plan):
     """Runs the ops one by one, as some can be planned only once an earlier one has found a size."""
-
-    is_contained = False
 
     def __init__(self, resolved: Resolved) -> None:
         super().__init__(resolved)

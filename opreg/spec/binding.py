@@ -6,8 +6,6 @@ from typing import Any, TypeAlias
 
 from opreg.dtypes import BY_NAME, CODES
 from opreg.errors import ArgumentError, ArgumentTypeError, brief, did_you_mean
-from opreg.shapes.scalars import Scalar
-from opreg.shapes.symbolic import is_size
 from opreg.spec.arguments import LISTS, NO_AXES, Argument
 from opreg.spec.model import OpSpec
 from opreg.spec.raw_call import RawCall
@@ -18,35 +16,12 @@ Arguments: TypeAlias = dict[str, Any]
 # A call's inputs, with a variadic one spread out, and the arguments that it gives; yet unchecked.
 Spelled: TypeAlias = tuple[Sequence[Any], dict[str, Any]]
 
-# Unlike any size that a call has.
-_FIRST_STAND_IN = 3**33
-
 
 def bind(
     spec: OpSpec, inputs: Sequence[Any], named: Mapping[str, Any], unchecked: Container[str] = ()
 ) -> tuple[tuple[Any, ...], Arguments]:
     """Return the inputs, with None for each optional one left out, and the checked arguments."""
     return check_input_count(spec, inputs), accept_arguments(spec, named, unchecked)
-
-
-def bind_with_sizes(
-    spec: OpSpec, inputs: Sequence[Any], named: Mapping[str, Any]
-) -> tuple[tuple[Any, ...], Arguments]:
-    """Bind a call whose arguments may hold symbolic sizes. A number is checked in their place."""
-    sizes: dict[int, Any] = {}
-
-    def swapped(value: Any, inward: bool, depth: int = 0) -> Any:
-        if type(value) in (tuple, list) and depth < 2:
-            return tuple([swapped(item, inward, depth + 1) for item in value])
-        if inward and is_size(value) and type(value) is not Scalar:
-            sizes[_FIRST_STAND_IN + len(sizes)] = value
-            return _FIRST_STAND_IN + len(sizes) - 1
-        return sizes.get(value, value) if not inward and type(value) in (int, float) else value
-
-    inputs, arguments = bind(spec, inputs, {name: swapped(v, True) for name, v in named.items()})
-    return inputs, {
-        name: swapped(v, False) for name, v in arguments.items()
-    } if sizes else arguments
 
 
 @lru_cache(maxsize=1024)

@@ -21,10 +21,10 @@ from opreg.errors import (
 from opreg.shapes.functions import FUNCTIONS
 from opreg.shapes.symbolic import is_size, number_like
 from opreg.shapes.tensor_type import Tensor
+from opreg.spec.argument_symbols import bind_with_sizes
 from opreg.spec.arguments import NO_AXES, NoAxes
 from opreg.spec.binding import (
     Arguments,
-    bind_with_sizes,
     by_parameters,
     input_at,
     name_inputs,
@@ -80,7 +80,7 @@ class BodyTracer(Tracer):
 
     def __init__(self, spec: OpSpec, resolve: Callable[..., Resolved]) -> None:
         assert spec.body
-        super().__init__(Vocabulary(*spec.body.home) if spec.body.home else Vocabulary.of(None))
+        super().__init__(Vocabulary.in_body(spec.body))
         self.spec, self._body, self._resolve = spec, spec.body, resolve
         self._steps: list[Step] = []
         self._types: list[Tensor | None] = []

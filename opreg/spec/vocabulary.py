@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 from opreg.errors import UnknownOpError
 from opreg.shapes.expression import Expression
 from opreg.spec import built_ins
+from opreg.spec.body import Body
 from opreg.spec.model import OpSpec
 from opreg.spec.registry import Edition, Registry, chosen, default_registry
 
@@ -24,6 +25,11 @@ class Vocabulary(NamedTuple):
     def of(cls, registry: Registry | None) -> Self:
         """Return the vocabulary of now."""
         return cls(chosen(registry)._current(), default_registry._current())
+
+    @classmethod
+    def in_body(cls, body: Body) -> Self:
+        """Return the one in which a body was first registered, or else that of now."""
+        return cls(*body.home) if body.home else cls.of(None)
 
     def built_in(self, name: str) -> OpSpec:
         """Return opreg's own op, with any kernels that were registered for it."""

@@ -123,6 +123,22 @@ def test_shapes_are_symbolic_and_keep_the_constraints_of_the_ops_inside():
         inferred.subs(H=3)
 
 
+def test_a_size_given_as_an_argument_is_held_to_its_range():
+    tensor = {"type": "float32", "shape": "[N]"}
+    opreg.register(
+        opreg.OpSpec(
+            name="limited",
+            iargs=[{"name": "k", "min": 3, "max": 100}],
+            inputs=[{"name": "x", **tensor}],
+            outputs=[{"name": "y", **tensor}],
+        )
+    )
+    opreg.define(lambda x: ops.limited(x, x.shape[0]), name="outer")
+    assert_infers("outer", ["float32[N]"], ["float32[N]"], constraints=["N >= 3", "N <= 100"])
+    with pytest.raises(ShapeError, match=r"k must be at most 100, but it is N \+ 101"):
+        opreg.infer("outer", ["float32[N + 101]"])
+
+
 def test_inference_needs_no_compiled_code(python):
     code = """
         import sys

@@ -4,7 +4,7 @@ import pytest
 import sympy
 
 import opreg
-from opreg.errors import CheckError, OpError
+from opreg.errors import ArgumentTypeError, CheckError, OpError
 from opreg.testing import assert_infers, assert_refuses
 
 SHIFT = """
@@ -189,3 +189,9 @@ def test_an_ops_own_argument_named_constraints_comes_first():
     shape = {"name": "y", "type": "float32", "shape": "[constraints]"}
     spec = requiring().replace(iargs=[{"name": "constraints"}], outputs=[shape])
     assert_infers(spec, ["H, W"], ["4"], constraints=4)
+
+
+@pytest.mark.parametrize(("op", "argument"), [("unsqueeze", "axes"), ("maxpool2d", "kernel_size")])
+def test_none_is_no_value_for_a_required_argument(op, argument):
+    with pytest.raises(ArgumentTypeError, match=f"{argument} must be made of integers"):
+        opreg.infer(op, ["float32[1, 2, 4, 4]"], **{argument: None})
