@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from opreg.backends.chain import Chain
 from opreg.base.workspace import allocate
 from opreg.dtypes import Array
 from opreg.errors import (
@@ -32,8 +33,6 @@ class Plan(ABC):
     Absent outputs have no place.
     """
 
-    # Whether the kernel has no effects, and is shown no data of a `shape_only` input.
-    is_contained = True
     scalars: tuple[Scalar, ...] = ()
 
     def __init__(self, resolved: Resolved) -> None:
@@ -102,10 +101,15 @@ class Plan(ABC):
 
 
 class Backend(NamedTuple):
-    """Whether it runs a kernel; and the plan for a call of one, on arrays laid out like these."""
+    """Whether it runs a kernel; and the plan for a call of one, on arrays laid out like these.
+
+    One that has `plan_chain` also says which calls of its kernels it `fuses` with others.
+    """
 
     runs: Callable[[Kernel], bool]
     plan: Callable[[Resolved, Kernel, Arrays], Plan]
+    plan_chain: Callable[[Resolved, Chain, Arrays], Plan] | None = None
+    fuses: Callable[[Resolved, Kernel], bool] = lambda resolved, kernel: False
 
 
 def _check_output(name: str, output: Any, wanted: Tensor) -> None:

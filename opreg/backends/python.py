@@ -51,8 +51,6 @@ def call_by_name(
 class PythonPlan(Plan):
     """Calls the function on read-only inputs, and holds its results to the spec."""
 
-    is_contained = False
-
     def __init__(self, resolved: Resolved, kernel: Kernel, inputs: Arrays) -> None:
         super().__init__(resolved)
         assert kernel.python

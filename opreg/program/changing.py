@@ -120,7 +120,7 @@ class WithValues(Plan):
     def __init__(self, plan: Plan, inputs: Arrays, values: tuple[Any, ...]) -> None:
         self._plan, given = _chosen(plan, inputs + values)
         super().__init__(self._plan.resolved)
-        self._values, self.is_contained = given[len(inputs) :], self._plan.is_contained
+        self._values = given[len(inputs) :]
 
     def run(self, inputs: Arrays) -> Arrays:
         """Return the outputs in fresh arrays."""

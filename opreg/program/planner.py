@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from opreg.backends.chain import Chain
 from opreg.backends.cpu.plans import CPU
 from opreg.backends.cpu.walks import ELEMENTS
-from opreg.backends.interface import Arrays, Plan
+from opreg.backends.interface import Arrays, Backend, Plan
 from opreg.backends.key import arguments_key, layout, open_key, plan_key, with_absent, with_none
 from opreg.backends.python import PYTHON
 from opreg.base.float_mode import in_standard_mode
@@ -19,6 +20,7 @@ from opreg.shapes.scalars import Scalar
 from opreg.shapes.tensor_type import TensorType
 from opreg.spec.binding import Arguments
 from opreg.spec.inference import resolve_call
+from opreg.spec.kernel import Kernel
 from opreg.spec.model import OpSpec
 from opreg.spec.resolution import Resolved
 
@@ -109,5 +111,15 @@ def make_plan(
     with about(spec.name):
         if (kernel := resolved.kernel) is None:
             raise KernelError("this op has no kernel for this call; opreg.infer works without one")
-        backend = next(backend for backend in BACKENDS if backend.runs(kernel))
-        return backend.plan(resolved, kernel, inputs)
+        return backend_of(kernel).plan(resolved, kernel, inputs)
+
+
+def backend_of(kernel: Kernel) -> Backend:
+    """Return the back end that runs a kernel."""
+    return next(backend for backend in BACKENDS if backend.runs(kernel))
+
+
+def plan_chain(resolved: Resolved, chain: Chain, inputs: Arrays) -> Plan:
+    """Give a chain to the back end that runs those. It speaks as the resolved call."""
+    plan = next(backend.plan_chain for backend in BACKENDS if backend.plan_chain)
+    return plan(resolved, chain, inputs)

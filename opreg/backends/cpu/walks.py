@@ -36,6 +36,8 @@ def plan_chain(resolved: Resolved, chain: Chain, inputs: Arrays, overwrites: boo
 ELEMENTS = Backend(
     lambda kernel: kernel.is_element,
     lambda resolved, kernel, inputs: plan_chain(resolved, chain_of(resolved, kernel), inputs),
+    plan_chain,
+    lambda resolved, kernel: not can_fault(kernel, elem_of(resolved, kernel)),
 )
 
 

@@ -4,10 +4,9 @@ import math
 from typing import Literal, NamedTuple
 
 from opreg.backends.chain import Move
-from opreg.backends.cpu.fields import elem_of
-from opreg.backends.cpu.loops import can_fault
 from opreg.dtypes import arithmetic, is_float
 from opreg.program.call import Call
+from opreg.program.planner import backend_of
 from opreg.shapes.functions import broadcasts_to
 from opreg.spec.traits import REDUCTIONS
 
@@ -25,7 +24,7 @@ def kind_of(call: Call) -> Kind | None:
     kernel, computes, x = resolved.kernel, call.traits.computes, call.reads()[0]
     if kernel and kernel.is_element:
         fits = all(broadcasts_to(operand.shape, y.shape) for operand in call.reads())
-        return "element" if fits and not can_fault(kernel, elem_of(resolved, kernel)) else None
+        return "element" if fits and backend_of(kernel).fuses(resolved, kernel) else None
     if computes in ("astype", "broadcast_to"):
         return "element"
     if x.dtype != y.dtype or not x.size:

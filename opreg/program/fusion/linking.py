@@ -1,15 +1,15 @@
 """Turns each group into the chain that makes those of its values which are needed outside it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, cast
 
 from opreg.backends.chain import Apply, Chain, Convert, Fold, Link, Read, Reduction, Sizes, Total
-from opreg.backends.cpu.walks import plan_chain
 from opreg.backends.interface import Plan
 from opreg.program.call import Call, stand_in
 from opreg.program.fusion.grouping import Group
 from opreg.program.fusion.kinds import kind_of, move_of
+from opreg.program.planner import plan_chain
 from opreg.program.rewriting import Draft
 from opreg.shapes.tensor_type import Tensor
 from opreg.spec.tracer import Value
@@ -26,7 +26,6 @@ class FusedCall(Call):
     """Its spec, name and `resolved` are those of the last of the calls that it stands for."""
 
     chain: Any = None
-    members: list[Call] = field(default_factory=list)
 
     def data_reads(self) -> list[Value]:
         """Return the inputs."""
@@ -94,7 +93,6 @@ class _Linker:
             outputs=tuple(outputs),
             resolved=last.resolved,
             chain=Chain(self._group.size, *self._group.rows, links, types),
-            members=[*self._members],
         )
 
     def _link(self, x: Value, shape: Sizes, per_row: bool) -> Link:

@@ -1,6 +1,6 @@
 """Rewrites that make a program quicker to run. Each leaves the results the same, but for rounding.
 
-They know an op only by its spec's traits.
+They know an op only by what its spec says.
 """
 
 from opreg.program.fusion import fuse, use_formulas
