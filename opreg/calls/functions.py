@@ -210,3 +210,11 @@ def _check_call(
     )
     alias = exact(spelled) if is_plain(spelled) else None
     return plan_for(spec, operands, arguments, alias), operands
+
+
+class OnArrays(Tracer):
+    """Runs each op as it is applied."""
+
+    def outputs_of(self, spec: OpSpec, /, *values: Any, **named: Any) -> Any:
+        """Run an op."""
+        return make_function(spec, True)(*values, **named)

@@ -5,19 +5,19 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from opreg.calls.functions import OnArrays
 from opreg.dtypes import Array
 from opreg.errors import about
-from opreg.graph.lowering import Gradients
+from opreg.graph.lowering import Gradients, decided_arguments
 from opreg.graph.node import name_of
 from opreg.program.backward import gradient_dtypes, gradients_by
 from opreg.program.call import Call, ancestors, data_of, is_fixed, is_shape
 from opreg.program.changing import changes_of
 from opreg.program.planner import run_call
-from opreg.program.program import decided
-from opreg.spec.binding import Arguments, accept_arguments, bind, by_parameters
+from opreg.spec.binding import Arguments, accept_arguments
 from opreg.spec.inference import resolve_call
 from opreg.spec.model import OpSpec
-from opreg.spec.tracer import Tracer, Value
+from opreg.spec.tracer import Value
 from opreg.spec.vocabulary import Vocabulary
 
 # The graph's vocabulary, and that of each op's rules.
@@ -36,11 +36,6 @@ def must_run_alone(call: Call) -> bool:
     return any(c.kind in ("placeholder", "variable") or not c.is_pure for c in sources)
 
 
-class _OnArrays(Tracer):
-    def outputs_of(self, spec: OpSpec, /, *values: Any, **named: Any) -> Sequence[Any]:
-        return run_call(spec, *bind(spec, *by_parameters(spec, values, named)))
-
-
 def run_alone(calls: Sequence[Call], values: dict[str, Array], names: Vocabularies) -> None:
     """Add the calls' outputs to the arrays, which are kept by the names of their nodes."""
 
@@ -50,15 +45,12 @@ def run_alone(calls: Sequence[Call], values: dict[str, Array], names: Vocabulari
         ]
 
     def arguments_of(call: Call) -> Arguments:
-        given = dict(call.arguments)
-        for name, x in call.arguments.items():
-            if isinstance(x, Value):
-                given[name] = decided(call.op.arguments[name], *arrays([x]))
+        given = decided_arguments(call, lambda x: arrays([x])[0])
         with about(call.op.name):
             return accept_arguments(call.op, given)
 
     def differentiate(forward: Call, seeds: Sequence[Any], wanted: Sequence[bool]) -> Sequence[Any]:
-        inputs, tracer = arrays(forward.inputs), _OnArrays(names[1].get(forward.op, names[0]))
+        inputs, tracer = arrays(forward.inputs), OnArrays(names[1].get(forward.op, names[0]))
         resolved = resolve_call(forward.op, inputs, arguments_of(forward))
         dtypes = gradient_dtypes([x and x.dtype for x in resolved.inputs], wanted)
         found = gradients_by(

@@ -127,12 +127,7 @@ class Lowering:
         return resolve_call(call.op, self.values_of(call.inputs), arguments)
 
     def _arguments(self, call: Call) -> dict[str, Any]:
-        given = dict(call.arguments)
-        for name, x in call.arguments.items():
-            if isinstance(x, Value):
-                array: Any = self._draft.known_value(self._values[x])
-                given[name] = decided(call.op.arguments[name], array)
-        return given
+        return decided_arguments(call, lambda x: self._draft.known_value(self._values[x]))
 
     def _decided(self, outputs: Sequence[Value], added: Sequence[Call]) -> list[Value]:
         """Run the calls that were added, and return their outputs as constants."""
@@ -150,3 +145,11 @@ class Lowering:
         found = input_gradients(draft, self._resolved(call), *tensors, wanted)
         triples = zip(inputs, found, wanted, strict=True)
         return [filled(draft, x, False) if flag and dx is None else dx for x, dx, flag in triples]
+
+
+def decided_arguments(call: Call, array_of: Callable[[Value], Any]) -> dict[str, Any]:
+    """Return a call's arguments, with what each node among them has turned out to be."""
+    return {
+        name: decided(call.op.arguments[name], array_of(x)) if isinstance(x, Value) else x
+        for name, x in call.arguments.items()
+    }

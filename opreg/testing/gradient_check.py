@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from opreg.backends.key import with_absent
-from opreg.calls.functions import make_function
+from opreg.calls.functions import OnArrays
 from opreg.dtypes import Array, arithmetic, is_float
 from opreg.errors import DataError, OpError, UnknownOpError
 from opreg.program.backward import backward_of
@@ -15,7 +15,6 @@ from opreg.program.planner import make_plan
 from opreg.spec.binding import input_at, input_name
 from opreg.spec.model import OpSpec
 from opreg.spec.registry import Registry
-from opreg.spec.tracer import Tracer
 from opreg.spec.vocabulary import Vocabulary
 from opreg.testing.bodies import is_smooth
 from opreg.testing.call import array_source
@@ -43,15 +42,7 @@ def check_gradient(call: GradientCall, registry: Registry | None, full_range: bo
         return check.run()
 
 
-class _Eager(Tracer):
-    """Runs a rule's ops one by one."""
-
-    def outputs_of(self, spec: OpSpec, /, *values: Any, **named: Any) -> Any:
-        """Run an op."""
-        return make_function(spec, True)(*values, **named)
-
-
-class _Shaken(_Eager):
+class _Shaken(OnArrays):
     """Moves what each op gives by a few last places, to show how far rounding can move a rule."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
@@ -79,7 +70,7 @@ class _Check:
         self._saved, self._seeds = made[len(self._outputs) :], call.seeds(self._outputs)
         self._all_seeds = [*self._seeds, *[None] * len(self._saved)]
         vocabulary = Vocabulary.of(registry)
-        self._eager, self._shaken = _Eager(vocabulary), _Shaken(vocabulary)
+        self._eager, self._shaken = OnArrays(vocabulary), _Shaken(vocabulary)
         self._surface = Surface(most_precise(call), self._seeds)
         self._dtype = arithmetic(coarsest(y.dtype for y in self._outputs))
         self._underflow = underflow(call.inputs, self._dtype, full_range) * peak(flat(self._seeds))
@@ -105,7 +96,7 @@ class _Check:
                 tested.add(name)
         return tested
 
-    def _gradient(self, index: int, tracer: _Eager, outputs: Sequence[Array]) -> Any:
+    def _gradient(self, index: int, tracer: OnArrays, outputs: Sequence[Array]) -> Any:
         call, resolved = self._call, self._plan.resolved
         wanted = [at == index for at in range(len(call.inputs))]
         found = input_gradients(tracer, resolved, call.inputs, outputs, self._all_seeds, wanted)

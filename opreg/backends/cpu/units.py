@@ -115,14 +115,13 @@ def own_files(kernel: Kernel) -> dict[Path, bytes]:
 
 def isa_for(files: Mapping[Path, bytes], kernel: Kernel, isa: str) -> str:
     """Return the instruction set to build a kernel for, to run on this one."""
-    if not kernel.is_element:
-        return widest_isa(files, isa)
-    return _isa_of_elements(b"".join(files.values()).decode(errors="replace"), isa)
+    code, isa = b"".join(files.values()).decode(errors="replace"), widest_isa(files, isa)
+    return _isa_of_elements(code, isa) if kernel.is_element else isa
 
 
 def _isa_of_elements(code: str, isa: str) -> str:
     """Memory limits an element that calls none of the costly functions in opreg/math.h."""
-    is_costly = re.search(r"\bopreg_(?!abs|max|min)", code) and "OPREG_NO_AVX512" not in code
+    is_costly = re.search(r"\bopreg_(?!abs|max|min)", code)
     return "avx2" if isa == "avx512" and not is_costly else isa
 
 
@@ -131,7 +130,7 @@ def loops_unit(
 ) -> Unit:
     """Return a unit with these ops' elements, and with a row in its table for each of the loops."""
     codes = dict.fromkeys(code for *_, code in ops)
-    isa = _isa_of_elements("".join(codes).replace("OPREG_NO_AVX512", ""), isa)
+    isa = _isa_of_elements("".join(codes), isa)
     names = [f"opreg_loop_{number}" for number in range(len(bodies))]
     parts = [_prelude(dtype, isa), _ELEMENTS, *(declarations(s, k) for s, k, _ in ops), *codes]
     text = "\n".join([*parts, *map(loop_function, names, bodies)])
