@@ -62,7 +62,7 @@ def test_a_wheel_built_from_the_sdist_runs_the_whole_readme(from_wheel, tmp_path
 
 def test_an_install_from_a_git_url_runs_the_first_example(tmp_path):
     python = environment_with(tmp_path, f"git+{ROOT.as_uri()}", BESIDE_SOURCES)
-    assert run(python, "-c", FIRST_EXAMPLE, cwd=tmp_path).startswith("(1, 12, 2, 3)\n")
+    assert run(python, "-c", FIRST_EXAMPLE, cwd=tmp_path) == "[[0.2 2.8]]\nfloat16[N, 512]\n"
 
 
 def test_a_copy_of_a_built_in_op_compiles_from_the_wheel(from_wheel, tmp_path):
