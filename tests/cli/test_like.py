@@ -86,6 +86,7 @@ def test_an_op_that_is_not_in_files_is_refused_and_nothing_is_written(tmp_path, 
     assert not any(tmp_path.iterdir())
 
 
+@pytest.mark.usefixtures("scratch_registry")
 def test_for_a_defined_op_the_refusal_points_to_its_function(tmp_path, capsys):
     source = tmp_path / "formulas.py"
     source.write_text("import opreg\n@opreg.define\ndef squared(x):\n    return x * x\n")
