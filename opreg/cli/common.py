@@ -3,11 +3,12 @@
 import argparse
 import os
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from opreg.base.files import checked_path
 from opreg.errors import ArgumentError
-from opreg.spec.built_ins import is_built_in
+from opreg.spec.built_ins import gives_way, is_built_in, released
 from opreg.spec.model import OpSpec
 from opreg.spec.python_file import PythonFile
 from opreg.spec.registry import default_registry, load
@@ -53,11 +54,7 @@ def load_ops(path: str) -> Sequence[OpSpec]:
 
 def find_ops(options: argparse.Namespace, words: Sequence[str]) -> list[OpSpec]:
     """Return the ops that the words name. A word that is no op's name is a path to load."""
-    for word in words:
-        if word in default_registry and os.path.isfile(f"{word}/{word}.toml"):  # noqa: PTH113
-            raise ArgumentError(
-                f"{word} is both an op and a folder here; write ./{word} for the folder"
-            )
+    folders = [*filter(_hides_an_op, words)]
     for path in options.load:
         load_ops(path)
     specs: list[OpSpec] = []
@@ -65,8 +62,23 @@ def find_ops(options: argparse.Namespace, words: Sequence[str]) -> list[OpSpec]:
         is_path = word not in default_registry and (
             os.sep in word or word.lower().endswith((".toml", ".py")) or os.path.exists(word)  # noqa: PTH110
         )
-        specs += load_ops(word) if is_path else [default_registry[word]]
+        specs += load_ops(word) if is_path or word in folders else [default_registry[word]]
     return specs
+
+
+def _hides_an_op(word: str) -> bool:
+    """Return whether an op's name means the folder of that name here."""
+    if not (op := default_registry.get(word)):
+        return False
+    if Path(word, f"{word}.toml").is_file():
+        if gives_way(op):
+            return True
+        raise ArgumentError(
+            f"{word} is both an op and a folder here; write ./{word} for the folder"
+        )
+    # Any folder of specs keeps the meaning that its name had before there was such an op.
+    is_later = gives_way(op) and op.name not in released("unmarked")
+    return is_later and any(Path(word).rglob("*.toml"))
 
 
 def find_op(options: argparse.Namespace) -> OpSpec:

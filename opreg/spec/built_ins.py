@@ -40,6 +40,11 @@ def is_built_in(spec: OpSpec) -> bool:
     return is_as_shipped(spec) or spec in _extended
 
 
+def gives_way(spec: OpSpec) -> bool:
+    """Return whether a user's op may take this one's names without saying `replace`."""
+    return is_as_shipped(spec) and spec.name not in released("reserved")
+
+
 def with_kernels(spec: OpSpec, kernels: Sequence[Any], aliases: Sequence[str]) -> OpSpec:
     """Return the op with these platform kernels and aliases, and built in if it was."""
     changed = spec.replace(platform_kernels=kernels, aliases=aliases)

@@ -149,11 +149,7 @@ class Registry(Mapping[str, OpSpec]):
                     raise SpecError(f"{spec.name}: two of the specs are named {name!r}")
                 new[name] = spec
                 owner = self._find(name)
-                if (
-                    owner
-                    and built_ins.is_as_shipped(owner)
-                    and owner.name not in built_ins.released("reserved")
-                ):
+                if owner and built_ins.gives_way(owner):
                     continue
                 if owner and owner.name != spec.name:
                     raise SpecError(f"{spec.name}: {name!r} already names the op {owner.name}")

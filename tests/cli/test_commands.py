@@ -153,3 +153,14 @@ def test_check_reports_the_smallest_call_that_crashes_and_goes_on(cli, tmp_path)
 def test_check_gives_up_on_a_kernel_that_never_returns(cli, tmp_path):
     write_scale(tmp_path / "op", kernel=SCALE_KERNEL.replace("return", "for (;;); return"))
     assert "still running after 3 seconds" in cli("check op --timeout 3", 1).stdout
+
+
+def test_a_new_op_can_take_the_name_of_a_built_in_one_that_gives_way(cli, tmp_path):
+    assert "factor" not in cli("show square").stdout
+    cli("new square")
+    assert "factor" in cli("show square").stdout
+    (tmp_path / "square").rename(tmp_path / "sin")
+    assert "factor" in cli("show sin").stdout
+    (tmp_path / "sin").rename(tmp_path / "relu")
+    assert "factor" not in cli("show relu").stdout
+    assert "already is an op" in cli("new sin --like cos", 1).stderr

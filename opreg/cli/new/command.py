@@ -28,7 +28,10 @@ def _new(options: argparse.Namespace) -> Outcome:
     folder = Path(options.name)
     name = check_name(folder.name)
     original = None if options.op is None else find_op(options)
-    if name in default_registry or name in built_ins.FILES:
+    owner = default_registry.get(name)
+    # A copy's rules may call any built-in op, so it can take the name of none.
+    is_taken = original and (owner or name in built_ins.FILES)
+    if is_taken or (owner and not built_ins.gives_way(owner)):
         raise ArgumentError(f"there already is an op named {name}; choose another name")
     if name.lower() in ("pyproject", "pytest"):
         raise ArgumentError(
