@@ -32,6 +32,8 @@ FLAGS = (
     "-fno-math-errno",
     "-fno-trapping-math",
     "-fopenmp-simd",
+    # A loop then lies across cache lines in the same way, in whichever library it is linked.
+    "-falign-functions=64",
     # A loop over many tensors that might overlap is still vectorised, behind a test that none do.
     "--param=vect-max-version-for-alias-checks=200",
     "-Wno-unused-command-line-argument",
