@@ -117,8 +117,10 @@ def own_files(kernel: Kernel) -> dict[Path, bytes]:
 
 def isa_for(files: Mapping[Path, bytes], kernel: Kernel, isa: str) -> str:
     """Return the instruction set to build a kernel for, to run on this one."""
-    code, isa = b"".join(files.values()).decode(errors="replace"), widest_isa(files, isa)
-    return _isa_of_elements(code, isa) if kernel.is_element else isa
+    isa = widest_isa(files, isa)
+    if not kernel.is_element:
+        return isa
+    return _isa_of_elements(b"".join(files.values()).decode(errors="replace"), isa)
 
 
 def _isa_of_elements(code: str, isa: str) -> str:
