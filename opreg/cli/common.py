@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 from opreg.base.files import checked_path
 from opreg.errors import ArgumentError
 from opreg.spec.built_ins import gives_way, is_built_in, released
+from opreg.spec.loader import specs_under
 from opreg.spec.model import OpSpec
 from opreg.spec.python_file import PythonFile
 from opreg.spec.registry import default_registry, load
@@ -78,7 +79,7 @@ def _hides_an_op(word: str) -> bool:
         )
     # Any folder of specs keeps the meaning that its name had before there was such an op.
     is_later = gives_way(op) and op.name not in released("unmarked")
-    return is_later and any(Path(word).rglob("*.toml"))
+    return is_later and bool(specs_under(Path(word)))
 
 
 def find_op(options: argparse.Namespace) -> OpSpec:

@@ -37,15 +37,19 @@ def spec_files(path: Path) -> list[Path]:
     """Return the file itself, or the spec files in a folder and the folders below it."""
     if not os.path.isdir(path):  # noqa: PTH112
         return [path]
-    files = sorted(
-        file
-        for file in path.rglob("*.[tT][oO][mM][lL]")
-        if file.name.lower() != "pyproject.toml"
-        and not any(part.startswith(".") for part in file.relative_to(path).parts)
-    )
-    if not files:
+    if not (files := specs_under(path)):
         raise SpecError(f"{path}: this folder has no .toml spec")
     return files
+
+
+def specs_under(folder: Path) -> list[Path]:
+    """Return the spec files in a folder and the folders below it, which may be none."""
+    return sorted(
+        file
+        for file in folder.rglob("*.[tT][oO][mM][lL]")
+        if file.name.lower() != "pyproject.toml"
+        and not any(part.startswith(".") for part in file.relative_to(folder).parts)
+    )
 
 
 @cache

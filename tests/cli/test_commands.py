@@ -164,3 +164,15 @@ def test_a_new_op_can_take_the_name_of_a_built_in_one_that_gives_way(cli, tmp_pa
     (tmp_path / "sin").rename(tmp_path / "relu")
     assert "factor" not in cli("show relu").stdout
     assert "already is an op" in cli("new sin --like cos", 1).stderr
+
+
+def test_a_folder_with_no_spec_hides_no_op(cli, tmp_path):
+    (tmp_path / "sin").mkdir()
+    (tmp_path / "sin/pyproject.toml").touch()
+    assert cli("infer sin 3").stdout == "float32[3]\n"
+
+
+def test_a_folder_with_a_reserved_name_must_be_written_as_a_path(cli, tmp_path):
+    (tmp_path / "add").mkdir()
+    (tmp_path / "add/add.toml").touch()
+    assert "write ./add for the folder" in cli("show add", 1).stderr
