@@ -1,4 +1,4 @@
-"""Writes the two files that come from the specs: the op reference, and the stub of `opreg.ops`."""
+"""Writes the files that come from the specs: the op reference, and the stub of `opreg.ops`."""
 
 import textwrap
 from inspect import Parameter, cleandoc
@@ -40,7 +40,7 @@ def stub(spec: OpSpec) -> str:
 
 def reference(spec: OpSpec) -> str:
     """Return the op's section of the reference."""
-    parts = [f"### {spec.name}", f"`{brief_signature(spec)}`", cleandoc(spec.doc)]
+    parts = [f"## {spec.name}", f"`{brief_signature(spec)}`", cleandoc(spec.doc)]
     rows = [
         f"| {title} | `{name}` | {text.replace('*', '&ast;')} |"
         for title, entries in sections(spec).items()
@@ -51,24 +51,40 @@ def reference(spec: OpSpec) -> str:
     return "\n\n".join(parts) + "\n"
 
 
+def links(specs: list[OpSpec], page: str = "") -> str:
+    """Return a link to each op's section."""
+    return ", ".join(f"[{spec.name}]({page}#{spec.name.lower()})" for spec in specs)
+
+
+def _by_name(file: Path) -> str:
+    return file.stem.lower()
+
+
 def generated_files() -> dict[Path, str]:
     """Return what each file should hold."""
     families = {
-        folder.name: [read_spec(file) for file in sorted(folder.glob("*.toml"))]
+        folder.name: [read_spec(file) for file in sorted(folder.glob("*.toml"), key=_by_name)]
         for folder in sorted(specs_folder().iterdir())
         if any(folder.glob("*.toml"))
     }
-    pages = [f"# Op reference\n\n{NOTICE} `opreg show OP` prints the same.\n"]
+    index = [
+        f"# Op reference\n\n{NOTICE} `opreg list WORD` searches it, and `opreg show OP` prints an"
+        " op's part.\n\n| Family | Ops |\n|---|---|"
+    ]
+    pages = {}
     for family, specs in families.items():
-        links = ", ".join(f"[{spec.name}](#{spec.name.lower()})" for spec in specs)
-        pages += [f"## {family.capitalize()}\n\n{links}\n", *map(reference, specs)]
+        page = f"ops/{family}.md"
+        index.append(f"| [{family}]({page}) | {links(specs, page)} |")
+        head = f"# Ops: {family}\n\n{NOTICE} [All families](../ops.md).\n\n{links(specs)}\n"
+        pages[ROOT / "docs" / page] = "\n".join([head, *map(reference, specs)])
     stubs = (stub(spec) for specs in families.values() for spec in specs)
-    return {
-        ROOT / "docs/ops.md": "\n".join(pages),
+    return pages | {
+        ROOT / "docs/ops.md": "\n".join([*index, ""]),
         ROOT / "opreg/ops.pyi": STUB_HEAD + "".join(stubs),
     }
 
 
 if __name__ == "__main__":
     for path, text in generated_files().items():
+        path.parent.mkdir(exist_ok=True)
         path.write_text(text)

@@ -102,8 +102,12 @@ class DataError(OpError, ValueError):
     """A kernel found a fault in the data, such as an integer divisor of 0."""
 
 
+class OutOfMemoryError(OpError, MemoryError):
+    """An output, a temporary or a kernel's scratch memory is too large to allocate."""
+
+
 class NonFiniteError(OpError, FloatingPointError):
-    """An executor that watches for NaN or infinity found one."""
+    """An executor that watches for NaN or infinity found one, or a loss became one."""
 
 
 class CheckError(OpError, AssertionError):

@@ -6,10 +6,12 @@ array([5, 7])
 """
 
 # An op may have any name, so every other name in this module starts with an underscore.
+import builtins as _builtins
 from contextlib import suppress as _suppress
 
 from opreg import errors as _errors
 from opreg.calls import functions as _functions
+from opreg.spec import built_ins as _built_ins
 from opreg.spec.registry import default_registry as _registry
 from opreg.spec.tracing import running as _running
 
@@ -19,7 +21,7 @@ _made: dict[str, object] = {}
 
 def __getattr__(name: str) -> object:
     if name == "__all__":
-        return [*_registry]
+        return [op for op in _registry if not _hides_python(op)]
     if name.startswith("_"):
         raise AttributeError(name)
     with _registry._ready():  # so that the op is not replaced meanwhile
@@ -33,6 +35,12 @@ def __getattr__(name: str) -> object:
             raise _errors.NoSuchOpError.worded_later(error.__str__) from None
         _namespace[name], _made[name] = _functions.make_function(spec), spec
         return _namespace[name]
+
+
+def _hides_python(op: str) -> bool:
+    """Return whether it is a built-in op that `import *` would newly put in place of a builtin."""
+    is_new = op in vars(_builtins) and op not in _built_ins.released("unmarked")
+    return is_new and _built_ins.is_built_in(_registry[op])
 
 
 def __dir__() -> list[str]:

@@ -7,6 +7,453 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 def __getattr__(name: str) -> Callable[..., Any]: ...
 
+def flatten_all(
+    arrays: Sequence[ArrayLike],
+    order: int = 99,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Read each array in one order, and join them all in a vector. It is ND4J's `flatten`, which hands it such calls.
+
+    Inputs:
+        arrays: T (any), one or more.
+
+    Arguments:
+        order: I0, int, default 99. 99 is row-major, and 102 column-major.
+
+    Outputs:
+        y: T, [total_size(arrays)].
+
+    Requires:
+        order in [99, 102]: order must be 99 or 102
+
+    Body:
+        y: concat(as_vectors(arrays, order == 102), 0)
+    """
+
+def repeat(
+    x: ArrayLike,
+    counts: int | Sequence[int],
+    axis: int,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Repeat each slice along an axis in its place. ND4J passes the counts, and then the axis, as IArgs.
+
+    Inputs:
+        x: T (any).
+
+    Arguments:
+        counts: by name, ints, at least 0. One for all the slices, or one for each.
+        axis: by name, axis.
+
+    Outputs:
+        y: T, resized(x.shape, axis, length).
+
+    Where:
+        length: counts[0] * x.shape[axis] if len(counts) == 1 else sum(counts)
+
+    Requires:
+        len(counts) == 1 or len(counts) == x.shape[axis]: there must be one count, or one for each slice
+
+    Body:
+        y: repeated(ops, x, counts, axis)
+
+    Independent axes:
+        x: other_axes(x.rank, [axis])
+        y: other_axes(x.rank, [axis])
+    """
+
+def reverse(
+    x: ArrayLike,
+    axes: int | Sequence[int] | Literal['none'] = 'none',
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Copy x backward along the axes. With no axes it is a plain copy.
+
+    Inputs:
+        x: T (any).
+
+    Arguments:
+        axes: I0 on or as input 1, axes, default none.
+
+    Outputs:
+        y: T, x.shape.
+
+    Body:
+        y: backward(x, axes)
+
+    Gradients:
+        x: reverse(grad.y, axes)
+
+    Also:
+        reverse_v2: an alias
+    """
+
+reverse_v2 = reverse
+
+def reverse_sequence(
+    x: ArrayLike,
+    lengths: ArrayLike,
+    sequence_axis: int,
+    batch_axis: int,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Reverse as many of each example's first steps as its length says.
+
+    Inputs:
+        x: T (any).
+        lengths: ints, [x.shape[batch_axis]].
+
+    Arguments:
+        sequence_axis: I0, axis.
+        batch_axis: I1, axis.
+
+    Outputs:
+        y: T, x.shape.
+
+    Requires:
+        sequence_axis != batch_axis: the two axes must differ
+
+    Body:
+        y: partly_reversed(ops, x, lengths, sequence_axis, batch_axis)
+
+    Gradients:
+        x: reverse_sequence(grad.y, lengths, sequence_axis, batch_axis)
+
+    Independent axes:
+        x: [batch_axis, *other_axes(x.rank, [batch_axis, sequence_axis])]
+        lengths: [0]
+        y: [batch_axis, *other_axes(x.rank, [batch_axis, sequence_axis])]
+    """
+
+def roll(
+    x: ArrayLike,
+    shifts: int | Sequence[int],
+    axes: int | Sequence[int] = (),
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Move each element on by a shift, and bring those that pass the end round to the start.
+
+    With no axes, x is rolled as one row-major vector. ND4J may pass one shift and then the axes as IArgs.
+
+    Inputs:
+        x: T (any).
+
+    Arguments:
+        shifts: by name or as input 1, ints, max(len(axes), 1) items.
+        axes: by name or as input 2, ints, default ().
+
+    Outputs:
+        y: T, x.shape.
+
+    Where:
+        along: from_zero(axes, x.rank)
+
+    Body:
+        y: rolled(ops, x, shifts, along) if along else rolled(ops, x.reshape(x.size), shifts, [0]).reshape(x.shape)
+
+    Independent axes:
+        x: other_axes(x.rank, along) if along else []
+        y: other_axes(x.rank, along) if along else []
+    """
+
+def split(
+    x: ArrayLike,
+    parts: int,
+    axis: int = 0,
+    *,
+    out: tuple[NDArray[Any] | None, ...] | None = None,
+) -> tuple[NDArray[Any], ...]:
+    """Cut x into equal parts along an axis.
+
+    Inputs:
+        x: T (any).
+
+    Arguments:
+        parts: I0, int, at least 1.
+        axis: I1 or as input 1, axis, default 0. ND4J may also pass it ahead of x.
+
+    Outputs:
+        ys: T, resized(x.shape, axis, each), parts of them.
+
+    Where:
+        each: x.shape[axis] // parts
+
+    Requires:
+        x.shape[axis] % parts == 0: parts must divide the axis
+
+    Gradients:
+        x: concat(grad.ys, axis)
+
+    Independent axes:
+        x: other_axes(x.rank, [axis])
+        ys: other_axes(x.rank, [axis])
+    """
+
+def split_v(
+    x: ArrayLike,
+    sizes: int | Sequence[int],
+    axis: int = 0,
+    *,
+    out: tuple[NDArray[Any] | None, ...] | None = None,
+) -> tuple[NDArray[Any], ...]:
+    """Cut x into parts of these sizes along an axis.
+
+    Inputs:
+        x: T (any).
+
+    Arguments:
+        axis: I0 or as input 2, axis, default 0.
+        sizes: by name or as input 1, ints, at least 0.
+
+    Outputs:
+        ys: T, resized(x.shape, axis, sizes[index]), len(sizes) of them.
+
+    Requires:
+        sum(sizes) == x.shape[axis]: the sizes must add up to that of the axis
+
+    Gradients:
+        x: concat(grad.ys, axis)
+
+    Independent axes:
+        x: other_axes(x.rank, [axis])
+        ys: other_axes(x.rank, [axis])
+    """
+
+def stack(
+    arrays: Sequence[ArrayLike],
+    axis: int = 0,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Join arrays of one shape along a new axis.
+
+    Inputs:
+        arrays: T (any), one or more.
+
+    Arguments:
+        axis: I0, int, default 0. It counts in the result.
+
+    Outputs:
+        y: T, stacked(arrays, along).
+
+    Where:
+        along: axis % (arrays[0].rank + 1)
+
+    Requires:
+        -arrays[0].rank - 1 <= axis <= arrays[0].rank: axis must be one of the result's
+
+    Body:
+        y: concat(each_with_axis(ops, arrays, along), along)
+
+    Also:
+        pack: an alias
+        Pack: an alias
+    """
+
+pack = stack
+
+Pack = stack
+
+def strided_slice(
+    x: ArrayLike,
+    begins: int | Sequence[int],
+    ends: int | Sequence[int],
+    begin_mask: int = 0,
+    ellipsis_mask: int = 0,
+    end_mask: int = 0,
+    new_axis_mask: int = 0,
+    shrink_mask: int = 0,
+    steps: int | Sequence[int] = 1,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Index x as NumPy does, with one item for each begin.
+
+    By its bit in the masks, an item is `...`, or else `None`, or else the integer `begin`, or else
+    `begin:end:step` less any bound that is masked. ND4J may pass all the begins, ends and steps as I5 on.
+
+    Inputs:
+        x: T (any).
+
+    Arguments:
+        begin_mask: I0, int, at least 0, default 0.
+        ellipsis_mask: I1, int, at least 0, default 0.
+        end_mask: I2, int, at least 0, default 0.
+        new_axis_mask: I3, int, at least 0, default 0.
+        shrink_mask: I4, int, at least 0, default 0.
+        begins: by name or as input 1, ints.
+        ends: by name or as input 2, ints, len(begins) items.
+        steps: by name or as input 3, ints, len(begins) items, default 1.
+
+    Outputs:
+        y: T.
+
+    Requires:
+        0 not in steps: a step cannot be 0
+
+    Body:
+        y: indexed(x, begins, ends, steps, begin_mask, ellipsis_mask, end_mask, new_axis_mask, shrink_mask)
+
+    Also:
+        stridedslice: an alias
+    """
+
+stridedslice = strided_slice
+
+def tile(
+    x: ArrayLike,
+    counts: int | Sequence[int],
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Repeat the whole of x so many times along each axis.
+
+    Inputs:
+        x: T (any).
+
+    Arguments:
+        counts: I0 on or as input 1, ints, at least 1.
+
+    Outputs:
+        y: T, times(x.shape, counts).
+
+    Requires:
+        len(counts) == x.rank: there must be a count for each axis
+
+    Body:
+        y: tiled(ops, x, counts)
+
+    Independent axes:
+        x: left_alone(counts)
+        y: left_alone(counts)
+    """
+
+def unstack(
+    x: ArrayLike,
+    axis: int = 0,
+    *,
+    out: tuple[NDArray[Any] | None, ...] | None = None,
+) -> tuple[NDArray[Any], ...]:
+    """Give each slice along an axis, without that axis.
+
+    Inputs:
+        x: T (any).
+
+    Arguments:
+        axis: I0, axis, default 0.
+
+    Outputs:
+        ys: T, reduce(x.shape, [axis], False), x.shape[axis] of them.
+
+    Gradients:
+        x: stack(grad.ys, axis)
+
+    Independent axes:
+        x: other_axes(x.rank, [axis])
+        ys: kept_axes(x.rank, [axis], False)
+
+    Also:
+        unpack: an alias
+    """
+
+unpack = unstack
+
+def dot_product_attention(
+    queries: ArrayLike,
+    keys: ArrayLike,
+    values: ArrayLike,
+    mask: ArrayLike | None = None,
+    scaled: bool = True,
+    with_weights: bool = False,
+    *,
+    out: tuple[NDArray[Any] | None, ...] | None = None,
+) -> tuple[NDArray[Any], ...]:
+    """Mix the values by the softmax, over the keys, of each query's dot products with them.
+
+    Steps lie along the last axis, and a head axis may follow the batch. A key that is masked out has 1e9
+    taken from its scores, and NaN or infinity in it or its value does no harm.
+
+    Inputs:
+        queries: T (floats), [N, *heads, F, Q].
+        keys: T (floats), [N, *heads, F, K].
+        values: T (floats), [N, *heads, V, K].
+        mask: any, [N, K], converted to bool, optional.
+
+    Arguments:
+        scaled: I0, flag, default True. The scores are divided by the root of F.
+        with_weights: I1, flag, default False.
+
+    Outputs:
+        y: T, [N, *heads, V, Q].
+        weights: T, [N, *heads, K, Q], only with with_weights.
+
+    Body:
+        scores: matmul(harmless(ops, keys, mask), queries, True) * (max(F, 1) ** -0.5 if scaled else 1)
+        weights: softmax(scores if mask is None else where(spread(ops, mask, keys)[..., 0, :, None], scores, scores - 1e9), -2)
+        y: matmul(harmless(ops, values, mask), weights)
+
+    Tolerance:
+        range: 1e-10 to 30 in float32, 1e-90 to 30 in float64
+        reason: Scores must stay far below the mask's 1e9, and the exponential magnifies their rounding.
+    """
+
+def multi_head_dot_product_attention(
+    queries: ArrayLike,
+    keys: ArrayLike,
+    values: ArrayLike,
+    wq: ArrayLike,
+    wk: ArrayLike,
+    wv: ArrayLike,
+    wo: ArrayLike,
+    mask: ArrayLike | None = None,
+    scaled: bool = True,
+    with_weights: bool = False,
+    *,
+    out: tuple[NDArray[Any] | None, ...] | None = None,
+) -> tuple[NDArray[Any], ...]:
+    """Project the queries, keys and values for each head, apply `dot_product_attention`, and project the heads' results together.
+
+    Inputs:
+        queries: T (floats), [N, FQ, Q].
+        keys: T (floats), [N, FK, K].
+        values: T (floats), [N, FV, K].
+        wq: T (floats), [H, P, FQ].
+        wk: T (floats), [H, P, FK].
+        wv: T (floats), [H, V, FV].
+        wo: T (floats), [H * V, O].
+        mask: any, [N, K], converted to bool, optional.
+
+    Arguments:
+        scaled: I0, flag, default True. The scores are divided by the root of F.
+        with_weights: I1, flag, default False.
+
+    Outputs:
+        y: T, [N, O, Q].
+        weights: T, [N, H, K, Q], only with with_weights.
+
+    Body:
+        heads: dot_product_attention(projected(wq, queries), projected(wk, harmless(ops, keys, mask)), projected(wv, harmless(ops, values, mask)), mask, scaled, True)
+        weights: heads[1]
+        y: wo.T @ heads[0].reshape(N, H * V, Q)
+
+    Independent axes:
+        queries: [0]
+        keys: [0]
+        values: [0]
+        mask: [0]
+        y: [0]
+        weights: [0]
+
+    Tolerance:
+        range: 1e-06 to 2 in float32, 1e-50 to 2 in float64
+        reason: Scores must stay far below the mask's 1e9, and the exponential magnifies their rounding.
+    """
+
 def conv(
     x: ArrayLike,
     w: ArrayLike,
@@ -63,6 +510,57 @@ def conv(
 
     Traits:
         prepared.w: prepared_conv(x, w, bias, stride, pads, dilation, 'VALID', groups, data_format, weights_format)
+
+    Tolerance:
+        range: 0 to 1e+15 in float32, 0 to 1e+150 in float64
+        reason: Products and their partial sums can overflow, though the total would fit.
+    """
+
+def conv1d(
+    x: ArrayLike,
+    w: ArrayLike,
+    bias: ArrayLike | None = None,
+    kernel_size: int = -1,
+    stride: int = 1,
+    padding: int = 0,
+    dilation: int = 1,
+    padding_mode: Literal['VALID', 'SAME', 'CAUSAL'] | int = 'VALID',
+    data_format: Literal['NCW', 'NWC'] | int = 'NCW',
+    weights_format: Literal['XIO', 'OIX', 'OXI'] | int = 'XIO',
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Convolve sequences, with no kernel flip.
+
+    Inputs:
+        x: floats, [N, C, W] for NCW or [N, W, C] for NWC, converted to T.
+        w: T (floats), [K, C, O] for XIO or [O, C, K] for OIX or [O, K, C] for OXI.
+        bias: floats, converted to T, optional.
+
+    Arguments:
+        kernel_size: I0, int, default -1. If above 0, it is checked against w.
+        stride: I1, int, at least 1, default 1.
+        padding: I2, int, at least 0, default 0.
+        dilation: I3, int, at least 1, default 1.
+        padding_mode: I4, VALID (0) or SAME (1) or CAUSAL (2), default VALID.
+        data_format: I5, NCW (0) or NWC (1), default NCW.
+        weights_format: I6, XIO (0) or OIX (1) or OXI (2), default XIO.
+
+    Outputs:
+        y: T, [N, O, *counts] for NCW or [N, *counts, O] for NWC.
+
+    Where:
+        size: [W]
+        taps: [K]
+        counts: windows(size, taps, [stride], [padding], [dilation], padding_mode)
+        pads: margins(size, taps, [stride], [padding], [dilation], padding_mode)
+
+    Requires:
+        has_taps(taps, [kernel_size]): w must have taps, and as many as kernel_size if that is given
+        bias is None or bias.rank <= 2 and bias.size == O: bias must have one value for each output channel, and rank 2 at most
+
+    Body:
+        y: at_any_rank(ops, x, w, bias, stride, padding, dilation, padding_mode, data_format, weights_format)
 
     Tolerance:
         range: 0 to 1e+15 in float32, 0 to 1e+150 in float64
@@ -173,6 +671,58 @@ def conv2d_bp(
     Requires:
         has_taps(taps, kernel_size): w must have taps, and as many as kernel_size if that is given
         bias is None or bias.rank <= 2 and bias.size == channels: bias must have one value for each output channel, and rank 2 at most
+
+    Tolerance:
+        range: 0 to 1e+15 in float32, 0 to 1e+150 in float64
+        reason: Products and their partial sums can overflow, though the total would fit.
+    """
+
+def conv3dnew(
+    x: ArrayLike,
+    w: ArrayLike,
+    bias: ArrayLike | None = None,
+    kernel_size: int | Sequence[int] = -1,
+    stride: int | Sequence[int] = 1,
+    padding: int | Sequence[int] = 0,
+    dilation: int | Sequence[int] = 1,
+    padding_mode: Literal['VALID', 'SAME'] | int = 'VALID',
+    data_format: Literal['NCDHW', 'NDHWC'] | int = 'NCDHW',
+    weights_format: Literal['ZYXIO', 'OIZYX', 'OZYXI'] | int = 'ZYXIO',
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Convolve volumes, with no kernel flip.
+
+    Inputs:
+        x: floats, [N, C, D, H, W] for NCDHW or [N, D, H, W, C] for NDHWC, converted to T.
+        w: T (floats), [KD, KH, KW, C, O] for ZYXIO or [O, C, KD, KH, KW] for OIZYX or [O, KD, KH, KW, C] for OZYXI.
+        bias: floats, converted to T, optional.
+
+    Arguments:
+        kernel_size: I0 to I2, ints, 3 items, default -1. If above 0, it is checked against w.
+        stride: I3 to I5, ints, 3 items, at least 1, default 1.
+        padding: I6 to I8, ints, 3 items, at least 0, default 0.
+        dilation: I9 to I11, ints, 3 items, at least 1, default 1.
+        padding_mode: I12, VALID (0) or SAME (1), default VALID.
+        data_format: I13, NCDHW (0) or NDHWC (1), default NCDHW.
+        weights_format: I14, ZYXIO (0) or OIZYX (1) or OZYXI (2), default ZYXIO.
+
+    Outputs:
+        y: T, [N, O, *counts] for NCDHW or [N, *counts, O] for NDHWC.
+
+    Where:
+        size: [D, H, W]
+        taps: [KD, KH, KW]
+        counts: windows(size, taps, stride, padding, dilation, padding_mode)
+        pads: margins(size, taps, stride, padding, dilation, padding_mode)
+        channels: O
+
+    Requires:
+        has_taps(taps, kernel_size): w must have taps, and as many as kernel_size if that is given
+        bias is None or bias.rank <= 2 and bias.size == channels: bias must have one value for each output channel, and rank 2 at most
+
+    Body:
+        y: at_any_rank(ops, x, w, bias, stride, padding, dilation, padding_mode, data_format, weights_format)
 
     Tolerance:
         range: 0 to 1e+15 in float32, 0 to 1e+150 in float64
@@ -471,98 +1021,358 @@ def depthwise_conv2d_bp(
         reason: Products and their partial sums can overflow, though the total would fit.
     """
 
-def Floor(
+def sconv2d(
     x: ArrayLike,
+    w: ArrayLike,
+    pointwise: ArrayLike | None = None,
+    bias: ArrayLike | None = None,
+    kernel_size: int | Sequence[int] = (-1, -1),
+    stride: int | Sequence[int] = (1, 1),
+    padding: int | Sequence[int] = (0, 0),
+    dilation: int | Sequence[int] = (1, 1),
+    padding_mode: Literal['VALID', 'SAME', 'CAUSAL'] | int = 'VALID',
+    data_format: Literal['NCHW', 'NHWC'] | int = 'NCHW',
+    weights_format: Literal['YXIO', 'OIYX', 'OYXI'] | int = 'YXIO',
     *,
     out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """Round down.
+    """Apply `depthwise_conv2d`, then mix its channels with a convolution of one tap, and then add the bias.
+
+    ND4J may leave the pointwise weights out, and pass the bias in their place.
 
     Inputs:
-        x: T (floats).
+        x: floats, [N, C, H, W] for NCHW or [N, H, W, C] for NHWC, converted to T.
+        w: T (floats), [KH, KW, C, O] for YXIO or [O, C, KH, KW] for OIYX or [O, KH, KW, C] for OYXI.
+        pointwise: T (floats), [1, 1, C * O, P] for YXIO or [P, C * O, 1, 1] for OIYX or [P, 1, 1, C * O] for OYXI, optional.
+        bias: floats, converted to T, optional.
+
+    Arguments:
+        kernel_size: I0 and I1, pair, default (-1, -1). If above 0, it is checked against w.
+        stride: I2 and I3, pair, at least 1, default (1, 1).
+        padding: I4 and I5, pair, at least 0, default (0, 0).
+        dilation: I6 and I7, pair, at least 1, default (1, 1).
+        padding_mode: I8, VALID (0) or SAME (1) or CAUSAL (2), default VALID.
+        data_format: I9, NCHW (0) or NHWC (1), default NCHW.
+        weights_format: I10, YXIO (0) or OIYX (1) or OYXI (2), default YXIO.
 
     Outputs:
-        y: T, x.shape.
+        y: T, [N, channels, *counts] for NCHW or [N, *counts, channels] for NHWC.
 
-    Gradients:
-        x: 0
+    Where:
+        size: [H, W]
+        taps: [KH, KW]
+        counts: windows(size, taps, stride, padding, dilation, padding_mode)
+        pads: margins(size, taps, stride, padding, dilation, padding_mode)
+        channels: C * O if pointwise is None else P
 
-    Independent axes:
-        every tensor: all
+    Requires:
+        has_taps(taps, kernel_size): w must have taps, and as many as kernel_size if that is given
+        bias is None or bias.rank <= 2 and bias.size == channels: bias must have one value for each output channel, and rank 2 at most
+
+    Body:
+        deep: depthwise_conv2d(x, w, bias if pointwise is None else None, -1, stride, padding, dilation, padding_mode, data_format, weights_format)
+        y: deep if pointwise is None else conv2d(deep, pointwise, bias, padding_mode='SAME', data_format=data_format, weights_format=weights_format)
 
     Tolerance:
-        gradient_range: 0 to 10000 in float32, 0 to 10000 in float64
-        reason: Far from 0, one step of a finite difference spans whole periods.
-
-    Also:
-        floor: an alias
-        call_inplace: allowed
+        range: 1e-10 to 1e+10 in float32, 1e-90 to 1e+90 in float64
+        reason: The first convolution can leave the range, though the second would bring it back.
     """
 
-floor = Floor
+def eye(
+    rows: int,
+    columns: int | None = None,
+    batch: int | Sequence[int] = (),
+    dtype: DTypeLike | int = 'float32',
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give a matrix with ones on its diagonal, or a batch of them.
 
-def Log1p(
+    ND4J may put -99 or -102 ahead of the IArgs, or pass those as inputs. It gives the dtype's code as T0.
+
+    Arguments:
+        rows: I0, int, at least 0.
+        columns: I1, int, at least 0, default rows.
+        batch: I2 on, ints, at least 0, default ().
+        dtype: by name, dtype, default float32.
+
+    Outputs:
+        y: dtype, [*batch, rows, columns].
+
+    Body:
+        diagonal: range(rows, dtype=int64)[:, None] == range(columns, dtype=int64)
+        y: broadcast_to(diagonal.astype(dtype), [*batch, rows, columns])
+    """
+
+def fill(
+    shape: int | Sequence[int],
+    value: float,
+    dtype: DTypeLike | int | None = None,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give an array with one value throughout, by default as int32 or float32.
+
+    ND4J passes the value as input 1, whose dtype the result then has; or as T0, or as I0.
+
+    Arguments:
+        shape: by name or as input 0, ints, at least 0.
+        value: by name, real.
+        dtype: by name, dtype, default dtype_for(value).
+
+    Outputs:
+        y: dtype, shape.
+
+    Requires:
+        holds(dtype, value): dtype must hold the value
+
+    Body:
+        y: broadcast_to(scalar(value, dtype), shape)
+    """
+
+def lin_space(
+    count: int,
+    start: float,
+    stop: float,
+    dtype: DTypeLike | int = 'float32',
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give so many evenly spaced numbers, with both ends among them.
+
+    ND4J may pass the start, the stop and the count as inputs, and the result then has the dtype of the first.
+
+    Arguments:
+        count: I0, int, at least 0.
+        start: T0, real.
+        stop: T1, real.
+        dtype: by name, dtype, default float32.
+
+    Outputs:
+        y: dtype, [count].
+
+    Body:
+        i: range(count, dtype=float64)
+        last: max(count - 1, 1)
+        y: where(i < last, i * ((stop - start) / last) + start, stop).astype(dtype)
+    """
+
+def onehot(
+    indices: ArrayLike,
+    depth: int,
+    axis: int = -1,
+    on: float = 1,
+    off: float = 0,
+    dtype: DTypeLike | int = 'float32',
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give each index as a line along a new axis, which is on at that index and off elsewhere. One out of range is all off.
+
+    Inputs:
+        indices: ints.
+
+    Arguments:
+        axis: I0, int, default -1. It counts in the result.
+        depth: I1 or as input 1, int, at least 1.
+        on: T0 or as input 2, real, default 1.
+        off: T1 or as input 3, real, default 0.
+        dtype: by name, dtype, default float32.
+
+    Outputs:
+        y: dtype, [*indices.shape[:along], depth, *indices.shape[along:]].
+
+    Where:
+        along: axis % (indices.rank + 1)
+        others: other_axes(indices.rank + 1, [along])
+
+    Requires:
+        -indices.rank - 1 <= axis <= indices.rank: axis must be one of the result's
+        holds(dtype, on) and holds(dtype, off): dtype must hold on and off
+
+    Body:
+        is_on: unsqueeze(indices.astype(int64), along) == unsqueeze(range(depth, dtype=int64), others)
+        y: where(is_on, scalar(on, dtype), scalar(off, dtype))
+
+    Independent axes:
+        indices: other_axes(indices.rank, [])
+        y: others
+    """
+
+def ones_as(
+    x: ArrayLike,
+    dtype: DTypeLike | int | None = None,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give ones in the shape of x, and by default in its dtype.
+
+    Inputs:
+        x: T (any), only its shape is used.
+
+    Arguments:
+        dtype: by name, dtype, default none.
+
+    Outputs:
+        y: T if dtype is None else dtype, x.shape.
+
+    Body:
+        y: fill(x.shape, 1, T if dtype is None else dtype)
+
+    Independent axes:
+        every tensor: all
+    """
+
+def range(
+    start: float,
+    limit: float | None = None,
+    step: float = 1,
+    dtype: DTypeLike | int | None = None,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Count from the start, by a step, to short of the limit; or with no limit, from 0 to short of the start.
+
+    The dtype is by default int32 if all three are integers, and otherwise float32. ND4J may pass them as
+    IArgs, or as inputs, and the result then has the dtype of the first.
+
+    Arguments:
+        start: T0, real.
+        limit: T1, real, default none.
+        step: T2, real, default 1.
+        dtype: by name, dtype, default dtype_for(start, limit, step).
+
+    Outputs:
+        y: dtype, [count].
+
+    Where:
+        first: 0.0 if limit is None else start
+        count: steps_between(0 if limit is None else start, start if limit is None else limit, step)
+        whole: as_integers(dtype, 0 if limit is None else start, step, count)
+
+    Requires:
+        step != 0: step cannot be 0
+    """
+
+def rank(
     x: ArrayLike,
     *,
     out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """Give `log(1 + x)`, with every digit kept near 0.
+    """Give the number of axes of x.
 
     Inputs:
-        x: T (floats).
+        x: any, only its shape is used.
 
     Outputs:
-        y: T, x.shape.
+        y: int32, [].
 
-    Gradients:
-        x: grad.y / (1 + x)
+    Body:
+        y: cast(x.rank, int32)
+    """
+
+def sequence_mask(
+    lengths: ArrayLike,
+    min_steps: int = 0,
+    dtype: DTypeLike | int = 'bool',
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Tell which steps lie within each length. The new last axis is as long as the longest, or as `min_steps` if that is more.
+
+    Inputs:
+        lengths: ints.
+
+    Arguments:
+        min_steps: I0 or as input 1, int, at least 0, default 0.
+        dtype: I1, dtype, default bool.
+
+    Outputs:
+        mask: dtype.
+
+    Body:
+        longest: maximum(reduce_max(lengths), 0)
+        steps: range(count_indices(longest, min_steps + 1).size - 1, dtype=int64)
+        mask: (steps < lengths.astype(int64)[..., None]).astype(dtype)
+    """
+
+def shape_of(
+    x: ArrayLike,
+    dtype: DTypeLike | int = 'int64',
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give the shape of x, as a vector.
+
+    Inputs:
+        x: any, only its shape is used.
+
+    Arguments:
+        dtype: I0, dtype, default int64.
+
+    Outputs:
+        y: dtype, [x.rank].
+
+    Requires:
+        holds_sizes(dtype, x.shape): dtype must hold every size
+
+    Body:
+        y: vector_of(x.shape, dtype)
+
+    Also:
+        shape: an alias
+    """
+
+shape = shape_of
+
+def size(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give the number of elements in x.
+
+    Inputs:
+        x: any, only its shape is used.
+
+    Outputs:
+        y: int64, [].
+
+    Body:
+        y: cast(x.size, int64)
+    """
+
+def zeros_as(
+    x: ArrayLike,
+    dtype: DTypeLike | int | None = None,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give zeros in the shape of x, and by default in its dtype.
+
+    Inputs:
+        x: T (any), only its shape is used.
+
+    Arguments:
+        dtype: by name, dtype, default none.
+
+    Outputs:
+        y: T if dtype is None else dtype, x.shape.
+
+    Body:
+        y: fill(x.shape, 0, T if dtype is None else dtype)
 
     Independent axes:
         every tensor: all
 
     Also:
-        log1p: an alias
-        call_inplace: allowed
+        zeros_like: an alias
+        zeroslike: an alias
     """
 
-log1p = Log1p
+zeros_like = zeros_as
 
-def Pow(
-    x: ArrayLike,
-    y: ArrayLike,
-    *,
-    out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """Raise x to the power y.
-
-    Integers are exact and wrap. A negative integer power truncates toward zero, as `divide` does, and
-    is an error if x is 0.
-
-    Inputs:
-        x: T (numeric).
-        y: numeric, converted to T.
-
-    Outputs:
-        z: T, broadcast(x.shape, y.shape).
-
-    Gradients:
-        x: sum_to(where(y, grad.z * y * x ** (y - 1), 0), x)
-        y: sum_to(where(x > 0, grad.z * z * log(x), 0), y)
-
-    Independent axes:
-        every tensor: all
-
-    Traits:
-        computes: power
-
-    Tolerance:
-        gradient_range: 1e-18 to 3e+38 in float32, 1e-150 to 1e+308 in float64
-        reason: For a tiny x, x ** (y - 1) overflows before a tiny y can shrink it.
-
-    Also:
-        call_inplace: allowed
-        Pow: imported from TensorFlow
-    """
+zeroslike = zeros_as
 
 def abs(
     x: ArrayLike,
@@ -776,6 +1586,34 @@ def arctanh(
     """
 
 atanh = arctanh
+
+def assign(
+    x: ArrayLike,
+    y: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give y, in the dtype of x and the shape that both broadcast to.
+
+    Inputs:
+        x: T (any).
+        y: any, converted to T.
+
+    Outputs:
+        z: T, broadcast(x.shape, y.shape).
+
+    Body:
+        z: where(False, x, y)
+
+    Also:
+        set: an alias
+        copy: an alias
+        call_inplace: allowed
+    """
+
+set = assign
+
+copy = assign
 
 def biasadd(
     x: ArrayLike,
@@ -1075,6 +1913,38 @@ def ceil(
         call_inplace: allowed
     """
 
+def clipbyvalue(
+    x: ArrayLike,
+    low: float,
+    high: float,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Clamp x to between two numbers. NaN stays NaN.
+
+    Inputs:
+        x: T (floats).
+
+    Arguments:
+        low: T0, real.
+        high: T1, real.
+
+    Outputs:
+        y: T, x.shape.
+
+    Requires:
+        low <= high: low must not exceed high
+
+    Body:
+        y: minimum(maximum(x, low), high)
+
+    Also:
+        ClipByValue: an alias
+        call_inplace: allowed
+    """
+
+ClipByValue = clipbyvalue
+
 def cos(
     x: ArrayLike,
     *,
@@ -1125,6 +1995,63 @@ def cosh(
         call_inplace: allowed
     """
 
+def crelu(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Join `relu(x)` and `relu(-x)` along the last axis.
+
+    Inputs:
+        x: T (floats), [*batch, C].
+
+    Outputs:
+        y: T, [*batch, 2 * C].
+
+    Body:
+        y: concat([relu(x), relu(-x)], -1)
+    """
+
+def cube(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give `x * x * x`. Integers wrap.
+
+    Inputs:
+        x: T (numeric).
+
+    Outputs:
+        y: T, x.shape.
+
+    Body:
+        y: x * x * x
+
+    Also:
+        call_inplace: allowed
+    """
+
+def digamma(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give the derivative of `lgamma`. It is infinite at 0, and NaN at the negative integers.
+
+    Inputs:
+        x: T (floats).
+
+    Outputs:
+        y: T, x.shape.
+
+    Body:
+        y: gamma_slope(ops, x.astype(float64)).astype(T)
+
+    Also:
+        call_inplace: allowed
+    """
+
 def divide(
     x: ArrayLike,
     y: ArrayLike,
@@ -1164,6 +2091,55 @@ def divide(
     """
 
 Div = divide
+
+def divide_no_nan(
+    x: ArrayLike,
+    y: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Divide x by y, but give 0 where y is 0.
+
+    Inputs:
+        x: T (floats).
+        y: numeric, converted to T.
+
+    Outputs:
+        z: T, broadcast(x.shape, y.shape).
+
+    Body:
+        z: where(y == 0, 0, x / where(y == 0, 1, y))
+
+    Also:
+        call_inplace: allowed
+    """
+
+def elu(
+    x: ArrayLike,
+    alpha: float = 1.0,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give x where it is not negative, and `alpha * (exp(x) - 1)` elsewhere.
+
+    Inputs:
+        x: T (floats).
+
+    Arguments:
+        alpha: T0, real, default 1.0.
+
+    Outputs:
+        y: T, x.shape.
+
+    Body:
+        y: where(x >= 0, x, alpha * expm1(minimum(x, 0)))
+
+    Gradients:
+        x: where(x >= 0, grad.y, alpha * exp(minimum(x, 0)) * grad.y)
+
+    Also:
+        call_inplace: allowed
+    """
 
 def equals(
     x: ArrayLike,
@@ -1266,6 +2242,36 @@ def expm1(
     Also:
         call_inplace: allowed
     """
+
+def Floor(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Round down.
+
+    Inputs:
+        x: T (floats).
+
+    Outputs:
+        y: T, x.shape.
+
+    Gradients:
+        x: 0
+
+    Independent axes:
+        every tensor: all
+
+    Tolerance:
+        gradient_range: 0 to 10000 in float32, 0 to 10000 in float64
+        reason: Far from 0, one step of a finite difference spans whole periods.
+
+    Also:
+        floor: an alias
+        call_inplace: allowed
+    """
+
+floor = Floor
 
 def floordiv(
     x: ArrayLike,
@@ -1470,6 +2476,46 @@ def hard_swish(
         HardSwish: imported from ONNX
     """
 
+def hardsigmoid(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Clamp `0.2 * x + 0.5` to between 0 and 1.
+
+    Inputs:
+        x: T (floats).
+
+    Outputs:
+        y: T, x.shape.
+
+    Body:
+        y: hard_sigmoid(x)
+
+    Also:
+        call_inplace: allowed
+    """
+
+def hardtanh(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Clamp x to between -1 and 1.
+
+    Inputs:
+        x: T (floats).
+
+    Outputs:
+        y: T, x.shape.
+
+    Body:
+        y: clipbyvalue(x, -1, 1)
+
+    Also:
+        call_inplace: allowed
+    """
+
 def identity(
     x: ArrayLike,
     *,
@@ -1582,6 +2628,33 @@ def less_equal(
         every tensor: all
     """
 
+def lgamma(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give the logarithm of the gamma function's magnitude.
+
+    Inputs:
+        x: T (floats).
+
+    Outputs:
+        y: T, x.shape.
+
+    Gradients:
+        x: grad.y * digamma(x)
+
+    Independent axes:
+        every tensor: all
+
+    Tolerance:
+        gradient_range: 0.01 to 100 in float32, 0.01 to 100 in float64
+        reason: For a large quotient, one step of a finite difference spans whole periods.
+
+    Also:
+        call_inplace: allowed
+    """
+
 def log(
     x: ArrayLike,
     *,
@@ -1609,6 +2682,32 @@ def log(
         Log: imported from TensorFlow
         Log: imported from ONNX
     """
+
+def Log1p(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give `log(1 + x)`, with every digit kept near 0.
+
+    Inputs:
+        x: T (floats).
+
+    Outputs:
+        y: T, x.shape.
+
+    Gradients:
+        x: grad.y / (1 + x)
+
+    Independent axes:
+        every tensor: all
+
+    Also:
+        log1p: an alias
+        call_inplace: allowed
+    """
+
+log1p = Log1p
 
 def lrelu(
     x: ArrayLike,
@@ -1671,6 +2770,87 @@ def maximum(
         Maximum: imported from TensorFlow
     """
 
+def mergeadd(
+    arrays: Sequence[ArrayLike],
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Add up arrays of one shape, pairwise.
+
+    Inputs:
+        arrays: T (numeric), one or more.
+
+    Outputs:
+        y: T, one_shape(arrays).
+
+    Body:
+        y: pairwise(ops, 'add', arrays)
+
+    Tolerance:
+        range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
+        reason: A sum can overflow on the way to a result that would fit.
+
+    Also:
+        mergesum: an alias
+        add_n: an alias
+        addn: an alias
+        accumulate_n: an alias
+        accumulaten: an alias
+    """
+
+mergesum = mergeadd
+
+add_n = mergeadd
+
+addn = mergeadd
+
+accumulate_n = mergeadd
+
+accumulaten = mergeadd
+
+def mergeavg(
+    arrays: Sequence[ArrayLike],
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Average arrays of one shape, element by element.
+
+    Inputs:
+        arrays: T (floats), one or more.
+
+    Outputs:
+        y: T, one_shape(arrays).
+
+    Body:
+        y: mergeadd(arrays) / len(arrays)
+
+    Tolerance:
+        range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
+        reason: A sum can overflow on the way to a result that would fit.
+    """
+
+def mergemax(
+    arrays: Sequence[ArrayLike],
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Take the largest of arrays of one shape, element by element. NaN wins. On a tie, the gradient goes to the first.
+
+    Inputs:
+        arrays: T (numeric), one or more.
+
+    Outputs:
+        y: T, one_shape(arrays).
+
+    Body:
+        y: pairwise(ops, 'maximum', arrays)
+
+    Also:
+        MergeMax: an alias
+    """
+
+MergeMax = mergemax
+
 def minimum(
     x: ArrayLike,
     y: ArrayLike,
@@ -1699,6 +2879,32 @@ def minimum(
     Also:
         call_inplace: allowed
         Minimum: imported from TensorFlow
+    """
+
+def mod(
+    x: ArrayLike,
+    y: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give the remainder of x over y. For floats it has the sign of y, and for integers that of x, as in C.
+
+    Inputs:
+        x: T (numeric).
+        y: numeric, converted to T.
+
+    Outputs:
+        z: T, broadcast(x.shape, y.shape).
+
+    Body:
+        z: x % y if floating(T) == T else x - x / y * y
+
+    Tolerance:
+        gradient_range: 0.01 to 100 in float32, 0.01 to 100 in float64
+        reason: For a large quotient, one step of a finite difference spans whole periods.
+
+    Also:
+        call_inplace: allowed
     """
 
 def multiply(
@@ -1783,6 +2989,126 @@ def not_equals(
         NotEqual: imported from TensorFlow
     """
 
+def Pow(
+    x: ArrayLike,
+    y: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Raise x to the power y.
+
+    Integers are exact and wrap. A negative integer power truncates toward zero, as `divide` does, and
+    is an error if x is 0.
+
+    Inputs:
+        x: T (numeric).
+        y: numeric, converted to T.
+
+    Outputs:
+        z: T, broadcast(x.shape, y.shape).
+
+    Gradients:
+        x: sum_to(where(y, grad.z * y * x ** (y - 1), 0), x)
+        y: sum_to(where(x > 0, grad.z * z * log(x), 0), y)
+
+    Independent axes:
+        every tensor: all
+
+    Traits:
+        computes: power
+
+    Tolerance:
+        gradient_range: 1e-18 to 3e+38 in float32, 1e-150 to 1e+308 in float64
+        reason: For a tiny x, x ** (y - 1) overflows before a tiny y can shrink it.
+
+    Also:
+        call_inplace: allowed
+        Pow: imported from TensorFlow
+    """
+
+def prelu(
+    x: ArrayLike,
+    slopes: ArrayLike,
+    shared_axes: int | Sequence[int] | Literal['none'] = 'none',
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Multiply the negative elements by slopes that are learned.
+
+    There is one for each element of an example, save that one serves all along the shared axes. They
+    may come in any shape.
+
+    Inputs:
+        x: T (floats).
+        slopes: numeric, converted to T.
+
+    Arguments:
+        shared_axes: I0 on, axes, default none.
+
+    Outputs:
+        y: T, x.shape.
+
+    Where:
+        each: reduce(x.shape, [0, *shared_axes], True)
+
+    Requires:
+        x.rank >= 2 and 0 not in shared_axes: x must have a batch axis and another, and only others can be shared
+        slopes.size == prod(each): there must be a slope for each element of an example, shared axes aside
+
+    Body:
+        y: where(x < 0, slopes.reshape(each) * x, x)
+
+    Also:
+        call_inplace: allowed
+    """
+
+def rationaltanh(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give a rational approximation of `1.7159 * tanh(2 * x / 3)`.
+
+    Inputs:
+        x: T (floats).
+
+    Outputs:
+        y: T, x.shape.
+
+    Body:
+        a: clipbyvalue(x, -1e5, 1e5) * (2 / 3)
+        factor: 1 + abs(a) + 1.41645 * abs(a) * a * a
+        y: 1.7159 * a * factor / (1 + abs(a) * factor)
+
+    Also:
+        call_inplace: allowed
+    """
+
+def realdiv(
+    x: ArrayLike,
+    y: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Divide floats.
+
+    Inputs:
+        x: T (floats).
+        y: numeric, converted to T.
+
+    Outputs:
+        z: T, broadcast(x.shape, y.shape).
+
+    Body:
+        z: x / y
+
+    Also:
+        RealDiv: an alias
+        call_inplace: allowed
+    """
+
+RealDiv = realdiv
+
 def reciprocal(
     x: ArrayLike,
     *,
@@ -1801,6 +3127,26 @@ def reciprocal(
 
     Independent axes:
         every tensor: all
+
+    Also:
+        call_inplace: allowed
+    """
+
+def rectifiedtanh(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give `max(0, tanh(x))`.
+
+    Inputs:
+        x: T (floats).
+
+    Outputs:
+        y: T, x.shape.
+
+    Body:
+        y: relu(tanh(x))
 
     Also:
         call_inplace: allowed
@@ -1870,6 +3216,56 @@ def relu6(
         Relu6: imported from TensorFlow
     """
 
+def reversedivide(
+    x: ArrayLike,
+    y: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Divide y by x, as `divide` does. The result has the dtype of x.
+
+    Inputs:
+        x: T (numeric).
+        y: numeric, converted to T.
+
+    Outputs:
+        z: T, broadcast(x.shape, y.shape).
+
+    Body:
+        z: y / x
+
+    Also:
+        RDiv: an alias
+        call_inplace: allowed
+    """
+
+RDiv = reversedivide
+
+def reversesubtract(
+    x: ArrayLike,
+    y: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Subtract x from y. The result has the dtype of x.
+
+    Inputs:
+        x: T (numeric).
+        y: numeric, converted to T.
+
+    Outputs:
+        z: T, broadcast(x.shape, y.shape).
+
+    Body:
+        z: y - x
+
+    Also:
+        RSub: an alias
+        call_inplace: allowed
+    """
+
+RSub = reversesubtract
+
 def rint(
     x: ArrayLike,
     *,
@@ -1900,6 +3296,28 @@ def rint(
 
 round = rint
 
+def rshift_bits(
+    x: ArrayLike,
+    y: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give `x >> y`, which keeps the sign. A y that is negative, or not below the width, shifts every bit out.
+
+    Inputs:
+        x: T (ints).
+        y: ints, converted to T.
+
+    Outputs:
+        z: T, broadcast(x.shape, y.shape).
+
+    Independent axes:
+        every tensor: all
+
+    Also:
+        call_inplace: allowed
+    """
+
 def rsqrt(
     x: ArrayLike,
     *,
@@ -1915,6 +3333,72 @@ def rsqrt(
 
     Gradients:
         x: -0.5 * grad.y * y * y * y
+
+    Independent axes:
+        every tensor: all
+
+    Also:
+        call_inplace: allowed
+    """
+
+def select(
+    condition: ArrayLike,
+    x: ArrayLike,
+    y: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Take x where the condition holds, and y elsewhere. A condition that is a vector lies along axis 0; `where` broadcasts.
+
+    Inputs:
+        condition: bool.
+        x: T (any).
+        y: any, x.shape, converted to T.
+
+    Outputs:
+        z: T, x.shape.
+
+    Requires:
+        condition.shape == (x.shape[:1] if condition.rank == 1 else x.shape): the condition must have the shape of x, or lie along its axis 0
+
+    Body:
+        z: where(unsqueeze(condition, other_axes(x.rank, [])[condition.rank:]), x, y)
+    """
+
+def selu(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give `elu`, with the scale and alpha that keep a mean of 0 and a variance of 1.
+
+    Inputs:
+        x: T (floats).
+
+    Outputs:
+        y: T, x.shape.
+
+    Body:
+        y: 1.0507009873554805 * elu(x, 1.6732632423543772)
+
+    Also:
+        call_inplace: allowed
+    """
+
+def shift_bits(
+    x: ArrayLike,
+    y: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give `x << y`. A y that is negative, or not below the width, shifts every bit out.
+
+    Inputs:
+        x: T (ints).
+        y: ints, converted to T.
+
+    Outputs:
+        z: T, broadcast(x.shape, y.shape).
 
     Independent axes:
         every tensor: all
@@ -2022,6 +3506,52 @@ def sinh(
         call_inplace: allowed
     """
 
+def softplus(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give `log(1 + exp(x))`, without overflow.
+
+    Inputs:
+        x: T (floats).
+
+    Outputs:
+        y: T, x.shape.
+
+    Body:
+        y: relu(x) + Log1p(exp(-abs(x)))
+
+    Gradients:
+        x: grad.y * sigmoid(x)
+
+    Also:
+        call_inplace: allowed
+    """
+
+def softsign(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give `x / (1 + abs(x))`.
+
+    Inputs:
+        x: T (floats).
+
+    Outputs:
+        y: T, x.shape.
+
+    Body:
+        y: x / (1 + abs(x))
+
+    Gradients:
+        x: grad.y / (1 + abs(x)) / (1 + abs(x))
+
+    Also:
+        call_inplace: allowed
+    """
+
 def sqrt(
     x: ArrayLike,
     *,
@@ -2066,6 +3596,31 @@ def square(
     Also:
         call_inplace: allowed
     """
+
+def squaredsubtract(
+    x: ArrayLike,
+    y: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give `(x - y) ** 2`. Integers wrap.
+
+    Inputs:
+        x: T (numeric).
+        y: numeric, converted to T.
+
+    Outputs:
+        z: T, broadcast(x.shape, y.shape).
+
+    Body:
+        z: square(x - y)
+
+    Also:
+        squareddifference: an alias
+        call_inplace: allowed
+    """
+
+squareddifference = squaredsubtract
 
 def stop_gradient(
     x: ArrayLike,
@@ -2215,6 +3770,30 @@ arctan2 = tf_atan2
 
 atan2 = tf_atan2
 
+def thresholdedrelu(
+    x: ArrayLike,
+    threshold: float = 0.0,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give x where it exceeds the threshold, and 0 elsewhere.
+
+    Inputs:
+        x: T (floats).
+
+    Arguments:
+        threshold: T0, real, default 0.0.
+
+    Outputs:
+        y: T, x.shape.
+
+    Body:
+        y: where(x > threshold, x, 0)
+
+    Also:
+        call_inplace: allowed
+    """
+
 def toggle_bits(
     x: ArrayLike,
     *,
@@ -2268,6 +3847,32 @@ def trunc(
         call_inplace: allowed
     """
 
+def truncatediv(
+    x: ArrayLike,
+    y: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Divide x by y, and round toward zero. An integer divisor of 0 is an error.
+
+    Inputs:
+        x: T (numeric).
+        y: numeric, converted to T.
+
+    Outputs:
+        z: T, broadcast(x.shape, y.shape).
+
+    Body:
+        z: trunc(x / y) if floating(T) == T else x / y
+
+    Tolerance:
+        gradient_range: 0.01 to 100 in float32, 0.01 to 100 in float64
+        reason: For a large quotient, one step of a finite difference spans whole periods.
+
+    Also:
+        call_inplace: allowed
+    """
+
 def where(
     condition: ArrayLike,
     x: ArrayLike,
@@ -2299,6 +3904,538 @@ def where(
     Also:
         SelectV2: imported from TensorFlow
         Where: imported from ONNX
+    """
+
+def absolute_difference_loss(
+    predictions: ArrayLike,
+    weights: ArrayLike,
+    labels: ArrayLike,
+    reduction: Literal['none', 'sum', 'mean_by_weight', 'mean_by_count'] | int,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Weigh the errors `abs(predictions - labels)`.
+
+    Inputs:
+        predictions: T (floats).
+        weights: any, converted to T. A scalar, or of the errors' rank.
+        labels: any, predictions.shape, converted to T.
+
+    Arguments:
+        reduction: I0, none (0) or sum (1) or mean_by_weight (2) or mean_by_count (3). The weighted errors; their sum; or that over the sum of the weights, or the count of those that are not 0, once they are broadcast. A divisor of 0 gives 0.
+
+    Outputs:
+        loss: T, each if reduction == 'none' else [].
+
+    Where:
+        each: predictions.shape
+
+    Requires:
+        weights.rank in [0, len(each)] and broadcasts_to(weights.shape, each): the weights must be a scalar, or have the rank of the errors and broadcast to them
+
+    Body:
+        errors: abs(predictions - labels)
+        loss: weighted(ops, errors, weights, reduction)
+
+    Tolerance:
+        range: 1e-10 to 1e+10 in float32, 1e-80 to 1e+80 in float64
+        reason: An error, or its sum over the weights, can leave the range, though the mean would fit.
+    """
+
+def cosine_distance_loss(
+    predictions: ArrayLike,
+    weights: ArrayLike,
+    labels: ArrayLike,
+    reduction: Literal['none', 'sum', 'mean_by_weight', 'mean_by_count'] | int,
+    axis: int,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Weigh the errors `1 - sum(predictions * labels)` along an axis, which they keep with size 1. Nothing is normalised.
+
+    Inputs:
+        predictions: T (floats).
+        weights: any, converted to T. A scalar, or of the errors' rank.
+        labels: any, predictions.shape, converted to T.
+
+    Arguments:
+        reduction: I0, none (0) or sum (1) or mean_by_weight (2) or mean_by_count (3). The weighted errors; their sum; or that over the sum of the weights, or the count of those that are not 0, once they are broadcast. A divisor of 0 gives 0.
+        axis: I1, axis.
+
+    Outputs:
+        loss: T, each if reduction == 'none' else [].
+
+    Where:
+        each: reduce(predictions.shape, [axis], True)
+
+    Requires:
+        weights.rank in [0, len(each)] and broadcasts_to(weights.shape, each): the weights must be a scalar, or have the rank of the errors and broadcast to them
+
+    Body:
+        errors: 1 - reduce_sum(predictions * labels, axis, True)
+        loss: weighted(ops, errors, weights, reduction)
+
+    Tolerance:
+        range: 1e-10 to 1e+10 in float32, 1e-80 to 1e+80 in float64
+        reason: An error, or its sum over the weights, can leave the range, though the mean would fit.
+    """
+
+def hinge_loss(
+    predictions: ArrayLike,
+    weights: ArrayLike,
+    labels: ArrayLike,
+    reduction: Literal['none', 'sum', 'mean_by_weight', 'mean_by_count'] | int,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Weigh the errors `max(0, 1 - (2 * labels - 1) * predictions)`, for labels of 0 and 1.
+
+    Inputs:
+        predictions: T (floats).
+        weights: any, converted to T. A scalar, or of the errors' rank.
+        labels: any, predictions.shape, converted to T.
+
+    Arguments:
+        reduction: I0, none (0) or sum (1) or mean_by_weight (2) or mean_by_count (3). The weighted errors; their sum; or that over the sum of the weights, or the count of those that are not 0, once they are broadcast. A divisor of 0 gives 0.
+
+    Outputs:
+        loss: T, each if reduction == 'none' else [].
+
+    Where:
+        each: predictions.shape
+
+    Requires:
+        weights.rank in [0, len(each)] and broadcasts_to(weights.shape, each): the weights must be a scalar, or have the rank of the errors and broadcast to them
+
+    Body:
+        errors: relu(1 - (2 * labels - 1) * predictions)
+        loss: weighted(ops, errors, weights, reduction)
+
+    Tolerance:
+        range: 1e-10 to 1e+10 in float32, 1e-80 to 1e+80 in float64
+        reason: An error, or its sum over the weights, can leave the range, though the mean would fit.
+    """
+
+def huber_loss(
+    predictions: ArrayLike,
+    weights: ArrayLike,
+    labels: ArrayLike,
+    reduction: Literal['none', 'sum', 'mean_by_weight', 'mean_by_count'] | int,
+    delta: float,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Weigh errors that are half the square of the distance up to delta, and go on in a straight line.
+
+    Inputs:
+        predictions: T (floats).
+        weights: any, converted to T. A scalar, or of the errors' rank.
+        labels: any, predictions.shape, converted to T.
+
+    Arguments:
+        reduction: I0, none (0) or sum (1) or mean_by_weight (2) or mean_by_count (3). The weighted errors; their sum; or that over the sum of the weights, or the count of those that are not 0, once they are broadcast. A divisor of 0 gives 0.
+        delta: T0, real, at least 0.
+
+    Outputs:
+        loss: T, each if reduction == 'none' else [].
+
+    Where:
+        each: predictions.shape
+
+    Requires:
+        weights.rank in [0, len(each)] and broadcasts_to(weights.shape, each): the weights must be a scalar, or have the rank of the errors and broadcast to them
+
+    Body:
+        distance: abs(predictions - labels)
+        near: minimum(distance, delta)
+        errors: near * (distance - near / 2)
+        loss: weighted(ops, errors, weights, reduction)
+
+    Tolerance:
+        range: 1e-10 to 1e+10 in float32, 1e-80 to 1e+80 in float64
+        reason: An error, or its sum over the weights, can leave the range, though the mean would fit.
+    """
+
+def l2_loss(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give half the sum of the squares.
+
+    Inputs:
+        x: T (floats).
+
+    Outputs:
+        loss: T, [].
+
+    Body:
+        loss: reduce_sum(x / 2 * x)
+    """
+
+def log_loss(
+    predictions: ArrayLike,
+    weights: ArrayLike,
+    labels: ArrayLike,
+    reduction: Literal['none', 'sum', 'mean_by_weight', 'mean_by_count'] | int,
+    epsilon: float,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Weigh the cross entropies of probabilities, with epsilon added to each before its logarithm.
+
+    Inputs:
+        predictions: T (floats).
+        weights: any, converted to T. A scalar, or of the errors' rank.
+        labels: any, predictions.shape, converted to T.
+
+    Arguments:
+        reduction: I0, none (0) or sum (1) or mean_by_weight (2) or mean_by_count (3). The weighted errors; their sum; or that over the sum of the weights, or the count of those that are not 0, once they are broadcast. A divisor of 0 gives 0.
+        epsilon: T0, real, at least 0.
+
+    Outputs:
+        loss: T, each if reduction == 'none' else [].
+
+    Where:
+        each: predictions.shape
+
+    Requires:
+        weights.rank in [0, len(each)] and broadcasts_to(weights.shape, each): the weights must be a scalar, or have the rank of the errors and broadcast to them
+
+    Body:
+        p: predictions
+        against: where(p < 0.5, Log1p(epsilon - minimum(p, 0.5)), log(1 - p + epsilon))
+        errors: -labels * log(p + epsilon) - (1 - labels) * against
+        loss: weighted(ops, errors, weights, reduction)
+
+    Tolerance:
+        range: 1e-10 to 1e+10 in float32, 1e-80 to 1e+80 in float64
+        reason: An error, or its sum over the weights, can leave the range, though the mean would fit.
+    """
+
+def mean_sqerr_loss(
+    predictions: ArrayLike,
+    weights: ArrayLike,
+    labels: ArrayLike,
+    reduction: Literal['none', 'sum', 'mean_by_weight', 'mean_by_count'] | int,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Weigh the errors `(predictions - labels) ** 2`.
+
+    Inputs:
+        predictions: T (floats).
+        weights: any, converted to T. A scalar, or of the errors' rank.
+        labels: any, predictions.shape, converted to T.
+
+    Arguments:
+        reduction: I0, none (0) or sum (1) or mean_by_weight (2) or mean_by_count (3). The weighted errors; their sum; or that over the sum of the weights, or the count of those that are not 0, once they are broadcast. A divisor of 0 gives 0.
+
+    Outputs:
+        loss: T, each if reduction == 'none' else [].
+
+    Where:
+        each: predictions.shape
+
+    Requires:
+        weights.rank in [0, len(each)] and broadcasts_to(weights.shape, each): the weights must be a scalar, or have the rank of the errors and broadcast to them
+
+    Body:
+        errors: square(predictions - labels)
+        loss: weighted(ops, errors, weights, reduction)
+
+    Tolerance:
+        range: 1e-10 to 1e+10 in float32, 1e-80 to 1e+80 in float64
+        reason: An error, or its sum over the weights, can leave the range, though the mean would fit.
+    """
+
+def sigm_cross_entropy_loss(
+    predictions: ArrayLike,
+    weights: ArrayLike,
+    labels: ArrayLike,
+    reduction: Literal['none', 'sum', 'mean_by_weight', 'mean_by_count'] | int,
+    smoothing: float,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Weigh the cross entropies of `sigmoid(predictions)`, without overflow.
+
+    Inputs:
+        predictions: T (floats).
+        weights: any, converted to T. A scalar, or of the errors' rank.
+        labels: any, predictions.shape, converted to T.
+
+    Arguments:
+        reduction: I0, none (0) or sum (1) or mean_by_weight (2) or mean_by_count (3). The weighted errors; their sum; or that over the sum of the weights, or the count of those that are not 0, once they are broadcast. A divisor of 0 gives 0.
+        smoothing: T0, real, at least 0, at most 1. The share of each label that is spread evenly over the classes.
+
+    Outputs:
+        loss: T, each if reduction == 'none' else [].
+
+    Where:
+        each: predictions.shape
+
+    Requires:
+        weights.rank in [0, len(each)] and broadcasts_to(weights.shape, each): the weights must be a scalar, or have the rank of the errors and broadcast to them
+
+    Body:
+        p: predictions
+        s: labels * (1 - smoothing) + smoothing / 2
+        errors: softplus(where(p > 0, -p, p)) + p * where(p > 0, 1 - s, -s)
+        loss: weighted(ops, errors, weights, reduction)
+
+    Tolerance:
+        range: 1e-10 to 1e+10 in float32, 1e-80 to 1e+80 in float64
+        reason: An error, or its sum over the weights, can leave the range, though the mean would fit.
+    """
+
+def softmax_cross_entropy_loss(
+    predictions: ArrayLike,
+    weights: ArrayLike,
+    labels: ArrayLike,
+    reduction: Literal['none', 'sum', 'mean_by_weight', 'mean_by_count'] | int,
+    smoothing: float,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Weigh the cross entropies of `softmax(predictions)` along the last axis, which the errors lack.
+
+    Inputs:
+        predictions: T (floats).
+        weights: any, converted to T. A scalar, or of the errors' rank.
+        labels: any, predictions.shape, converted to T.
+
+    Arguments:
+        reduction: I0, none (0) or sum (1) or mean_by_weight (2) or mean_by_count (3). The weighted errors; their sum; or that over the sum of the weights, or the count of those that are not 0, once they are broadcast. A divisor of 0 gives 0.
+        smoothing: T0, real, at least 0, at most 1. The share of each label that is spread evenly over the classes.
+
+    Outputs:
+        loss: T, each if reduction == 'none' else [].
+
+    Where:
+        each: predictions.shape[:-1]
+
+    Requires:
+        weights.rank in [0, len(each)] and broadcasts_to(weights.shape, each): the weights must be a scalar, or have the rank of the errors and broadcast to them
+        predictions.rank > 0: the predictions must have an axis of classes
+
+    Body:
+        s: labels * (1 - smoothing) + smoothing / max(predictions.shape[-1], 1)
+        errors: softmax_cross_entropy_loss_with_logits(predictions, s)
+        loss: weighted(ops, errors, weights, reduction)
+
+    Tolerance:
+        range: 1e-10 to 1e+10 in float32, 1e-80 to 1e+80 in float64
+        reason: An error, or its sum over the weights, can leave the range, though the mean would fit.
+    """
+
+def softmax_cross_entropy_loss_with_logits(
+    logits: ArrayLike,
+    labels: ArrayLike,
+    axis: int = -1,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give `-sum(labels * log_softmax(logits))` along an axis.
+
+    Inputs:
+        logits: T (floats).
+        labels: any, logits.shape, converted to T.
+
+    Arguments:
+        axis: I0, axis, default -1.
+
+    Outputs:
+        loss: T, reduce(logits.shape, [axis], False).
+
+    Body:
+        loss: reduce_sum(-labels * log_softmax(logits, axis), axis)
+
+    Tolerance:
+        range: 1e-10 to 1e+10 in float32, 1e-80 to 1e+80 in float64
+        reason: An error, or its sum over the weights, can leave the range, though the mean would fit.
+    """
+
+def sparse_softmax_cross_entropy_loss_with_logits(
+    labels: ArrayLike,
+    logits: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give `-log_softmax(logits)` at each label, along the last axis. A label out of range is an error.
+
+    Inputs:
+        labels: ints, [*batch].
+        logits: T (floats), [*batch, C].
+
+    Outputs:
+        loss: T, batch.
+
+    Body:
+        places: range(labels.size, dtype=int64).reshape(batch) * C + gather(range(C, dtype=int64), labels)
+        loss: -gather(log_softmax(logits).reshape(logits.size), places)
+
+    Independent axes:
+        labels: other_axes(labels.rank, [])
+        logits: other_axes(labels.rank, [])
+        loss: other_axes(labels.rank, [])
+    """
+
+def diag(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give zeros in the shape of x twice over, with x where the two halves of the index agree.
+
+    Inputs:
+        x: T (any).
+
+    Outputs:
+        y: T, [*x.shape, *x.shape].
+
+    Body:
+        y: matrix_diag(x.reshape(x.size)).reshape([*x.shape, *x.shape])
+    """
+
+def diag_part(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give the elements whose index has two equal halves: the inverse of `diag`.
+
+    Inputs:
+        x: T (any).
+
+    Outputs:
+        y: T, half.
+
+    Where:
+        half: x.shape[:x.rank // 2]
+
+    Requires:
+        x.shape == [*half, *half]: the shape of x must have two equal halves
+
+    Body:
+        y: matrix_diag_part(x.reshape(prod(half), prod(half))).reshape(half)
+
+    Also:
+        DiagPart: an alias
+    """
+
+DiagPart = diag_part
+
+def matrix_band_part(
+    x: ArrayLike,
+    lower: int,
+    upper: int,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Keep so many diagonals below and above the main one of the last two axes, and zero the rest. A negative number keeps all.
+
+    Inputs:
+        x: T (any), [*batch, M, N].
+
+    Arguments:
+        lower: I0 or as input 1, int.
+        upper: I1 or as input 2, int.
+
+    Outputs:
+        y: T, x.shape.
+
+    Body:
+        k: diagonals(ops, M, N)
+        y: where((k >= -(M if lower < 0 else lower)) & (k <= (N if upper < 0 else upper)), x, False)
+
+    Also:
+        band_part: an alias
+    """
+
+band_part = matrix_band_part
+
+def matrix_diag(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Put each vector along the last axis on the diagonal of a matrix of zeros.
+
+    Inputs:
+        x: T (any), [*batch, N].
+
+    Outputs:
+        y: T, [*batch, N, N].
+
+    Body:
+        y: where(eye(N, dtype='bool'), x[..., None, :], False)
+    """
+
+def matrix_diag_part(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give the diagonal of the last two axes, square or not.
+
+    Inputs:
+        x: T (any), [*batch, M, N].
+
+    Outputs:
+        y: T, [*batch, min(M, N)].
+
+    Body:
+        y: gather(x.reshape([*batch, M * N]), range(min(M, N), dtype=int64) * (N + 1), -1)
+
+    Independent axes:
+        x: other_axes(x.rank - 2, [])
+        y: other_axes(x.rank - 2, [])
+    """
+
+def trace(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Add up the diagonal of the last two axes, square or not.
+
+    Inputs:
+        x: T (numeric), [*batch, M, N].
+
+    Outputs:
+        y: T, batch.
+
+    Body:
+        y: reduce_sum(matrix_diag_part(x), -1)
+
+    Tolerance:
+        range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
+        reason: A sum can overflow on the way to a result that would fit.
+    """
+
+def triu(
+    x: ArrayLike,
+    diagonal: int = 0,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Zero all that lies below a diagonal of the last two axes. A vector is first repeated to make a square.
+
+    Inputs:
+        x: T (any), [*before, N].
+
+    Arguments:
+        diagonal: I0, int, default 0. The least column less row that is kept.
+
+    Outputs:
+        y: T, [*leading, N].
+
+    Where:
+        leading: before or [N]
+
+    Body:
+        y: where(diagonals(ops, leading[-1], N) >= diagonal, x, False)
     """
 
 def batchnorm(
@@ -2361,6 +4498,87 @@ def batchnorm(
     Tolerance:
         range: 1e-15 to 1e+15 in float32, 1e-120 to 1e+120 in float64
         reason: It multiplies x by gamma over the deviation, and either step can overflow.
+
+    Also:
+        call_inplace: allowed
+    """
+
+def batchnorm_train(
+    x: ArrayLike,
+    gamma: ArrayLike,
+    beta: ArrayLike,
+    axis: int = -1,
+    epsilon: float = 1e-05,
+    *,
+    out: tuple[NDArray[Any] | None, ...] | None = None,
+) -> tuple[NDArray[Any], ...]:
+    """Apply `batchnorm` with the batch's own statistics, and give those too.
+
+    The mean and the variance are taken over all but the channel axis, and the gradient follows them. The
+    variance's divisor is the count.
+
+    Inputs:
+        x: T (floats).
+        gamma: T (floats), [x.shape[axis]].
+        beta: T (floats), [x.shape[axis]].
+
+    Arguments:
+        axis: I0, axis, default -1.
+        epsilon: T0, real, at least 0, default 1e-05.
+
+    Outputs:
+        y: T, x.shape.
+        mean: T, gamma.shape.
+        variance: T, gamma.shape.
+
+    Where:
+        others: other_axes(x.rank, [axis])
+
+    Body:
+        statistics: moments(x, others or 'none')
+        mean: statistics[0]
+        variance: statistics[1]
+        y: batchnorm(x, mean, variance, epsilon, gamma, beta, axes=axis)
+
+    Independent axes:
+        x: [axis]
+        gamma: [0]
+        beta: [0]
+        y: [axis]
+        mean: [0]
+        variance: [0]
+
+    Tolerance:
+        range: 1e-15 to 1e+15 in float32, 1e-120 to 1e+120 in float64
+        reason: It multiplies x by gamma over the deviation, and either step can overflow.
+    """
+
+def clipbynorm(
+    x: ArrayLike,
+    limit: float,
+    axes: int | Sequence[int] | Literal['none'] | None = None,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Scale down each slice along the axes whose Euclidean norm exceeds the limit, to that norm.
+
+    Inputs:
+        x: T (floats).
+
+    Arguments:
+        axes: I0 on, axes, default all.
+        limit: T0, real, at least 0.
+
+    Outputs:
+        y: T, x.shape.
+
+    Body:
+        norm: reduce_norm2(x, axes, True)
+        y: where(norm > limit, x / where(norm > limit, norm, 1) * limit, x)
+
+    Tolerance:
+        range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
+        reason: The norm can overflow, though the result would fit.
 
     Also:
         call_inplace: allowed
@@ -2449,6 +4667,46 @@ def log_softmax(
         LogSoftmax: imported from ONNX
     """
 
+def lrn(
+    x: ArrayLike,
+    radius: int,
+    bias: float,
+    alpha: float,
+    beta: float,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give `x / (bias + alpha * s) ** beta`, where s sums the squares within `radius` places along the last axis.
+
+    Inputs:
+        x: T (floats), [N, H, W, C].
+
+    Arguments:
+        radius: I0, int, at least 0.
+        bias: T0, real, at least 0.
+        alpha: T1, real, at least 0.
+        beta: T2, real.
+
+    Outputs:
+        y: T, x.shape.
+
+    Body:
+        y: x / (bias + alpha * sums_nearby(ops, x * x, radius)) ** beta
+
+    Independent axes:
+        x: [0, 1, 2]
+        y: [0, 1, 2]
+
+    Tolerance:
+        range: 1e-06 to 1e+06 in float32, 1e-60 to 1e+60 in float64
+        reason: The squares, and the power of their sum, can leave the range.
+
+    Also:
+        local_response_normalization: an alias
+    """
+
+local_response_normalization = lrn
+
 def softmax(
     x: ArrayLike,
     axis: int = -1,
@@ -2513,6 +4771,36 @@ def softmax_bp(
 
     Also:
         call_inplace: allowed
+    """
+
+def standardize(
+    x: ArrayLike,
+    axes: int | Sequence[int] | Literal['none'] | None = None,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give each slice along the axes a mean of 0 and a variance of 1. A constant slice gives 0.
+
+    Inputs:
+        x: T (floats).
+
+    Arguments:
+        axes: I0 on or as input 1, axes, default needs_axes().
+
+    Outputs:
+        y: T, x.shape.
+
+    Body:
+        y: layer_norm(x, fill(x.shape[-1:], 1, T), axes=axes, channels_first=False, epsilon=0)
+
+    Independent axes:
+        x: other_axes(x.rank, axes)
+        y: other_axes(x.rank, axes)
+
+    Tolerance:
+        range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
+        gradient_range: 1e-25 to 1e+30 in float32, 1e-280 to 1e+300 in float64
+        reason: A sum can overflow on the way to its result, and so can 1 over a tiny deviation.
     """
 
 def avgpool2d(
@@ -2621,6 +4909,49 @@ def avgpool2d_bp(
         x: [0, 1 if data_format == 'NCHW' else -1]
         g: [0, 1 if data_format == 'NCHW' else -1]
         dx: [0, 1 if data_format == 'NCHW' else -1]
+
+    Tolerance:
+        range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
+        reason: A sum can overflow on the way to a result that would fit.
+    """
+
+def avgpool3dnew(
+    x: ArrayLike,
+    kernel_size: int | Sequence[int],
+    stride: int | Sequence[int] = 1,
+    padding: int | Sequence[int] = 0,
+    dilation: int | Sequence[int] = 1,
+    padding_mode: Literal['VALID', 'SAME'] | int = 'VALID',
+    count_padding: bool = False,
+    data_format: Literal['NCDHW', 'NDHWC'] | int = 'NCDHW',
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Take the mean of each window of a volume. One that is all padding gives 0.
+
+    Inputs:
+        x: T (floats), [N, C, D, H, W] for NCDHW or [N, D, H, W, C] for NDHWC.
+
+    Arguments:
+        kernel_size: I0 to I2, ints, 3 items, at least 1.
+        stride: I3 to I5, ints, 3 items, at least 1, default 1.
+        padding: I6 to I8, ints, 3 items, at least 0, default 0.
+        dilation: I9 to I11, ints, 3 items, at least 1, default 1.
+        padding_mode: I12, VALID (0) or SAME (1), default VALID.
+        count_padding: I13, flag, default False. The divisor includes the taps in the padding.
+        data_format: I14, NCDHW (0) or NDHWC (1), default NCDHW.
+
+    Outputs:
+        y: T, [N, C, *counts] for NCDHW or [N, *counts, C] for NDHWC.
+
+    Where:
+        size: [D, H, W]
+        counts: windows(size, kernel_size, stride, padding, dilation, padding_mode)
+        pads: margins(size, kernel_size, stride, padding, dilation, padding_mode)
+        lowest: lowest_finite(T)
+
+    Body:
+        y: pool(x, 'avg', kernel_size, stride, padding, dilation, padding_mode, count_padding=count_padding, data_format='NCHW' if data_format == 'NCDHW' else 'NHWC')
 
     Tolerance:
         range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
@@ -2741,6 +5072,46 @@ def maxpool2d_bp(
 MaxPool2D_bp = maxpool2d_bp
 
 MaxPool_bp = maxpool2d_bp
+
+def maxpool3dnew(
+    x: ArrayLike,
+    kernel_size: int | Sequence[int],
+    stride: int | Sequence[int] = 1,
+    padding: int | Sequence[int] = 0,
+    dilation: int | Sequence[int] = 1,
+    padding_mode: Literal['VALID', 'SAME'] | int = 'VALID',
+    unused: int = 0,
+    data_format: Literal['NCDHW', 'NDHWC'] | int = 'NCDHW',
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Take the largest cell of each window of a volume. One that is all padding gives the lowest finite value.
+
+    Inputs:
+        x: T (floats), [N, C, D, H, W] for NCDHW or [N, D, H, W, C] for NDHWC.
+
+    Arguments:
+        kernel_size: I0 to I2, ints, 3 items, at least 1.
+        stride: I3 to I5, ints, 3 items, at least 1, default 1.
+        padding: I6 to I8, ints, 3 items, at least 0, default 0.
+        dilation: I9 to I11, ints, 3 items, at least 1, default 1.
+        padding_mode: I12, VALID (0) or SAME (1), default VALID.
+        unused: I13, int, default 0. It only holds a place.
+        data_format: I14, NCDHW (0) or NDHWC (1), default NCDHW.
+
+    Outputs:
+        y: T, [N, C, *counts] for NCDHW or [N, *counts, C] for NDHWC.
+
+    Where:
+        size: [D, H, W]
+        counts: windows(size, kernel_size, stride, padding, dilation, padding_mode)
+        pads: margins(size, kernel_size, stride, padding, dilation, padding_mode)
+        lowest: lowest_finite(T)
+
+    Body:
+        pooled: pool(x, 'max', kernel_size, stride, padding, dilation, padding_mode, data_format='NCHW' if data_format == 'NCDHW' else 'NHWC')
+        y: where(pooled == lowest_finite(float32), lowest, pooled) if T not in [float32, float64] else pooled
+    """
 
 def pnormpool2d(
     x: ArrayLike,
@@ -3085,6 +5456,205 @@ gemv = matmul
 
 dot = matmul
 
+def tensormmul(
+    a: ArrayLike,
+    b: ArrayLike,
+    a_axes: int | Sequence[int],
+    b_axes: int | Sequence[int],
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Sum the products over pairs of axes, as NumPy's `tensordot` does. The other axes of a come before those of b.
+
+    ND4J passes IArgs: a count and the axes of a, and then the same for b.
+
+    Inputs:
+        a: T (numeric).
+        b: T (numeric).
+
+    Arguments:
+        a_axes: by name, ints.
+        b_axes: by name, ints, len(a_axes) items.
+
+    Outputs:
+        y: T, shape.
+
+    Where:
+        a_order: paired_last(a_axes, a.rank)
+        b_order: paired_last(b_axes, b.rank)
+        shape: contracted(a.shape, b.shape, a_order, b_order, len(a_axes))
+
+    Body:
+        y: matmul(as_matrix(ops, a, a_order, len(a_axes)), as_matrix(ops, b, b_order, len(a_axes)), transpose_y=True).reshape(shape)
+
+    Independent axes:
+        a: a_order[:a.rank - len(a_axes)]
+        y: other_axes(a.rank - len(a_axes), [])
+
+    Tolerance:
+        range: 0 to 1e+15 in float32, 0 to 1e+150 in float64
+        reason: Products and their partial sums can overflow, though the total would fit.
+
+    Also:
+        tensordot: an alias
+    """
+
+tensordot = tensormmul
+
+def xw_plus_b(
+    x: ArrayLike,
+    w: ArrayLike,
+    b: ArrayLike,
+    weights_format: Literal['IO', 'OI'] | int = 'IO',
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give `x @ w + b`.
+
+    Inputs:
+        x: T (floats), [M, I].
+        w: T (floats), [I, O] for IO or [O, I] for OI.
+        b: T (floats), [O].
+
+    Arguments:
+        weights_format: I0, IO (0) or OI (1), default IO.
+
+    Outputs:
+        y: T, [M, O].
+
+    Body:
+        y: matmul(x, w, transpose_y=weights_format == 'OI') + b
+
+    Tolerance:
+        range: 0 to 1e+15 in float32, 0 to 1e+150 in float64
+        reason: Products and their partial sums can overflow, though the total would fit.
+    """
+
+def dropout(
+    x: ArrayLike,
+    keep: float,
+    seed: int = 0,
+    step: int = 0,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Keep each element with a probability, and divide it by that; give 0 for the others.
+
+    Inputs:
+        x: T (floats).
+
+    Arguments:
+        seed: I0, int, default 0.
+        keep: T0, real, at least 0, at most 1. As in ND4J, it is the share that is kept, and not the share that is dropped.
+        step: by name, int, default 0. Each gives another choice for the same seed.
+
+    Outputs:
+        y: T, x.shape.
+
+    Gradients:
+        x: dropout(grad.y, keep, seed, step)
+
+    Also:
+        call_inplace: allowed
+    """
+
+def random_bernoulli(
+    probability: float,
+    shape: int | Sequence[int],
+    seed: int = 0,
+    step: int = 0,
+    dtype: DTypeLike | int = 'float32',
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Draw 1 with a probability, and otherwise 0.
+
+    Arguments:
+        probability: T0, real, at least 0, at most 1.
+        shape: by name or as input 0, ints, at least 0.
+        seed: by name, int, default 0.
+        step: by name, int, default 0. Each gives other values for the same seed.
+        dtype: by name, dtype, default float32.
+
+    Outputs:
+        y: dtype, shape.
+
+    Body:
+        y: (dropout(fill(shape, 1.0), probability, seed, step) > 0).astype(dtype)
+    """
+
+def random_normal(
+    shape: int | Sequence[int],
+    mean: float = 0.0,
+    deviation: float = 1.0,
+    seed: int = 0,
+    step: int = 0,
+    dtype: DTypeLike | int = 'float32',
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Draw floats from a normal distribution.
+
+    Arguments:
+        mean: T0, real, default 0.0.
+        deviation: T1, real, at least 0, default 1.0.
+        shape: by name or as input 0, ints, at least 0.
+        seed: by name, int, default 0.
+        step: by name, int, default 0. Each gives other values for the same seed.
+        dtype: by name, dtype, default float32.
+
+    Outputs:
+        y: dtype, shape.
+
+    Requires:
+        floating(dtype) == dtype: dtype must be a float
+
+    Tolerance:
+        absolute: 1e-05
+        reason: An angle is rounded before its sine is taken, and that may be near 0.
+
+    Also:
+        randomnormal: an alias
+    """
+
+randomnormal = random_normal
+
+def random_uniform(
+    shape: int | Sequence[int],
+    low: float = 0.0,
+    high: float = 1.0,
+    seed: int = 0,
+    step: int = 0,
+    dtype: DTypeLike | int = 'float32',
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Draw floats evenly from low to short of high.
+
+    Arguments:
+        low: T0, real, default 0.0.
+        high: T1, real, default 1.0.
+        shape: by name or as input 0, ints, at least 0.
+        seed: by name, int, default 0.
+        step: by name, int, default 0. Each gives other values for the same seed.
+        dtype: by name, dtype, default float32.
+
+    Outputs:
+        y: dtype, shape.
+
+    Where:
+        top: just_below(high, dtype)
+
+    Requires:
+        floating(dtype) == dtype: dtype must be a float
+        low < high and high - low < 1e308: low must be below high, and both finite
+
+    Also:
+        randomuniform: an alias
+    """
+
+randomuniform = random_uniform
+
 def batch_to_space(
     x: ArrayLike,
     block_size: int,
@@ -3352,6 +5922,370 @@ def upsampling2d(
 
 upsampling = upsampling2d
 
+def upsampling3d(
+    x: ArrayLike,
+    factors: int | Sequence[int],
+    data_format: Literal['NDHWC', 'NCDHW'] | int = 'NDHWC',
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Repeat each voxel over a block.
+
+    Inputs:
+        x: T (any), [N, C, D, H, W] for NCDHW or [N, D, H, W, C] for NDHWC.
+
+    Arguments:
+        factors: I0 to I2, ints, 3 items, at least 1.
+        data_format: I3, NDHWC (0) or NCDHW (1), default NDHWC.
+
+    Outputs:
+        y: T, [N, C, *size] for NCDHW or [N, *size, C] for NDHWC.
+
+    Where:
+        size: [D * factors[0], H * factors[1], W * factors[2]]
+        depth_axis: 1 if data_format == 'NDHWC' else 2
+
+    Body:
+        wide: repeat(x, factors[2:], depth_axis + 2)
+        y: repeat(repeat(wide, factors[1:2], depth_axis + 1), factors[:1], depth_axis)
+    """
+
+def gru(
+    x: ArrayLike,
+    h0: ArrayLike,
+    wx: ArrayLike,
+    wh: ArrayLike,
+    b: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Run a gated recurrent unit over a sequence, as `gru_steps` does on `x @ wx + b`.
+
+    Inputs:
+        x: F (floats), [T, N, I].
+        h0: F (floats), [N, U].
+        wx: F (floats), [I, 3 * U].
+        wh: F (floats), [U, 3 * U].
+        b: F (floats), [3 * U].
+
+    Outputs:
+        h: F, [T, N, U].
+
+    Body:
+        h: gru_steps(each_step(ops, x, wx) + b, h0, wh)
+
+    Independent axes:
+        x: [1]
+        h0: [0]
+        h: [1]
+
+    Tolerance:
+        range: 0.0001 to 0.5 in float32, 0.0001 to 0.5 in float64
+        reason: With larger weights a recurrence is chaotic, and magnifies rounding at every step.
+    """
+
+def gru_steps(
+    gates: ArrayLike,
+    h0: ArrayLike,
+    w: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give every state of a gated recurrent unit, from what the inputs add to its gates.
+
+    With those and `h @ w` each in thirds, r and u are the sigmoids of the sums of the first two. The
+    candidate is the tanh of the gates' last third plus r times the other's, and h becomes `u * h + (1 - u) * candidate`.
+
+    Inputs:
+        gates: F (floats), [T, N, 3 * U].
+        h0: F (floats), [N, U].
+        w: F (floats), [U, 3 * U].
+
+    Outputs:
+        h: F, [T, N, U].
+
+    Gradients:
+        gates, h0, w: through_gru(ops, grad.h, gates, h0, w, h)
+
+    Independent axes:
+        gates: [1]
+        h0: [0]
+        h: [1]
+
+    Tolerance:
+        range: 0.0001 to 0.5 in float32, 0.0001 to 0.5 in float64
+        reason: With larger weights a recurrence is chaotic, and magnifies rounding at every step.
+    """
+
+def gru_steps_bp(
+    before: ArrayLike,
+    gates: ArrayLike,
+    products: ArrayLike,
+    w: ArrayLike,
+    dh: ArrayLike,
+    *,
+    out: tuple[NDArray[Any] | None, ...] | None = None,
+) -> tuple[NDArray[Any], ...]:
+    """The gradients of `gru_steps` for the gates, for each step's `h @ w`, and for the first state.
+
+    Inputs:
+        before: F (floats), [T, N, U]. The state that each step starts from.
+        gates: F (floats), [T, N, 3 * U].
+        products: F (floats), [T, N, 3 * U]. `before @ w`.
+        w: F (floats), [U, 3 * U].
+        dh: F (floats), [T, N, U].
+
+    Outputs:
+        dgates: F, gates.shape.
+        dproducts: F, gates.shape.
+        dh0: F, [N, U].
+
+    Independent axes:
+        before: [1]
+        gates: [1]
+        products: [1]
+        dh: [1]
+        dgates: [1]
+        dproducts: [1]
+        dh0: [0]
+
+    Tolerance:
+        range: 0.0001 to 0.5 in float32, 0.0001 to 0.5 in float64
+        reason: With larger weights a recurrence is chaotic, and magnifies rounding at every step.
+    """
+
+def gruCell(
+    x: ArrayLike,
+    h: ArrayLike,
+    w: ArrayLike,
+    wc: ArrayLike,
+    b: ArrayLike,
+    bc: ArrayLike,
+    *,
+    out: tuple[NDArray[Any] | None, ...] | None = None,
+) -> tuple[NDArray[Any], ...]:
+    """Take one step of a gated recurrent unit, whose reset gate acts on h before its weights do.
+
+    Inputs:
+        x: F (floats), [N, I].
+        h: F (floats), [N, U].
+        w: F (floats), [I + U, 2 * U]. For the reset and update gates.
+        wc: F (floats), [I + U, U]. For the candidate.
+        b: F (floats), [2 * U].
+        bc: F (floats), [U].
+
+    Outputs:
+        reset: F, h.shape.
+        update: F, h.shape.
+        candidate: F, h.shape.
+        new_h: F, h.shape.
+
+    Body:
+        gates: concat([x, h], 1) @ w
+        reset: sigmoid(gates[:, :U] + b[:U])
+        update: sigmoid(gates[:, U:] + b[U:])
+        candidate: tanh(concat([x, reset * h], 1) @ wc + bc)
+        new_h: update * h + (1 - update) * candidate
+
+    Tolerance:
+        range: 0.0001 to 0.5 in float32, 0.0001 to 0.5 in float64
+        reason: With larger weights a recurrence is chaotic, and magnifies rounding at every step.
+    """
+
+def lstm_steps(
+    gates: ArrayLike,
+    h0: ArrayLike,
+    c0: ArrayLike,
+    w: ArrayLike,
+    peepholes: ArrayLike | None = None,
+    lengths: ArrayLike | None = None,
+    activations: int | Sequence[int] = (2, 0, 0),
+    alphas: float | Sequence[float] = 0.0,
+    betas: float | Sequence[float] = 0.0,
+    clip: float = 0.0,
+    *,
+    out: tuple[NDArray[Any] | None, ...] | None = None,
+) -> tuple[NDArray[Any], ...]:
+    """Give every state of a long short-term memory, from what the inputs add to its gates. Past a length they are 0.
+
+    The gates plus `h @ w` have the quarters i, f, g and o. With the activations G, C and O, c becomes
+    `G(f + pf * c) * c + G(i + pi * c) * C(g)`, clipped, and then h becomes `G(o + po * c) * O(c)`.
+
+    Inputs:
+        gates: F (floats), [T, N, 4 * U].
+        h0: F (floats), [N, U].
+        c0: F (floats), [N, U].
+        w: F (floats), [U, 4 * U].
+        peepholes: F (floats), [3 * U], optional. pi, pf and po.
+        lengths: ints, [N], optional.
+
+    Arguments:
+        activations: by name, ints, 3 items, at least 0, at most 10, default (2, 0, 0). G, C and O, by their codes in `lstmLayer`.
+        alphas: by name, reals, 3 items, default 0.0.
+        betas: by name, reals, 3 items, default 0.0.
+        clip: by name, real, at least 0, default 0.0. The most that the magnitude of c may be, or 0 for no limit.
+
+    Outputs:
+        h: F, [T, N, U].
+        c: F, [T, N, U].
+
+    Gradients:
+        gates, h0, c0, w, peepholes: through_lstm(ops, grad.h, grad.c, gates, h0, c0, w, peepholes, lengths, h, c, activations, alphas, betas, clip)
+
+    Independent axes:
+        gates: [1]
+        h0: [0]
+        c0: [0]
+        lengths: [0]
+        h: [1]
+        c: [1]
+
+    Tolerance:
+        range: 0.0001 to 0.5 in float32, 0.0001 to 0.5 in float64
+        reason: With larger weights a recurrence is chaotic, and magnifies rounding at every step.
+    """
+
+def lstm_steps_bp(
+    before: ArrayLike,
+    sums: ArrayLike,
+    w: ArrayLike,
+    dh: ArrayLike,
+    dc: ArrayLike,
+    peepholes: ArrayLike | None = None,
+    lengths: ArrayLike | None = None,
+    activations: int | Sequence[int] = (2, 0, 0),
+    alphas: float | Sequence[float] = 0.0,
+    betas: float | Sequence[float] = 0.0,
+    clip: float = 0.0,
+    *,
+    out: tuple[NDArray[Any] | None, ...] | None = None,
+) -> tuple[NDArray[Any], ...]:
+    """The gradients of `lstm_steps` for the gates and for the first states.
+
+    Inputs:
+        before: F (floats), [T, N, U]. The c that each step starts from.
+        sums: F (floats), [T, N, 4 * U]. The gates plus each step's `h @ w`.
+        w: F (floats), [U, 4 * U].
+        dh: F (floats), [T, N, U].
+        dc: F (floats), [T, N, U].
+        peepholes: F (floats), [3 * U], optional.
+        lengths: ints, [N], optional.
+
+    Arguments:
+        activations: by name, ints, 3 items, at least 0, at most 10, default (2, 0, 0). G, C and O, by their codes in `lstmLayer`.
+        alphas: by name, reals, 3 items, default 0.0.
+        betas: by name, reals, 3 items, default 0.0.
+        clip: by name, real, at least 0, default 0.0. The most that the magnitude of c may be, or 0 for no limit.
+
+    Outputs:
+        dgates: F, sums.shape.
+        dh0: F, [N, U].
+        dc0: F, [N, U].
+
+    Independent axes:
+        before: [1]
+        sums: [1]
+        dh: [1]
+        dc: [1]
+        lengths: [0]
+        dgates: [1]
+        dh0: [0]
+        dc0: [0]
+
+    Tolerance:
+        range: 0.0001 to 0.5 in float32, 0.0001 to 0.5 in float64
+        reason: With larger weights a recurrence is chaotic, and magnifies rounding at every step.
+    """
+
+def lstmLayer(
+    x: ArrayLike,
+    wx: ArrayLike,
+    wr: ArrayLike,
+    b: ArrayLike | None = None,
+    lengths: ArrayLike | None = None,
+    h0: ArrayLike | None = None,
+    c0: ArrayLike | None = None,
+    peepholes: ArrayLike | None = None,
+    data_format: Literal['TNS', 'NTS', 'NST', 'T2NS'] | int = 'TNS',
+    direction: Literal['forward', 'backward', 'sum', 'concat', 'stack'] | int = 'forward',
+    gate_activation: Literal['tanh', 'relu', 'sigmoid', 'affine', 'lrelu', 'thresholdedrelu', 'scaled_tanh', 'hardsigmoid', 'elu', 'softsign', 'softplus'] | int = 'sigmoid',
+    cell_activation: Literal['tanh', 'relu', 'sigmoid', 'affine', 'lrelu', 'thresholdedrelu', 'scaled_tanh', 'hardsigmoid', 'elu', 'softsign', 'softplus'] | int = 'tanh',
+    output_activation: Literal['tanh', 'relu', 'sigmoid', 'affine', 'lrelu', 'thresholdedrelu', 'scaled_tanh', 'hardsigmoid', 'elu', 'softsign', 'softplus'] | int = 'tanh',
+    clip: float = 0.0,
+    coefficients: float | Sequence[float] = (),
+    has_b: bool | None = None,
+    has_lengths: bool | None = None,
+    has_h0: bool | None = None,
+    has_c0: bool | None = None,
+    has_peepholes: bool | None = None,
+    every_h: bool = True,
+    last_h: bool = False,
+    last_c: bool = False,
+    *,
+    out: tuple[NDArray[Any] | None, ...] | None = None,
+) -> tuple[NDArray[Any], ...]:
+    """Run a long short-term memory over a sequence, one way or both, as `lstm_steps` does on `x @ wx + b`.
+
+    Both ways, the weights and the first and last states have a first axis of 2. With a length L, it runs
+    forward from step 0 to L - 1; backward from T - 1 to T - L; and as the second of two ways from L - 1
+    to 0. h is 0 at the other steps, and so are the last states if L is 0. ND4J leaves no gap for an absent input.
+
+    Inputs:
+        x: F (floats), [T, N, I] for TNS or [N, T, I] for NTS or [N, I, T] for NST or [T, N, I] for T2NS.
+        wx: F (floats), [*ways, I, 4 * U].
+        wr: F (floats), [*ways, U, 4 * U].
+        b: F (floats), [*ways, 4 * U], optional.
+        lengths: ints, [N], optional.
+        h0: F (floats), [*ways, N, U], optional.
+        c0: F (floats), [*ways, N, U], optional.
+        peepholes: F (floats), [*ways, 3 * U], optional.
+
+    Arguments:
+        data_format: I0, TNS (0) or NTS (1) or NST (2) or T2NS (3), default TNS. Of x and h, with S for the features. x has no axis of 2.
+        direction: I1, forward (0) or backward (1) or sum (2) or concat (3) or stack (4), default forward. The last three run both ways, and say what becomes of the two h.
+        gate_activation: I2, tanh (0) or relu (1) or sigmoid (2) or affine (3) or lrelu (4) or thresholdedrelu (5) or scaled_tanh (6) or hardsigmoid (7) or elu (8) or softsign (9) or softplus (10), default sigmoid.
+        cell_activation: I3, tanh (0) or relu (1) or sigmoid (2) or affine (3) or lrelu (4) or thresholdedrelu (5) or scaled_tanh (6) or hardsigmoid (7) or elu (8) or softsign (9) or softplus (10), default tanh.
+        output_activation: I4, tanh (0) or relu (1) or sigmoid (2) or affine (3) or lrelu (4) or thresholdedrelu (5) or scaled_tanh (6) or hardsigmoid (7) or elu (8) or softsign (9) or softplus (10), default tanh.
+        clip: T0, real, at least 0, default 0.0. The most that the magnitude of c may be, or 0 for no limit.
+        coefficients: T1 on, reals, default (). For each activation in turn: a and b for `a * x + b` and `a * tanh(b * x)`, and one for lrelu, thresholdedrelu and elu.
+        has_b: B0, flag, default b is not None.
+        has_lengths: B1, flag, default lengths is not None.
+        has_h0: B2, flag, default h0 is not None.
+        has_c0: B3, flag, default c0 is not None.
+        has_peepholes: B4, flag, default peepholes is not None.
+        every_h: B5, flag, default True.
+        last_h: B6, flag, default False.
+        last_c: B7, flag, default False.
+
+    Outputs:
+        ys: F, chosen(wanted, sequence_shape(T, N, U, data_format, direction), [*ways, N, U], [*ways, N, U]), sum(wanted) of them. Those of every h, the last h and the last c that are chosen.
+
+    Where:
+        ways: [] if direction in ['forward', 'backward'] else [2]
+        settings: step_settings(coefficients, gate_activation, cell_activation, output_activation)
+        wanted: [every_h, last_h, last_c]
+        batch_axes: where_batch_lies(data_format, ways, wanted)
+
+    Requires:
+        [has_b, has_lengths, has_h0, has_c0, has_peepholes] == [b is not None, lengths is not None, h0 is not None, c0 is not None, peepholes is not None]: the first five flags must say which inputs are given
+        every_h or last_h or last_c: some output must be chosen
+        direction != 'stack' or data_format in ['TNS', 'T2NS']: to stack the two ways, time must come first
+
+    Body:
+        ys: chosen(wanted, *layer(ops, x, data_format, direction, lengths, [*settings, clip], wx, wr, b, h0, c0, peepholes))
+
+    Independent axes:
+        x: batch_axes[:1]
+        lengths: batch_axes[1:2]
+        h0: batch_axes[2:3]
+        c0: batch_axes[2:3]
+        ys: batch_axes[3:]
+
+    Tolerance:
+        range: 0.0001 to 0.5 in float32, 0.0001 to 0.5 in float64
+        reason: With larger weights a recurrence is chaotic, and magnifies rounding at every step.
+    """
+
 def argmax(
     x: ArrayLike,
     axes: int | Sequence[int] | Literal['none'] | None = None,
@@ -3379,7 +6313,7 @@ def argmax(
         length: prod(reduce(x.shape, other_axes(x.rank, axes), False))
 
     Requires:
-        length > 0: an empty slice has no maximum
+        length > 0: an empty slice has no extreme
         holds_indices(dtype, length): dtype must be an integer type that holds every index
 
     Independent axes:
@@ -3388,6 +6322,39 @@ def argmax(
 
     Also:
         ArgMax: imported from TensorFlow
+    """
+
+def argmin(
+    x: ArrayLike,
+    axes: int | Sequence[int] | Literal['none'] | None = None,
+    keep_dims: bool = False,
+    dtype: DTypeLike | int = 'int64',
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give the index of the first minimum along the axes, as `argmax` does. NaN is the minimum.
+
+    Inputs:
+        x: T (any).
+
+    Arguments:
+        axes: I0 on, axes, default all.
+        keep_dims: B0, flag, default False.
+        dtype: by name, dtype, default int64.
+
+    Outputs:
+        y: dtype, reduce(x.shape, axes, keep_dims).
+
+    Where:
+        length: prod(reduce(x.shape, other_axes(x.rank, axes), False))
+
+    Requires:
+        length > 0: an empty slice has no extreme
+        holds_indices(dtype, length): dtype must be an integer type that holds every index
+
+    Independent axes:
+        x: other_axes(x.rank, axes)
+        y: kept_axes(x.rank, axes, keep_dims)
     """
 
 def global_pool(
@@ -3519,6 +6486,66 @@ def ismax(
     """
 
 IsMax = ismax
+
+def moments(
+    x: ArrayLike,
+    axes: int | Sequence[int] | Literal['none'] | None = None,
+    keep_dims: bool = False,
+    *,
+    out: tuple[NDArray[Any] | None, ...] | None = None,
+) -> tuple[NDArray[Any], ...]:
+    """Take the mean and the variance along the axes.
+
+    Inputs:
+        x: T (floats).
+
+    Arguments:
+        axes: I0 on, axes, default all.
+        keep_dims: B0, flag, default False.
+
+    Outputs:
+        mean: T, reduced.
+        variance: T, reduced.
+
+    Where:
+        reduced: reduce(x.shape, axes, keep_dims)
+
+    Body:
+        centre: reduce_mean(x, axes, True)
+        mean: centre if keep_dims else squeeze(centre, axes)
+        variance: reduce_mean(square(x - centre), axes, keep_dims)
+
+    Tolerance:
+        range: 0 to 1e+15 in float32, 0 to 1e+150 in float64
+        reason: Squares and their sum can overflow, though the mean would fit.
+    """
+
+def reduce_logsumexp(
+    x: ArrayLike,
+    axes: int | Sequence[int] | Literal['none'] | None = None,
+    keep_dims: bool = False,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give `log(sum(exp(x)))` along the axes, without overflow.
+
+    Inputs:
+        x: T (floats).
+
+    Arguments:
+        axes: I0 on, axes, default all.
+        keep_dims: B0, flag, default False.
+
+    Outputs:
+        y: T, reduce(x.shape, axes, keep_dims).
+
+    Body:
+        kept: log_total(ops, x, axes)
+        y: kept if keep_dims else squeeze(kept, axes)
+
+    Gradients:
+        x: spread(ops, grad.y, x, axes) * shares_of_total(ops, x, axes)
+    """
 
 def reduce_max(
     x: ArrayLike,
@@ -3858,6 +6885,115 @@ def reduce_norm2_bp(
         reason: A slope that underflows is lost, though a huge g would bring it back into range.
     """
 
+def reduce_norm_max(
+    x: ArrayLike,
+    axes: int | Sequence[int] | Literal['none'] | None = None,
+    keep_dims: bool = False,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Take the largest magnitude along the axes. An empty slice gives 0.
+
+    Inputs:
+        x: T (floats).
+
+    Arguments:
+        axes: I0 on, axes, default all.
+        keep_dims: B0, flag, default False.
+
+    Outputs:
+        y: T, reduce(x.shape, axes, keep_dims).
+
+    Body:
+        y: maximum(reduce_max(abs(x), axes, keep_dims), 0)
+    """
+
+def reduce_prod(
+    x: ArrayLike,
+    axes: int | Sequence[int] | Literal['none'] | None = None,
+    keep_dims: bool = False,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Multiply the elements along the axes together. Integers wrap, and an empty slice gives 1.
+
+    Inputs:
+        x: T (numeric).
+
+    Arguments:
+        axes: I0 on, axes, default all.
+        keep_dims: B0, flag, default False.
+
+    Outputs:
+        y: T, reduce(x.shape, axes, keep_dims).
+
+    Gradients:
+        x: spread(ops, grad.y, x, axes) * product_of_others(ops, x, axes)
+
+    Independent axes:
+        x: other_axes(x.rank, axes)
+        y: kept_axes(x.rank, axes, keep_dims)
+
+    Tolerance:
+        range: 0.95 to 1.05 in float32, 0.7 to 1.4 in float64
+        reason: A partial product can leave the range, though the whole would fit.
+    """
+
+def reduce_sqnorm(
+    x: ArrayLike,
+    axes: int | Sequence[int] | Literal['none'] | None = None,
+    keep_dims: bool = False,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Add up the squares along the axes.
+
+    Inputs:
+        x: T (floats).
+
+    Arguments:
+        axes: I0 on, axes, default all.
+        keep_dims: B0, flag, default False.
+
+    Outputs:
+        y: T, reduce(x.shape, axes, keep_dims).
+
+    Body:
+        y: reduce_sum(x * x, axes, keep_dims)
+    """
+
+def reduce_stdev(
+    x: ArrayLike,
+    axes: int | Sequence[int] | Literal['none'] | None = None,
+    keep_dims: bool = False,
+    bias_corrected: bool = False,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Take the root of `reduce_variance`. Where it is 0, so is its gradient.
+
+    Inputs:
+        x: T (floats).
+
+    Arguments:
+        axes: I0 on, axes, default all.
+        keep_dims: B0, flag, default False.
+        bias_corrected: B1, flag, default False. The divisor is one less than the count.
+
+    Outputs:
+        y: T, reduce(x.shape, axes, keep_dims).
+
+    Where:
+        divisor: max(prod(reduce(x.shape, other_axes(x.rank, axes), False)) - (1 if bias_corrected else 0), 0)
+
+    Body:
+        y: reduce_norm2(x - reduce_mean(x, axes, True), axes, keep_dims) / divisor**0.5
+
+    Tolerance:
+        range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
+        reason: A sum can overflow on the way to a result that would fit.
+    """
+
 def reduce_sum(
     x: ArrayLike,
     axes: int | Sequence[int] | Literal['none'] | None = None,
@@ -3931,6 +7067,38 @@ def reduce_sum_bp(
         formula: spread(ops, g, x, axes)
     """
 
+def reduce_variance(
+    x: ArrayLike,
+    axes: int | Sequence[int] | Literal['none'] | None = None,
+    keep_dims: bool = False,
+    bias_corrected: bool = False,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Average the squared distances from the mean along the axes.
+
+    Inputs:
+        x: T (floats).
+
+    Arguments:
+        axes: I0 on, axes, default all.
+        keep_dims: B0, flag, default False.
+        bias_corrected: B1, flag, default False. The divisor is one less than the count.
+
+    Outputs:
+        y: T, reduce(x.shape, axes, keep_dims).
+
+    Where:
+        divisor: max(prod(reduce(x.shape, other_axes(x.rank, axes), False)) - (1 if bias_corrected else 0), 0)
+
+    Body:
+        y: reduce_sqnorm(x - reduce_mean(x, axes, True), axes, keep_dims) / divisor
+
+    Tolerance:
+        range: 0 to 1e+15 in float32, 0 to 1e+150 in float64
+        reason: Squares and their sum can overflow, though the mean would fit.
+    """
+
 def sum_to(
     x: ArrayLike,
     like: ArrayLike,
@@ -3961,6 +7129,1248 @@ def sum_to(
     Tolerance:
         range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
         reason: A sum can overflow on the way to a result that would fit.
+    """
+
+def resize_bilinear(
+    x: ArrayLike,
+    size: int | Sequence[int],
+    align_corners: bool = False,
+    half_pixel: bool = False,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Resize channels-last images by interpolating between the four nearest pixels, with no antialiasing.
+
+    From n cells to m, cell j reads position `j * n / m`. With `align_corners` the first and last cells
+    coincide, and with `half_pixel` the outer edges do. Integers give float32.
+
+    Inputs:
+        x: T (numeric), [*batch, H, W, C].
+
+    Arguments:
+        size: I0 and I1 or as input 1, pair, at least 1.
+        align_corners: B0, flag, default False.
+        half_pixel: B1, flag, default False.
+
+    Outputs:
+        y: floating(T), [*batch, *size, C].
+
+    Where:
+        rows: positions(H, size[0], align_corners, half_pixel)
+        columns: positions(W, size[1], align_corners, half_pixel)
+
+    Requires:
+        not (align_corners and half_pixel): align_corners and half_pixel exclude each other
+        H > 0 and W > 0: an image must have pixels
+
+    Body:
+        y: interpolated(ops, interpolated(ops, x.astype(floating(T)), -2, size[1], columns), -3, size[0], rows)
+
+    Independent axes:
+        x: [-1, *other_axes(len(batch), [])]
+        y: [-1, *other_axes(len(batch), [])]
+    """
+
+def resize_nearest_neighbor(
+    x: ArrayLike,
+    size: int | Sequence[int],
+    align_corners: bool = False,
+    half_pixel: bool = False,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Resize channels-last images by copying pixels.
+
+    A cell copies the one that its position, as in `resize_bilinear`, rounds down to. With either flag it
+    copies the nearest, and of two the later.
+
+    Inputs:
+        x: T (any), [*batch, H, W, C].
+
+    Arguments:
+        size: I0 and I1 or as input 1, pair, at least 1.
+        align_corners: B0, flag, default False.
+        half_pixel: B1, flag, default False.
+
+    Outputs:
+        y: T, [*batch, *size, C].
+
+    Where:
+        rows: positions(H, size[0], align_corners, half_pixel)
+        columns: positions(W, size[1], align_corners, half_pixel)
+
+    Requires:
+        not (align_corners and half_pixel): align_corners and half_pixel exclude each other
+        H > 0 and W > 0: an image must have pixels
+
+    Body:
+        y: nearest(ops, x, size, rows, columns, align_corners or half_pixel)
+
+    Independent axes:
+        x: [-1, *other_axes(len(batch), [])]
+        y: [-1, *other_axes(len(batch), [])]
+    """
+
+def cumprod(
+    x: ArrayLike,
+    exclusive: bool = False,
+    reverse: bool = False,
+    axis: int | None = None,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give the running products, as `cumsum` does the sums.
+
+    Inputs:
+        x: T (numeric).
+
+    Arguments:
+        exclusive: I0, flag, default False. Each result leaves its own element out.
+        reverse: I1, flag, default False. It runs from the far end.
+        axis: I2 or as input 1, axis, default none.
+
+    Outputs:
+        y: T, x.shape.
+
+    Where:
+        length: x.size if axis is None else x.shape[axis]
+        inner: 1 if axis is None else prod(x.shape[axis + 1:])
+
+    Gradients:
+        x: through_products(ops, grad.y, x, exclusive, reverse, axis)
+
+    Independent axes:
+        x: [] if axis is None else other_axes(x.rank, [axis])
+        y: [] if axis is None else other_axes(x.rank, [axis])
+
+    Tolerance:
+        range: 0.95 to 1.05 in float32, 0.7 to 1.4 in float64
+        reason: A partial product can leave the range, though the whole would fit.
+
+    Also:
+        call_inplace: allowed
+    """
+
+def cumsum(
+    x: ArrayLike,
+    exclusive: bool = False,
+    reverse: bool = False,
+    axis: int | None = None,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give the running sums along an axis, or with no axis through all of x in row-major order.
+
+    Terms are added in order, and floats in float64. Integers wrap.
+
+    Inputs:
+        x: T (numeric).
+
+    Arguments:
+        exclusive: I0, flag, default False. Each result leaves its own element out.
+        reverse: I1, flag, default False. It runs from the far end.
+        axis: I2 or as input 1, axis, default none.
+
+    Outputs:
+        y: T, x.shape.
+
+    Where:
+        length: x.size if axis is None else x.shape[axis]
+        inner: 1 if axis is None else prod(x.shape[axis + 1:])
+
+    Gradients:
+        x: cumsum(grad.y, exclusive, not reverse, axis)
+
+    Independent axes:
+        x: [] if axis is None else other_axes(x.rank, [axis])
+        y: [] if axis is None else other_axes(x.rank, [axis])
+
+    Tolerance:
+        range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
+        reason: A sum can overflow on the way to a result that would fit.
+
+    Also:
+        call_inplace: allowed
+    """
+
+def dynamic_partition(
+    x: ArrayLike,
+    ids: ArrayLike,
+    parts: int,
+    *,
+    out: tuple[NDArray[Any] | None, ...] | None = None,
+) -> tuple[NDArray[Any], ...]:
+    """Give `x[ids == k]` for each k below the number of parts. Any other id is an error.
+
+    Inputs:
+        x: T (numeric).
+        ids: ints.
+
+    Arguments:
+        parts: I0, int, at least 1.
+
+    Outputs:
+        ys: T, parts of them.
+
+    Requires:
+        ids.shape == x.shape[:ids.rank]: ids must have the shape of the first axes of x
+
+    Body:
+        ys: partitioned(ops, x, ids, parts)
+
+    Gradients:
+        x: unpartitioned(ops, grad.ys, x, ids)
+    """
+
+def dynamic_stitch(
+    arrays: Sequence[ArrayLike],
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Put each row of data at its index, in an array that reaches the largest. The last one wins, and a row with none is 0.
+
+    Inputs:
+        arrays: numeric, one or more. The arrays of indices, and then one of data for each.
+
+    Outputs:
+        y: as the body gives.
+
+    Where:
+        row: stitched_row(arrays)
+
+    Body:
+        y: stitched(ops, arrays, row)
+
+    Gradients:
+        arrays: unstitched(ops, grad.y, arrays, row)
+    """
+
+def embedding_lookup(
+    table: ArrayLike,
+    indices: ArrayLike,
+    unused: int = 0,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Pick rows of a table. An index out of range is an error.
+
+    Inputs:
+        table: T (any), [N, *row].
+        indices: ints.
+
+    Arguments:
+        unused: I0, int, default 0. It only holds a place.
+
+    Outputs:
+        y: T, [*indices.shape, *row].
+
+    Body:
+        y: gather(table, indices)
+    """
+
+def gather_nd(
+    x: ArrayLike,
+    indices: ArrayLike,
+    check_bounds: bool = False,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Pick the slices of x that each row of coordinates names along its first axes. One out of range is an error.
+
+    Inputs:
+        x: T (any).
+        indices: ints, [*places, K].
+
+    Arguments:
+        check_bounds: B0, flag, default False. Has no effect: they are always checked.
+
+    Outputs:
+        y: T, [*places, *x.shape[depth:]].
+
+    Where:
+        depth: known(K)
+
+    Requires:
+        depth <= x.rank: there are more coordinates than axes
+
+    Gradients:
+        x: scatter(zeros_as(x), indices, grad.y, 'add', True)
+
+    Independent axes:
+        indices: other_axes(len(places), [])
+        y: other_axes(len(places), [])
+    """
+
+def scatter(
+    x: ArrayLike,
+    indices: ArrayLike,
+    updates: ArrayLike,
+    combine: Literal['replace', 'add', 'subtract', 'multiply', 'divide', 'max', 'min'] | int,
+    coordinates: bool = False,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Combine each update, in row-major order, with the slice of a copy of x that its index names.
+
+    An index out of range, or an integer divisor of 0, is an error. On a tie for an extreme, the gradient goes to the first.
+
+    Inputs:
+        x: T (numeric).
+        indices: ints.
+        updates: numeric, [*places, *x.shape[depth:]], converted to T.
+
+    Arguments:
+        combine: by name, replace (0) or add (1) or subtract (2) or multiply (3) or divide (4) or max (5) or min (6).
+        coordinates: by name, flag, default False. The last axis of the indices has one for each of the first axes of x.
+
+    Outputs:
+        y: T, x.shape.
+
+    Where:
+        depth: known(indices.shape[-1]) if coordinates else 1
+        places: indices.shape[:-1] if coordinates else indices.shape
+
+    Requires:
+        depth <= x.rank: there are more coordinates than axes
+
+    Gradients:
+        x: for_x(ops, grad.y, x, indices, updates, combine, coordinates)
+        updates: for_updates(ops, grad.y, x, indices, updates, combine, coordinates)
+
+    Independent axes:
+        x: from_end(x.rank - depth)
+        updates: from_end(x.rank - depth)
+        y: from_end(x.rank - depth)
+
+    Tolerance:
+        range: 0.95 to 1.05 in float32, 0.7 to 1.4 in float64
+        reason: A partial product can leave the range, though the whole would fit.
+
+    Also:
+        call_inplace: allowed
+    """
+
+def scatter_div(
+    x: ArrayLike,
+    indices: ArrayLike,
+    updates: ArrayLike,
+    lock: bool = False,
+    check_bounds: bool = False,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Divide the row of x that each index names by its update, in order, in a copy.
+
+    Inputs:
+        x: T (numeric), [N, *row].
+        indices: ints.
+        updates: numeric, [*indices.shape, *row], converted to T.
+
+    Arguments:
+        lock: B0, flag, default False. Has no effect: it is always ordered.
+        check_bounds: B1, flag, default False. Has no effect: they are always checked.
+
+    Outputs:
+        y: T, x.shape.
+
+    Body:
+        y: scatter(x, indices, updates, 'divide')
+
+    Tolerance:
+        range: 0.95 to 1.05 in float32, 0.7 to 1.4 in float64
+        reason: A partial product can leave the range, though the whole would fit.
+
+    Also:
+        ScatterDiv: an alias
+        call_inplace: allowed
+    """
+
+ScatterDiv = scatter_div
+
+def scatter_max(
+    x: ArrayLike,
+    indices: ArrayLike,
+    updates: ArrayLike,
+    lock: bool = False,
+    check_bounds: bool = False,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Raise the row of x that each index names to its update, in a copy. NaN wins.
+
+    Inputs:
+        x: T (numeric), [N, *row].
+        indices: ints.
+        updates: numeric, [*indices.shape, *row], converted to T.
+
+    Arguments:
+        lock: B0, flag, default False. Has no effect: it is always ordered.
+        check_bounds: B1, flag, default False. Has no effect: they are always checked.
+
+    Outputs:
+        y: T, x.shape.
+
+    Body:
+        y: scatter(x, indices, updates, 'max')
+
+    Also:
+        ScatterMax: an alias
+        call_inplace: allowed
+    """
+
+ScatterMax = scatter_max
+
+def scatter_min(
+    x: ArrayLike,
+    indices: ArrayLike,
+    updates: ArrayLike,
+    lock: bool = False,
+    check_bounds: bool = False,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Lower the row of x that each index names to its update, in a copy. NaN wins.
+
+    Inputs:
+        x: T (numeric), [N, *row].
+        indices: ints.
+        updates: numeric, [*indices.shape, *row], converted to T.
+
+    Arguments:
+        lock: B0, flag, default False. Has no effect: it is always ordered.
+        check_bounds: B1, flag, default False. Has no effect: they are always checked.
+
+    Outputs:
+        y: T, x.shape.
+
+    Body:
+        y: scatter(x, indices, updates, 'min')
+
+    Also:
+        ScatterMin: an alias
+        call_inplace: allowed
+    """
+
+ScatterMin = scatter_min
+
+def scatter_mul(
+    x: ArrayLike,
+    indices: ArrayLike,
+    updates: ArrayLike,
+    lock: bool = False,
+    check_bounds: bool = False,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Multiply the row of x that each index names by its update, in order, in a copy.
+
+    Inputs:
+        x: T (numeric), [N, *row].
+        indices: ints.
+        updates: numeric, [*indices.shape, *row], converted to T.
+
+    Arguments:
+        lock: B0, flag, default False. Has no effect: it is always ordered.
+        check_bounds: B1, flag, default False. Has no effect: they are always checked.
+
+    Outputs:
+        y: T, x.shape.
+
+    Body:
+        y: scatter(x, indices, updates, 'multiply')
+
+    Tolerance:
+        range: 0.95 to 1.05 in float32, 0.7 to 1.4 in float64
+        reason: A partial product can leave the range, though the whole would fit.
+
+    Also:
+        ScatterMul: an alias
+        call_inplace: allowed
+    """
+
+ScatterMul = scatter_mul
+
+def scatter_nd(
+    indices: ArrayLike,
+    updates: ArrayLike,
+    shape: int | Sequence[int],
+    lock: bool = False,
+    check_bounds: bool = False,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Add each update to the slice that its coordinates name, in order, in an array of zeros.
+
+    Inputs:
+        indices: ints, [*places, K].
+        updates: T (numeric), [*places, *shape[depth:]].
+
+    Arguments:
+        lock: B0, flag, default False. Has no effect: it is always ordered.
+        check_bounds: B1, flag, default False. Has no effect: they are always checked.
+        shape: by name or as input 2, ints, at least 0.
+
+    Outputs:
+        y: T, shape.
+
+    Where:
+        depth: known(K)
+
+    Requires:
+        depth <= len(shape): there are more coordinates than axes
+
+    Body:
+        y: scatter(fill(shape, 0, T), indices, updates, 'add', True)
+
+    Tolerance:
+        range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
+        reason: A sum can overflow on the way to a result that would fit.
+    """
+
+def scatter_nd_add(
+    x: ArrayLike,
+    indices: ArrayLike,
+    updates: ArrayLike,
+    lock: bool = False,
+    check_bounds: bool = False,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Add each update to the slice of x that its coordinates name, in order, in a copy.
+
+    Inputs:
+        x: T (numeric).
+        indices: ints, [*places, K].
+        updates: numeric, [*places, *x.shape[depth:]], converted to T.
+
+    Arguments:
+        lock: B0, flag, default False. Has no effect: it is always ordered.
+        check_bounds: B1, flag, default False. Has no effect: they are always checked.
+
+    Outputs:
+        y: T, x.shape.
+
+    Where:
+        depth: known(K)
+
+    Requires:
+        depth <= x.rank: there are more coordinates than axes
+
+    Body:
+        y: scatter(x, indices, updates, 'add', True)
+
+    Tolerance:
+        range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
+        reason: A sum can overflow on the way to a result that would fit.
+
+    Also:
+        call_inplace: allowed
+    """
+
+def scatter_nd_sub(
+    x: ArrayLike,
+    indices: ArrayLike,
+    updates: ArrayLike,
+    lock: bool = False,
+    check_bounds: bool = False,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Subtract each update from the slice of x that its coordinates name, in order, in a copy.
+
+    Inputs:
+        x: T (numeric).
+        indices: ints, [*places, K].
+        updates: numeric, [*places, *x.shape[depth:]], converted to T.
+
+    Arguments:
+        lock: B0, flag, default False. Has no effect: it is always ordered.
+        check_bounds: B1, flag, default False. Has no effect: they are always checked.
+
+    Outputs:
+        y: T, x.shape.
+
+    Where:
+        depth: known(K)
+
+    Requires:
+        depth <= x.rank: there are more coordinates than axes
+
+    Body:
+        y: scatter(x, indices, updates, 'subtract', True)
+
+    Tolerance:
+        range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
+        reason: A sum can overflow on the way to a result that would fit.
+
+    Also:
+        call_inplace: allowed
+    """
+
+def scatter_nd_update(
+    x: ArrayLike,
+    indices: ArrayLike,
+    updates: ArrayLike,
+    lock: bool = False,
+    check_bounds: bool = False,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Put each update in place of the slice of x that its coordinates name, in a copy. The last one wins.
+
+    Inputs:
+        x: T (numeric).
+        indices: ints, [*places, K].
+        updates: numeric, [*places, *x.shape[depth:]], converted to T.
+
+    Arguments:
+        lock: B0, flag, default False. Has no effect: it is always ordered.
+        check_bounds: B1, flag, default False. Has no effect: they are always checked.
+
+    Outputs:
+        y: T, x.shape.
+
+    Where:
+        depth: known(K)
+
+    Requires:
+        depth <= x.rank: there are more coordinates than axes
+
+    Body:
+        y: scatter(x, indices, updates, 'replace', True)
+
+    Also:
+        call_inplace: allowed
+    """
+
+def scatter_sub(
+    x: ArrayLike,
+    indices: ArrayLike,
+    updates: ArrayLike,
+    lock: bool = False,
+    check_bounds: bool = False,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Subtract each update from the row of x that its index names, in order, in a copy.
+
+    Inputs:
+        x: T (numeric), [N, *row].
+        indices: ints.
+        updates: numeric, [*indices.shape, *row], converted to T.
+
+    Arguments:
+        lock: B0, flag, default False. Has no effect: it is always ordered.
+        check_bounds: B1, flag, default False. Has no effect: they are always checked.
+
+    Outputs:
+        y: T, x.shape.
+
+    Body:
+        y: scatter(x, indices, updates, 'subtract')
+
+    Tolerance:
+        range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
+        reason: A sum can overflow on the way to a result that would fit.
+
+    Also:
+        ScatterSub: an alias
+        call_inplace: allowed
+    """
+
+ScatterSub = scatter_sub
+
+def scatter_upd(
+    x: ArrayLike,
+    indices: ArrayLike,
+    updates: ArrayLike,
+    lock: bool = False,
+    check_bounds: bool = False,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Put each update in place of the row of x that its index names, in a copy. The last one wins.
+
+    Inputs:
+        x: T (numeric), [N, *row].
+        indices: ints.
+        updates: numeric, [*indices.shape, *row], converted to T.
+
+    Arguments:
+        lock: B0, flag, default False. Has no effect: it is always ordered.
+        check_bounds: B1, flag, default False. Has no effect: they are always checked.
+
+    Outputs:
+        y: T, x.shape.
+
+    Body:
+        y: scatter(x, indices, updates, 'replace')
+
+    Also:
+        ScatterUpdate: an alias
+        call_inplace: allowed
+    """
+
+ScatterUpdate = scatter_upd
+
+def ScatterAdd(
+    x: ArrayLike,
+    indices: ArrayLike,
+    updates: ArrayLike,
+    lock: bool = False,
+    check_bounds: bool = False,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Add each update to the row of x that its index names, in order, in a copy. It is ND4J's `scatter_add`.
+
+    Inputs:
+        x: T (numeric), [N, *row].
+        indices: ints.
+        updates: numeric, [*indices.shape, *row], converted to T.
+
+    Arguments:
+        lock: B0, flag, default False. Has no effect: it is always ordered.
+        check_bounds: B1, flag, default False. Has no effect: they are always checked.
+
+    Outputs:
+        y: T, x.shape.
+
+    Body:
+        y: scatter(x, indices, updates, 'add')
+
+    Tolerance:
+        range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
+        reason: A sum can overflow on the way to a result that would fit.
+
+    Also:
+        call_inplace: allowed
+    """
+
+def bincount(
+    values: ArrayLike,
+    weights: ArrayLike | None = None,
+    min_length: int = 0,
+    max_length: int | None = None,
+    dtype: DTypeLike | int = 'int32',
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Count how often each value occurs, up to the largest, or add up its weights. A negative one is an error.
+
+    ND4J may pass the two lengths as the last inputs. Counts then have the dtype of the first.
+
+    Inputs:
+        values: ints.
+        weights: numeric, values.shape, optional.
+
+    Arguments:
+        min_length: I0, int, at least 0, default 0.
+        max_length: I1, int, at least 0, default none. Indices from this on are dropped.
+        dtype: by name, dtype, default int32. That of the counts. Sums have that of the weights.
+
+    Outputs:
+        y: as the body gives.
+
+    Body:
+        counts: count_indices(values, min_length, max_length)
+        y: counts.astype(dtype) if weights is None else weighed(ops, values, weights, counts.size)
+
+    Gradients:
+        weights: gather(pad(grad.y, [[0, 1]]), capped(ops, values, grad.y.size))
+
+    Tolerance:
+        range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
+        reason: A sum can overflow on the way to a result that would fit.
+    """
+
+def confusion_matrix(
+    labels: ArrayLike,
+    predictions: ArrayLike,
+    weights: ArrayLike | None = None,
+    classes: int | None = None,
+    dtype: DTypeLike | int = 'int64',
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Count each pair of a label and a prediction, or add up its weights. There are by default as many classes as the largest needs.
+
+    Inputs:
+        labels: ints, [N].
+        predictions: ints, [N].
+        weights: numeric, [N], optional.
+
+    Arguments:
+        classes: I0, int, at least 0, default none.
+        dtype: by name, dtype, default int64.
+
+    Outputs:
+        y: dtype.
+
+    Body:
+        y: confusions(ops, labels, predictions, weights, classes).astype(dtype)
+
+    Gradients:
+        weights: gather_nd(grad.y, stack([labels.astype(int64), predictions.astype(int64)], 1))
+
+    Tolerance:
+        range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
+        reason: A sum can overflow on the way to a result that would fit.
+    """
+
+def count_indices(
+    indices: ArrayLike,
+    min_length: int = 0,
+    max_length: int | None = None,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Count how often each index occurs, up to the largest. A negative one is an error.
+
+    Inputs:
+        indices: ints.
+
+    Arguments:
+        min_length: I0, int, at least 0, default 0.
+        max_length: I1, int, at least 0, default none. Indices from this on are dropped.
+
+    Outputs:
+        counts: int64, [K].
+
+    Where:
+        K: found by the kernel
+    """
+
+def segment_max(
+    x: ArrayLike,
+    ids: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Take the largest of the rows that have each id, up to the last. The ids must never decrease, and one that is unused gives 0. NaN wins.
+
+    Inputs:
+        x: T (numeric), [N, *row].
+        ids: ints, [N].
+
+    Outputs:
+        y: T, [K, *row].
+
+    Where:
+        K: found by the kernel
+
+    Gradients:
+        x: to_first_equal(ops, grad.y, x, ids, y)
+    """
+
+def segment_mean(
+    x: ArrayLike,
+    ids: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Average the rows that have each id, up to the last. The ids must never decrease, and one that is unused gives 0.
+
+    Inputs:
+        x: T (floats), [N, *row].
+        ids: ints, [N].
+
+    Outputs:
+        y: T, [K, *row].
+
+    Where:
+        K: found by the kernel
+
+    Gradients:
+        x: gather(grad.y, ids) / sharing(ops, grad.y, x, ids)
+
+    Tolerance:
+        range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
+        reason: A sum can overflow on the way to a result that would fit.
+    """
+
+def segment_min(
+    x: ArrayLike,
+    ids: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Take the smallest of the rows that have each id, up to the last. The ids must never decrease, and one that is unused gives 0. NaN wins.
+
+    Inputs:
+        x: T (numeric), [N, *row].
+        ids: ints, [N].
+
+    Outputs:
+        y: T, [K, *row].
+
+    Where:
+        K: found by the kernel
+
+    Gradients:
+        x: to_first_equal(ops, grad.y, x, ids, y)
+    """
+
+def segment_sum(
+    x: ArrayLike,
+    ids: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Add up the rows that have each id, up to the last. The ids must never decrease, and one that is unused gives 0.
+
+    Inputs:
+        x: T (numeric), [N, *row].
+        ids: ints, [N].
+
+    Outputs:
+        y: T, [K, *row].
+
+    Where:
+        K: found by the kernel
+
+    Gradients:
+        x: gather(grad.y, ids)
+
+    Tolerance:
+        range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
+        reason: A sum can overflow on the way to a result that would fit.
+    """
+
+def unsorted_segment_max(
+    x: ArrayLike,
+    ids: ArrayLike,
+    count: int,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Take the largest of the rows that have each id below the count. One that is unused gives the lowest finite value. NaN wins.
+
+    Inputs:
+        x: T (numeric), [N, *row].
+        ids: ints, [N].
+
+    Arguments:
+        count: I0 or as input 2, int, at least 0.
+
+    Outputs:
+        y: T, [count, *row].
+
+    Where:
+        unused: -greatest(T)
+
+    Gradients:
+        x: to_first_equal(ops, grad.y, x, ids, y)
+
+    Independent axes:
+        x: other_axes(x.rank, [0])
+        y: other_axes(x.rank, [0])
+    """
+
+def unsorted_segment_mean(
+    x: ArrayLike,
+    ids: ArrayLike,
+    count: int,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Average the rows that have each id below the count. One that is unused gives 0.
+
+    Inputs:
+        x: T (floats), [N, *row].
+        ids: ints, [N].
+
+    Arguments:
+        count: I0 or as input 2, int, at least 0.
+
+    Outputs:
+        y: T, [count, *row].
+
+    Gradients:
+        x: gather(grad.y, ids) / sharing(ops, grad.y, x, ids)
+
+    Independent axes:
+        x: other_axes(x.rank, [0])
+        y: other_axes(x.rank, [0])
+
+    Tolerance:
+        range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
+        reason: A sum can overflow on the way to a result that would fit.
+    """
+
+def unsorted_segment_min(
+    x: ArrayLike,
+    ids: ArrayLike,
+    count: int,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Take the smallest of the rows that have each id below the count. One that is unused gives the highest finite value. NaN wins.
+
+    Inputs:
+        x: T (numeric), [N, *row].
+        ids: ints, [N].
+
+    Arguments:
+        count: I0 or as input 2, int, at least 0.
+
+    Outputs:
+        y: T, [count, *row].
+
+    Where:
+        unused: greatest(T)
+
+    Gradients:
+        x: to_first_equal(ops, grad.y, x, ids, y)
+
+    Independent axes:
+        x: other_axes(x.rank, [0])
+        y: other_axes(x.rank, [0])
+    """
+
+def unsorted_segment_sum(
+    x: ArrayLike,
+    ids: ArrayLike,
+    count: int,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Add up the rows that have each id below the count. One that is unused gives 0.
+
+    Inputs:
+        x: T (numeric), [N, *row].
+        ids: ints, [N].
+
+    Arguments:
+        count: I0 or as input 2, int, at least 0.
+
+    Outputs:
+        y: T, [count, *row].
+
+    Gradients:
+        x: gather(grad.y, ids)
+
+    Independent axes:
+        x: other_axes(x.rank, [0])
+        y: other_axes(x.rank, [0])
+
+    Tolerance:
+        range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
+        reason: A sum can overflow on the way to a result that would fit.
+    """
+
+def in_top_k(
+    x: ArrayLike,
+    targets: ArrayLike,
+    k: int,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Tell whether fewer than k entries of each row exceed that of its target.
+
+    Inputs:
+        x: numeric, [N, C].
+        targets: ints, [N].
+
+    Arguments:
+        k: I0, int, at least 1.
+
+    Outputs:
+        y: bool, [N].
+
+    Body:
+        columns: gather(range(C, dtype=int64), targets)[:, None]
+        y: (x > gather(x.reshape(N * C), in_rows(ops, columns, C))).sum(1) < k
+
+    Independent axes:
+        x: [0]
+        targets: [0]
+        y: [0]
+    """
+
+def listdiff(
+    x: ArrayLike,
+    y: ArrayLike,
+    *,
+    out: tuple[NDArray[Any] | None, ...] | None = None,
+) -> tuple[NDArray[Any], ...]:
+    """Give the entries of x that equal none of y, and their indices, in order and with their repeats.
+
+    Inputs:
+        x: T (numeric), [N].
+        y: T (numeric), [M].
+
+    Outputs:
+        values: T.
+        indices: int64.
+
+    Body:
+        places: unique(concat([y, x], 0))[1]
+        indices: squeeze(Where((places[M:] > reduce_max(places[:M])) | (x != x)), 1)
+        values: gather(x, indices)
+
+    Gradients:
+        x: scatter_add(x, indices, grad.values)
+        y: 0
+    """
+
+def non_max_suppression(
+    boxes: ArrayLike,
+    scores: ArrayLike,
+    max_boxes: int,
+    max_overlap: float = 0.5,
+    score_floor: float = -inf,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give the indices of the best boxes that overlap no better one too much, from the best down.
+
+    A box is two opposite corners, as (y, x, y, x). Overlap is intersection over union, and is 0 for a box
+    with no area. On a tie the earlier box is the better.
+
+    Inputs:
+        boxes: T (floats), [N, 4].
+        scores: floats, [N], converted to T.
+
+    Arguments:
+        max_boxes: I0 or as input 2, int, at least 0.
+        max_overlap: T0 or as input 3, real, at least 0, at most 1, default 0.5.
+        score_floor: T1 or as input 4, real, default -inf. A box must score above it.
+
+    Outputs:
+        indices: int32, [K].
+
+    Where:
+        K: found by the kernel, at most min(N, max_boxes)
+
+    Tolerance:
+        range: 1e-10 to 1e+15 in float32, 1e-100 to 1e+150 in float64
+        inputs: boxes
+        reason: An area can leave the range, though a ratio of two would fit.
+    """
+
+def non_max_suppression_v3(
+    boxes: ArrayLike,
+    scores: ArrayLike,
+    max_boxes: int,
+    max_overlap: float = 0.5,
+    score_floor: float = -inf,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Do as `non_max_suppression` does.
+
+    Inputs:
+        boxes: T (floats), [N, 4].
+        scores: floats, [N], converted to T.
+
+    Arguments:
+        max_boxes: I0 or as input 2, int, at least 0.
+        max_overlap: T0 or as input 3, real, at least 0, at most 1, default 0.5.
+        score_floor: T1 or as input 4, real, default -inf. A box must score above it.
+
+    Outputs:
+        indices: int32.
+
+    Body:
+        indices: non_max_suppression(boxes, scores, max_boxes, max_overlap, score_floor)
+
+    Tolerance:
+        range: 1e-10 to 1e+15 in float32, 1e-100 to 1e+150 in float64
+        inputs: boxes
+        reason: An area can leave the range, though a ratio of two would fit.
+    """
+
+def top_k(
+    x: ArrayLike,
+    k: int,
+    by_value: bool = True,
+    *,
+    out: tuple[NDArray[Any] | None, ...] | None = None,
+) -> tuple[NDArray[Any], ...]:
+    """Give the k largest elements along the last axis, and their indices. NaN is the largest, and on a tie the earlier one wins.
+
+    Inputs:
+        x: T (numeric), [*batch, N].
+
+    Arguments:
+        k: I0 or as input 1, int, at least 1.
+        by_value: B0, flag, default True. They come from the largest down, and not in the order of their indices.
+
+    Outputs:
+        values: T, [*batch, k].
+        indices: int64, [*batch, k].
+
+    Requires:
+        k <= N: k must not exceed the last size
+
+    Gradients:
+        x: scatter_add(x.reshape(x.size), in_rows(ops, indices, N), grad.values).reshape(x.shape)
+
+    Independent axes:
+        x: other_axes(x.rank - 1, [])
+        values: other_axes(x.rank - 1, [])
+        indices: other_axes(x.rank - 1, [])
+    """
+
+def unique(
+    x: ArrayLike,
+    *,
+    out: tuple[NDArray[Any] | None, ...] | None = None,
+) -> tuple[NDArray[Any], ...]:
+    """Give the distinct values of x in the order that they first appear, and the place of each element among them. All NaNs are one value.
+
+    Inputs:
+        x: T (numeric).
+
+    Outputs:
+        values: T, [K].
+        places: int64, [x.size].
+
+    Where:
+        K: found by the kernel, at most x.size
+
+    Gradients:
+        x: to_first(ops, grad.values, places).reshape(x.shape)
+    """
+
+def unique_with_counts(
+    x: ArrayLike,
+    *,
+    out: tuple[NDArray[Any] | None, ...] | None = None,
+) -> tuple[NDArray[Any], ...]:
+    """Give what `unique` does, and how often each value occurs.
+
+    Inputs:
+        x: T (numeric).
+
+    Outputs:
+        values: T, [K].
+        places: int64, [x.size].
+        counts: int64, [K].
+
+    Where:
+        K: found by the kernel, at most x.size
+
+    Gradients:
+        x: to_first(ops, grad.values, places).reshape(x.shape)
+    """
+
+def Where(
+    condition: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give the coordinates of the elements that are not 0, in row-major order. A builder's call with three inputs goes to `where`.
+
+    Inputs:
+        condition: any, converted to bool.
+
+    Outputs:
+        coordinates: int64, [K, condition.rank].
+
+    Where:
+        K: found by the kernel, at most condition.size
     """
 
 def concat(
@@ -4006,13 +8416,34 @@ concat_v2 = concat
 
 concatv2 = concat
 
+def expand_dims(
+    x: ArrayLike,
+    axis: int,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Copy x with one new axis of size 1.
+
+    Inputs:
+        x: T (any).
+
+    Arguments:
+        axis: I0 or as input 1, int. It counts in the result.
+
+    Outputs:
+        y: T, unsqueezed(x.shape, [axis]).
+
+    Body:
+        y: unsqueeze(x, [axis])
+    """
+
 def flatten(
     x: ArrayLike,
     axis: int = 1,
     *,
     out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """Copy x into a matrix, whose rows are the axes before `axis`.
+    """Copy x into a matrix, whose rows are the axes before `axis`. A call with an IArg is ND4J's, and goes to `flatten_all`.
 
     Inputs:
         x: T (any).
@@ -4038,6 +8469,30 @@ def flatten(
 
     Also:
         Flatten: imported from ONNX
+    """
+
+def flatten_2d(
+    x: ArrayLike,
+    axis: int,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Copy x into a matrix, as `flatten` does.
+
+    Inputs:
+        x: T (any).
+
+    Arguments:
+        axis: I0, int.
+
+    Outputs:
+        y: T, [prod(x.shape[:axis]), prod(x.shape[axis:])].
+
+    Requires:
+        -x.rank <= axis <= x.rank: axis must lie within the rank of x
+
+    Body:
+        y: flatten(x, axis)
     """
 
 def gather(
@@ -4074,6 +8529,29 @@ def gather(
     Also:
         GatherV2: imported from TensorFlow
         Gather: imported from ONNX
+    """
+
+def mirror_pad(
+    x: ArrayLike,
+    mode: Literal['reflect', 'symmetric'] | int,
+    paddings: int | Sequence[int | Sequence[int]],
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Pad each axis with its own mirror image, as `pad` does.
+
+    Inputs:
+        x: T (any).
+
+    Arguments:
+        mode: I0, reflect (0) or symmetric (1).
+        paddings: by name or as input 1, pairs, x.rank items, at least 0.
+
+    Outputs:
+        y: T, padded(x.shape, paddings, mode).
+
+    Body:
+        y: pad(x, paddings, mode=mode)
     """
 
 def pad(
@@ -4221,6 +8699,9 @@ def scatter_add(
     Tolerance:
         range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
         reason: A sum can overflow on the way to a result that would fit.
+
+    Also:
+        warning: this adds onto zeros; ND4J's scatter_add, which adds onto x, is named ScatterAdd here
     """
 
 def slice(
@@ -4237,6 +8718,7 @@ def slice(
     """Copy `x[start:end:step]` along each of the axes.
 
     As in ONNX, a negative start or end counts from the end, and both are then clamped to the axis.
+    ND4J passes a begin for each axis and then a size, as IArgs or as two inputs. A size of -1 takes the rest, and those must not pass the end.
 
     Inputs:
         x: T (any).
@@ -4328,13 +8810,15 @@ def squeeze(
     *,
     out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """Copy x without some axes, which must have size 1.
+    """Copy x without some axes, which must have size 1; by default all that have.
+
+    ND4J passes them as IArgs or as input 1, and then one of another size is left alone.
 
     Inputs:
         x: T (any).
 
     Arguments:
-        axes: by name, axes, default all.
+        axes: by name, axes, default unit_axes(x.shape).
 
     Outputs:
         y: T, reduce(x.shape, axes, False).
@@ -4351,6 +8835,30 @@ def squeeze(
 
     Traits:
         view: True
+    """
+
+def transpose(
+    x: ArrayLike,
+    order: int | Sequence[int] = (),
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Copy x with its axes reordered, as `permute` does.
+
+    Inputs:
+        x: T (any).
+
+    Arguments:
+        order: I0 on or as input 1, ints, default (). None reverses them.
+
+    Outputs:
+        y: T, picked(x.shape, source).
+
+    Where:
+        source: permutation(order, x.rank)
+
+    Body:
+        y: permute(x, order)
     """
 
 def unsqueeze(
@@ -4384,6 +8892,182 @@ def unsqueeze(
         ExpandDims: imported from TensorFlow
         Unsqueeze: imported from ONNX
         Unsqueeze: imported from ONNX
+    """
+
+def ada_grad_updater(
+    g: ArrayLike,
+    h: ArrayLike,
+    rate: float,
+    epsilon: float,
+    *,
+    out: tuple[NDArray[Any] | None, ...] | None = None,
+) -> tuple[NDArray[Any], ...]:
+    """Take a step of AdaGrad, in which h sums the squared gradients.
+
+    Inputs:
+        g: T (floats).
+        h: T (floats), g.shape.
+
+    Arguments:
+        rate: T0 or as input 2, real.
+        epsilon: T1 or as input 3, real, at least 0.
+
+    Outputs:
+        update: T, g.shape. It is to be subtracted from the weights.
+        new_h: T, g.shape.
+
+    Body:
+        new_h: h + g * g
+        update: rate * g / (sqrt(new_h) + epsilon)
+
+    Tolerance:
+        range: 1e-15 to 1e+15 in float32, 1e-140 to 1e+140 in float64
+        reason: The square of g is kept, and so must be in range.
+
+    Also:
+        call_inplace: allowed, update over g, new_h over h
+    """
+
+def adam_updater(
+    g: ArrayLike,
+    v: ArrayLike,
+    m: ArrayLike,
+    rate: float,
+    beta1: float,
+    beta2: float,
+    epsilon: float,
+    step: int = 0,
+    *,
+    out: tuple[NDArray[Any] | None, ...] | None = None,
+) -> tuple[NDArray[Any], ...]:
+    """Take a step of Adam, in which m and v are running means of the gradients and of their squares.
+
+    Inputs:
+        g: T (floats).
+        v: T (floats), g.shape.
+        m: T (floats), g.shape.
+
+    Arguments:
+        step: I0, int, at least 0, default 0. How many came before.
+        rate: T0 or as input 3, real.
+        beta1: T1 or as input 4, real, at least 0, at most 1.
+        beta2: T2 or as input 5, real, at least 0, at most 1.
+        epsilon: T3 or as input 6, real, at least 0.
+
+    Outputs:
+        update: T, g.shape. It is to be subtracted from the weights.
+        new_v: T, g.shape.
+        new_m: T, g.shape.
+
+    Requires:
+        beta1 < 1: beta1 must be below 1
+
+    Body:
+        new_v: beta2 * v + (1 - beta2) * g * g
+        new_m: beta1 * m + (1 - beta1) * g
+        corrected: rate * (1 - beta2 ** (step + 1.0)) ** 0.5 / (1 - beta1 ** (step + 1.0))
+        update: corrected * new_m / (sqrt(new_v) + epsilon)
+
+    Tolerance:
+        range: 1e-15 to 1e+15 in float32, 1e-140 to 1e+140 in float64
+        reason: The square of g is kept, and so must be in range.
+
+    Also:
+        call_inplace: allowed, update over g, new_v over v, new_m over m
+    """
+
+def nesterovs_updater(
+    g: ArrayLike,
+    v: ArrayLike,
+    rate: float,
+    momentum: float,
+    *,
+    out: tuple[NDArray[Any] | None, ...] | None = None,
+) -> tuple[NDArray[Any], ...]:
+    """Take a step with Nesterov's momentum, whose velocity is v.
+
+    Inputs:
+        g: T (floats).
+        v: T (floats), g.shape.
+
+    Arguments:
+        rate: T0 or as input 2, real.
+        momentum: T1 or as input 3, real.
+
+    Outputs:
+        update: T, g.shape. It is to be subtracted from the weights.
+        new_v: T, g.shape.
+
+    Body:
+        new_v: momentum * v - rate * g
+        update: rate * (1 + momentum) * g - momentum * momentum * v
+
+    Tolerance:
+        range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
+        reason: A sum can overflow on the way to a result that would fit.
+
+    Also:
+        call_inplace: allowed, update over g, new_v over v
+    """
+
+def rms_prop_updater(
+    g: ArrayLike,
+    h: ArrayLike,
+    rate: float,
+    decay: float,
+    epsilon: float,
+    *,
+    out: tuple[NDArray[Any] | None, ...] | None = None,
+) -> tuple[NDArray[Any], ...]:
+    """Take a step of RMSProp, in which h is a running mean of the squared gradients.
+
+    Inputs:
+        g: T (floats).
+        h: T (floats), g.shape.
+
+    Arguments:
+        rate: T0 or as input 2, real.
+        decay: T1 or as input 3, real, at least 0, at most 1.
+        epsilon: T2 or as input 4, real, at least 0.
+
+    Outputs:
+        update: T, g.shape. It is to be subtracted from the weights.
+        new_h: T, g.shape.
+
+    Body:
+        new_h: decay * h + (1 - decay) * g * g
+        update: rate * g / (sqrt(new_h) + epsilon)
+
+    Tolerance:
+        range: 1e-15 to 1e+15 in float32, 1e-140 to 1e+140 in float64
+        reason: The square of g is kept, and so must be in range.
+
+    Also:
+        call_inplace: allowed, update over g, new_h over h
+    """
+
+def sgd_updater(
+    g: ArrayLike,
+    rate: float,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Take a step of plain gradient descent.
+
+    Inputs:
+        g: T (floats).
+
+    Arguments:
+        rate: T0 or as input 1, real.
+
+    Outputs:
+        update: T, g.shape. It is to be subtracted from the weights.
+
+    Body:
+        update: rate * g
+
+    Also:
+        call_inplace: allowed
     """
 
 def col2im(
@@ -4433,6 +9117,42 @@ def col2im(
     Tolerance:
         range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
         reason: A sum can overflow on the way to a result that would fit.
+    """
+
+def extract_image_patches(
+    x: ArrayLike,
+    kernel_size: int | Sequence[int],
+    stride: int | Sequence[int] = (1, 1),
+    dilation: int | Sequence[int] = (1, 1),
+    padding_mode: Literal['VALID', 'SAME'] | int = 'VALID',
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Copy each sliding window of channels-last images into the channels of one pixel, tap after tap. SAME pads with zeros.
+
+    Inputs:
+        x: T (any), [N, H, W, C].
+
+    Arguments:
+        kernel_size: I0 and I1, pair, at least 1.
+        stride: I2 and I3, pair, at least 1, default (1, 1).
+        dilation: I4 and I5, pair, at least 1, default (1, 1).
+        padding_mode: I6, VALID (0) or SAME (1), default VALID.
+
+    Outputs:
+        y: T, shape.
+
+    Where:
+        counts: windows([H, W], kernel_size, stride, [0, 0], dilation, padding_mode)
+        shape: [N, *counts, prod(kernel_size) * C]
+
+    Body:
+        columns: im2col(permute(x, [0, 3, 1, 2]), kernel_size, stride, 0, dilation, padding_mode)
+        y: permute(columns, [0, 4, 5, 2, 3, 1]).reshape(shape)
+
+    Independent axes:
+        x: [0]
+        y: [0]
     """
 
 def im2col(

@@ -5,11 +5,13 @@ from pathlib import Path
 import numpy as np
 
 import opreg
-from opreg.dtypes import is_among
+from opreg.dtypes import is_among, is_float
 from opreg.shapes.tensor_type import parse_tensor_type
 from opreg.spec.binding import bind, input_at
 from opreg.spec.dtype_rules import input_dtypes
+from opreg.spec.inference import resolve_call
 from opreg.testing import Call
+from opreg.testing.domains import as_meant
 from opreg.testing.strategies import main_input
 
 
@@ -19,28 +21,31 @@ def takes(spec, dtype):
 
 ROOT = Path(__file__).parents[1]
 OPS = list(opreg.default_registry)
-FLOAT_OPS = [name for name in OPS if takes(opreg.default_registry[name], "float64")]
+OPS_WITH_INPUTS = [name for name in OPS if opreg.default_registry[name].inputs]
+FLOAT_OPS = [name for name in OPS_WITH_INPUTS if takes(opreg.default_registry[name], "float64")]
 # What the `user_op` fixture registers.
 USER_OP = "scaled_square"
 
 
 def example_inputs(spec, example, dtype=None):
-    """Return arrays of positive numbers for an example's inputs, with 2 for each symbol."""
-    rng = np.random.default_rng(0)
-    arrays = []
+    """Return arrays for an example's inputs, with 2 for each symbol, and floats in this dtype.
+
+    They hold positive numbers, in any range that the spec states, or what it says to draw.
+    """
+    rng, arrays = np.random.default_rng(0), []
+    least, most = spec.tolerance.range.get("float64", (0, 4))
+    span = (1, 4) if np.dtype(dtype).kind in "iu" else (max(least, min(most, 4) / 4), min(most, 4))
     for index, given in enumerate(map(parse_tensor_type, example.inputs)):
         shape = [dim if isinstance(dim, int) else 2 for dim in given.shape]
-        is_index = input_at(spec, index).name == "indices"
-        arrays.append(
-            np.asarray(rng.uniform(1, 4, shape)).astype(
-                given.dtype if is_index else dtype or given.dtype
-            )
-        )
-    # These are defined only from -1 to 1.
-    return tuple(
-        (x / 5).astype(x.dtype) if spec.name in ("arccos", "arcsin", "arctanh") else x
-        for x in arrays
-    )
+        declared = input_at(spec, index)
+        has_role = given.dtype.kind != "f" and (declared.name in spec.draw or declared.type == "bool")
+        is_kept = has_role or not dtype or not is_among(np.dtype(dtype), input_dtypes(spec, declared))
+        arrays.append(np.asarray(rng.uniform(*span, shape)).astype(given.dtype if is_kept else dtype))
+    if spec.draw and example.outputs:
+        resolved = resolve_call(spec, *bind(spec, arrays, example.arguments))
+        meant = (as_meant(resolved, index, rng) for index in range(len(arrays)))
+        arrays = [x if drawn is None else drawn for x, drawn in zip(arrays, meant, strict=True)]
+    return tuple(arrays)
 
 
 def example_call(name, dtype=None):
@@ -53,13 +58,35 @@ def example_call(name, dtype=None):
 
 def has_true_gradient(spec):
     """Return whether finite differences should find what the op gives for a gradient."""
-    derived = spec.body and not spec.name.endswith("_bp")
+    derived = spec.body and not spec.name.endswith("_bp") and _maps_floats(spec)
     return bool(spec.gradient or derived) and not spec.tolerance.surrogate_gradient
+
+
+def _maps_floats(spec):
+    example = next(example for example in spec.examples if example.outputs)
+    sides = (example.inputs, example.outputs)
+    return all(any(text.startswith("float") for text in side) for side in sides)
+
+
+def first_float(call):
+    """Return the place of the first input that is a float."""
+    return next(at for at, x in enumerate(call.inputs) if x is not None and is_float(x.dtype))
+
+
+def as_out(call, outputs):
+    """Return outputs as the op's function takes them."""
+    return tuple(outputs) if call.spec.gives_tuple else outputs[0]
 
 
 def builder_of(call):
     builder = opreg.DynamicCustomOp.builder(call.spec.name)
     return builder.add_inputs(*call.inputs).set_arguments(call.arguments)
+
+
+def with_found_sizes(inferred, result):
+    """Return an inferred shape, with the result's size for each that only a run finds."""
+    pairs = zip(inferred.shape, result.shape, strict=True)
+    return tuple(dim if isinstance(dim, int) else size for dim, size in pairs)
 
 
 def assert_identical(found, expected):

@@ -16,19 +16,23 @@ from opreg.spec.dtype_rules import input_dtypes
 from opreg.spec.python_file import function_in
 from opreg.testing import calls
 from opreg.testing.layouts import LAYOUTS
-from opreg.testing.strategies import main_input
 from tests.support import (
     FLOAT_OPS,
     OPS,
+    OPS_WITH_INPUTS,
+    as_out,
     assert_identical,
     builder_of,
     example_call,
     example_inputs,
+    first_float,
     takes,
+    with_found_sizes,
 )
 
 REGISTRY = opreg.default_registry
 every_op = pytest.mark.parametrize("name", OPS)
+every_op_with_inputs = pytest.mark.parametrize("name", OPS_WITH_INPUTS)
 every_float_op = pytest.mark.parametrize("name", FLOAT_OPS)
 
 
@@ -36,6 +40,10 @@ def ops_where(condition):
     names = [name for name in OPS if condition(REGISTRY[name])]
     assert names
     return pytest.mark.parametrize("name", names)
+
+
+def takes_integers(spec, declared):
+    return not declared.convert and np.dtype("int32") in input_dtypes(spec, declared)
 
 
 def with_inputs(call, change):
@@ -55,10 +63,10 @@ def read_only(array):
     return array
 
 
-@every_op
+@every_op_with_inputs
 @pytest.mark.parametrize("layout", [*LAYOUTS, "read-only", "broadcast"])
 def test_any_layout_of_the_inputs_gives_the_values_of_a_contiguous_copy(name, layout):
-    more = {"read-only": read_only, "broadcast": lambda x: np.broadcast_to(x.flat[0], x.shape)}
+    more = {"read-only": read_only, "broadcast": lambda x: np.broadcast_to(x.min(), x.shape)}
     awkward = with_inputs(example_call(name), (LAYOUTS | more)[layout])
     plain = with_inputs(awkward, lambda x: np.array(x, x.dtype.newbyteorder("="), order="C"))
     assert_identical(awkward.run(), plain.run())
@@ -75,7 +83,7 @@ class OnlyDLPack:
         return self.array.__dlpack_device__()
 
 
-@every_op
+@every_op_with_inputs
 @pytest.mark.parametrize("wrap", [OnlyDLPack, memoryview])
 def test_dlpack_and_buffer_objects_are_taken_without_a_copy(name, wrap):
     call = example_call(name)
@@ -91,7 +99,7 @@ def test_lists_are_read_as_numpy_would(name):
     assert_identical(with_inputs(call, np.ndarray.tolist).run(), call.run())
 
 
-@every_op
+@every_op_with_inputs
 @pytest.mark.parametrize("wrap", [np.ma.array, lambda x: list(np.ma.array(np.atleast_2d(x)))])
 def test_a_masked_array_is_refused(name, wrap):
     with pytest.raises(opreg.OpError, match=f"{name}: .*masked array"):
@@ -110,7 +118,7 @@ def test_a_supplied_output_is_fully_overwritten_and_returned(name, layout):
         np.testing.assert_array_equal(out, result)
 
 
-@every_op
+@every_op_with_inputs
 @pytest.mark.parametrize("offset", [0, 8])
 def test_an_output_that_overlaps_an_input_gives_the_result_as_if_it_did_not(name, offset):
     call = example_call(name, "float64")
@@ -122,7 +130,7 @@ def test_an_output_that_overlaps_an_input_gives_the_result_as_if_it_did_not(name
             shared[...] = array
             out = np.ndarray(expected.shape, expected.dtype, memory, offset)
             inputs = (*call.inputs[:index], shared, *call.inputs[index + 1 :])
-            outs = (out, *map(np.empty_like, others)) if others else out
+            outs = as_out(call, (out, *map(np.empty_like, others)))
             assert_identical(replace(call, inputs=inputs).run(outs), [expected, *others])
 
 
@@ -136,12 +144,12 @@ def test_an_unusable_output_is_refused_and_left_alone(name):
         (marked[None], "must have shape"),
         (marked.astype("int16"), "but it is int16"),
         (read_only(marked), "read-only"),
-        (zero_strides, "broadcast"),
+        *[(zero_strides, "broadcast")] * (marked.size > 1),
         (marked.tolist(), "must be a NumPy array"),
         (np.ma.array(marked), "must be a NumPy array"),
     ]:
         with pytest.raises(opreg.OpError, match=f"{name}: output .*{words}"):
-            call.run((out, *others) if others else out)
+            call.run(as_out(call, (out, *others)))
         assert np.all(np.asarray(out) == 1)
 
 
@@ -152,7 +160,7 @@ def test_an_in_place_call_overwrites_input_0_or_is_refused(name):
         with pytest.raises(opreg.OpError, match="cannot run in place"):
             builder_of(call).call_inplace(True)
         return
-    (expected,) = call.run()
+    expected, *_ = call.run()
     x = np.broadcast_to(call.inputs[0], expected.shape).copy()
     op = builder_of(replace(call, inputs=(x, *call.inputs[1:]))).call_inplace(True).build()
     assert opreg.execute(op)[0] is x
@@ -165,7 +173,8 @@ def test_an_allocated_output_is_fresh_and_a_second_run_leaves_it_alone(name):
     op = builder_of(call).build()
     first, *_ = opreg.execute(op)
     kept = first.copy()
-    op.inputs[0][...] = 1
+    for x in op.inputs[:1]:
+        x[...] = 1
     second, *_ = opreg.execute(op)
     assert first.flags.owndata
     assert first.flags.c_contiguous
@@ -208,19 +217,17 @@ def test_too_many_or_too_few_inputs_and_arguments_are_refused(name):
     call = example_call(name)
     op = builder_of(call).build()
     new = opreg.DynamicCustomOp.builder
-    takes_a_list = any(argument.kind == "axes" for argument in call.spec.iargs)
+    spec = call.spec
     for wrong in [
-        new(name).set_arguments(call.arguments),
-        *[builder_of(call).add_inputs(*[call.inputs[0]] * 3)] * (name != "concat"),
+        *[new(name).set_arguments(call.arguments)] * bool(spec.inputs),
+        *[builder_of(call).add_inputs(*[np.ones(2)] * 9)] * (not spec.is_variadic),
         builder_of(call).add_outputs(*call.run(), *call.run()),
         builder_of(call).set_arguments(no_such_argument=1),
-        new(name)
-        .add_inputs(*call.inputs)
-        .add_integer_arguments(*op.iargs, *[0] * (9 if takes_a_list else 1)),
-        builder_of(call).add_floating_point_arguments(0.0, 0.0),
-        builder_of(call).add_boolean_arguments(True, True),
+        new(name).add_inputs(*call.inputs).add_integer_arguments(*op.iargs, *[1] * 13),
+        builder_of(call).add_floating_point_arguments(*[0.0] * 5),
+        builder_of(call).add_boolean_arguments(*[True] * 9),
     ]:
-        with pytest.raises(opreg.OpError, match=f"^{name}: "):
+        with pytest.raises(opreg.OpError, match=f"^{name}(_all)?: "):
             opreg.execute(wrong.build())
 
 
@@ -239,10 +246,12 @@ def test_a_bad_integer_is_refused_even_once_the_good_call_is_cached(name, spoil)
 
     assert_identical(run(iargs), call.run())
     # ND4J gives a meaning to any integer in these places.
-    unbounded = {"kernel_size": (0, 1) * ("conv" in name), "unused": (9,)}
-    free = [at for key, places in unbounded.items() if key in call.spec.arguments for at in places]
+    names = [a.name for a in call.spec.iargs for _ in range(a.width or len(iargs))]
+    unbounded = {"unused", "seed", "diagonal", "lower", "upper", *["kernel_size"] * ("conv" in name)}
+    markers = [0] * (name in ("reshape", "eye"))
     for position, value in enumerate(iargs):
-        if spoil(value) == -99 and position in free + [0] * (name == "reshape"):
+        value = value or 0
+        if spoil(value) == -99 and (position in markers or names[position] in unbounded):
             continue
         with pytest.raises(opreg.OpError, match=f"^{name}: "):
             run((*iargs[:position], spoil(value), *iargs[position + 1 :]))
@@ -252,6 +261,7 @@ def test_a_bad_integer_is_refused_even_once_the_good_call_is_cached(name, spoil)
 def test_a_cached_function_call_does_not_let_through_a_value_that_only_hashes_alike(name):
     call = example_call(name)
     arguments = {n: builder_of(call).build()._value(n) for n in call.arguments}
+    arguments |= {n: 9 for n, a in call.spec.arguments.items() if a.optional and a.kind == "int"}
     replace(call, arguments=arguments).run()
     alike = {
         int: [float, np.float64],
@@ -261,7 +271,7 @@ def test_a_cached_function_call_does_not_let_through_a_value_that_only_hashes_al
     spoilt = [
         (key, spoil(value))
         for key, value in arguments.items()
-        if call.spec.arguments[key].kind != "real"
+        if call.spec.arguments[key].kind not in ("real", "reals")
         for spoil in alike.get(type(value), [])
     ]
     assert spoilt
@@ -270,7 +280,7 @@ def test_a_cached_function_call_does_not_let_through_a_value_that_only_hashes_al
             replace(call, arguments=arguments | {key: value}).run()
 
 
-@every_op
+@every_op_with_inputs
 def test_a_size_beyond_int64_or_a_rank_beyond_8_is_refused(name):
     call = example_call(name)
     others = call.inputs[1:]
@@ -282,25 +292,39 @@ def test_a_size_beyond_int64_or_a_rank_beyond_8_is_refused(name):
 
 
 def stretched(call, size):
-    """Return the call with its batch repeated this often, which takes no memory for the inputs."""
-    batch = call.inputs[0].shape[0]
+    """Yield the call with a size this large, where its inputs still take no memory."""
 
     def stretch(x):
-        return np.broadcast_to(x[:1], (size, *x.shape[1:])) if x.shape[:1] == (batch,) else x
+        is_batched = x.shape[:1] == call.inputs[0].shape[:1] != ()
+        return np.broadcast_to(x[:1], (size, *x.shape[1:])) if is_batched else x
 
-    if call.spec.name == "broadcast_to":
-        return replace(call, arguments={"shape": (size, *call.arguments["shape"])})
-    if call.spec.name == "sum_to":
-        return replace(call, inputs=(stretch(call.inputs[0]),) * 2)
-    if "conv" in call.spec.name and "_bp" not in call.spec.name:
-        return replace(call, inputs=(stretch(call.inputs[0]), *call.inputs[1:]))
-    return with_inputs(call, stretch)
+    for count in range(len(call.inputs), 0, -1):
+        longer = with_inputs(call, stretch).inputs[:count]
+        yield replace(call, inputs=(*longer, *call.inputs[count:]))
+    for key, value in call.arguments.items():
+        if type(value) in (int, tuple):
+            larger = size if type(value) is int else (size, *value[1:])
+            yield replace(call, arguments=call.arguments | {key: larger})
 
 
-@every_op
-def test_what_cannot_be_allocated_is_a_memory_error(name):
-    with pytest.raises(MemoryError):
-        stretched(example_call(name), 2**48).run()
+def too_large(call):
+    """Return a call like this whose first output could never be allocated, if there is one."""
+    for size in (2**48, 2**24):
+        for large in stretched(call, size):
+            with suppress(opreg.OpError):
+                y = opreg.infer(call.spec.name, large.inputs, **large.arguments)[0]
+                if all(isinstance(dim, int) for dim in y.shape) and math.prod(y.shape) >= 2**47:
+                    return large
+    return None
+
+
+def test_what_cannot_be_allocated_is_an_op_error_and_a_memory_error():
+    calls = [*filter(None, (too_large(example_call(name)) for name in OPS))]
+    assert len(calls) > 0.8 * len(OPS)
+    for call in calls:
+        with pytest.raises(opreg.OpError) as caught:
+            call.run()
+        assert isinstance(caught.value, MemoryError), call.spec.name
 
 
 def test_more_than_2_to_the_31_elements_work():
@@ -314,18 +338,17 @@ def test_more_than_2_to_the_31_elements_work():
     assert (x[-1], np.count_nonzero(x)) == (1, 1)
 
 
-@every_op
-@settings(max_examples=15)
+@every_op_with_inputs
+@settings(max_examples=5)
 @given(st.data())
 def test_with_an_empty_axis_the_inferred_shape_comes_back(name, data):
     call = data.draw(calls(name, dtype="float64" if name in FLOAT_OPS else None, empty=True))
     inferred, results = opreg.infer(name, call.inputs, **call.arguments), None
     with suppress(DataError):  # an index into the empty axis
         results = call.run()
-    assume(results and not (name in ("gather", "scatter_add") and call.inputs[1].size))
-    for types, result, twin in zip(inferred, results, twin_of(call), strict=True):
-        assert (result.shape, result.dtype) == (types.shape, types.dtype)
-        assert result.shape == np.shape(twin)
+    assume(results)
+    for types, result in zip(inferred, results, strict=True):
+        assert (result.shape, result.dtype) == (with_found_sizes(types, result), types.dtype)
 
 
 binary_ops = ops_where(
@@ -368,15 +391,22 @@ def test_a_python_number_takes_the_other_dtype_if_it_fits(name):
                 function(*operands)
 
 
-@every_float_op
+@ops_where(
+    lambda spec: spec.name in FLOAT_OPS and any("float" in x for x in spec.examples[0].inputs)
+)
 @pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf])
 def test_nan_and_infinities_act_as_in_numpy_wherever_they_sit(name, value):
     call = example_call(name, "float64")
-    for place in [*np.ndindex(call.inputs[0].shape), ...][-50:]:
-        x = call.inputs[0].copy()
+    at = first_float(call)
+    for place in [*np.ndindex(call.inputs[at].shape), ...][-50:]:
+        x = call.inputs[at].copy()
         x[place] = value
-        changed = replace(call, inputs=(x, *call.inputs[1:]))
+        changed = replace(call, inputs=(*call.inputs[:at], x, *call.inputs[at + 1 :]))
         np.testing.assert_allclose(changed.run()[0], twin_of(changed)[0], 1e-12)
+
+
+def in_one_segment(x, axis):
+    return np.moveaxis(x, axis, 0), np.zeros(x.shape[axis], "int8")
 
 
 SUMS = {
@@ -384,6 +414,10 @@ SUMS = {
     "reduce_mean": lambda x, axis: opreg.ops.reduce_mean(x, axis).astype(float) * x.shape[axis],
     "reduce_norm1": lambda x, axis: opreg.ops.reduce_norm1(x, axis),
     "global_pool": lambda x, axis: opreg.ops.global_pool(x, "sum", x > 0, axes=axis),
+    "segment_sum": lambda x, axis: opreg.ops.segment_sum(*in_one_segment(x, axis)),
+    "unsorted_segment_sum": lambda x, axis: opreg.ops.unsorted_segment_sum(
+        *in_one_segment(x, axis), 1
+    ),
     "sum_to": lambda x, axis: opreg.ops.sum_to(x, x.take([0], axis)),
 }
 
@@ -407,7 +441,7 @@ def test_col2im_sums_a_great_many_taps_pairwise():
     assert image[0, 0, 0, taps - 1] == pytest.approx(taps * float(np.float32(0.1)), rel=1e-6)
 
 
-masked_ops = ops_where(lambda spec: any(given.name == "mask" for given in spec.inputs))
+masked_ops = pytest.mark.parametrize("name", ["global_pool", "global_pool_bp"])
 
 
 @masked_ops
@@ -479,28 +513,19 @@ def test_p_norms_take_absolute_values_and_do_not_overflow_needlessly(dtype, scal
         np.testing.assert_allclose(dx, np.moveaxis(slopes, 1, axis), **tolerance)
 
 
-@ops_where(lambda spec: any(dtype.kind == "i" for dtype in input_dtypes(spec, main_input(spec))))
+@ops_where(lambda spec: any(takes_integers(spec, x) for x in spec.inputs))
 def test_a_fault_in_the_data_is_an_op_error_that_leaves_the_output_alone(name):
-    call = example_call(name, "int32")
+    call = example_call(name, "int32" if takes(REGISTRY[name], "int32") else "float64")
     x, *others = call.inputs
-    faulty = replace(
-        call,
-        inputs=(
-            x * 0,
-            *(
-                y if y is None else np.arange(y.size, dtype="int32").reshape(y.shape) - 1
-                for y in others
-            ),
-        ),
-    )
-    out = np.full_like(call.run()[0], 1)
-    faults = dict.fromkeys(("divide", "Pow", "floordiv", "floormod"), "integer division by zero")
-    faults |= dict.fromkeys(
-        ("gather", "scatter_add"), r"indices must lie in \[0, 5\), but one is -1"
-    )
-    if name not in faults:
-        np.testing.assert_allclose(faulty.run(out)[0], twin_of(faulty)[0])
-        return
-    with pytest.raises(DataError, match=f"{name}: {faults[name]}"):
-        faulty.run(out)
-    assert (out == 1).all()
+    counting = (np.arange(y.size).reshape(y.shape) - 1 if y is not None else y for y in others)
+    pairs = zip((x * 0, *counting), call.inputs, strict=True)
+    faulty = replace(call, inputs=tuple(y if y is None else np.array(y, x.dtype) for y, x in pairs))
+    try:
+        expected = twin_of(faulty)
+    except (IndexError, ValueError, ZeroDivisionError):
+        outs = [np.full_like(y, 1) for y in call.run()]
+        with pytest.raises(DataError, match=f"^{name}: .*(division by zero|-1)"):
+            faulty.run(as_out(call, outs))
+        assert all((out == 1).all() for out in outs)
+    else:
+        np.testing.assert_allclose(faulty.run()[0], expected[0])

@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 import opreg
-from tests.support import FLOAT_OPS, USER_OP, builder_of, example_call
+from tests.support import FLOAT_OPS, USER_OP, builder_of, example_call, first_float
 
 BFLOAT16 = np.dtype(ml_dtypes.bfloat16)
+MOST = ml_dtypes.finfo(BFLOAT16).max
 
 
 @pytest.mark.usefixtures("user_op")
@@ -19,11 +20,15 @@ def test_an_op_gives_its_float32_result_rounded(name):
     wide = [
         x.astype("float32") if x is not None and x.dtype == BFLOAT16 else x for x in call.inputs
     ]
-    for found, exact in zip(call.run(), replace(call, inputs=tuple(wide)).run(), strict=True):
+    results = call.run()
+    for found, exact in zip(results, replace(call, inputs=tuple(wide)).run(), strict=True):
         wanted = exact.astype(BFLOAT16) if exact.dtype == "float32" else exact
+        if wanted.dtype == BFLOAT16:  # the ends of float32's range stand for those of its own
+            wanted = np.where(abs(exact) == np.finfo("float32").max, np.sign(wanted) * MOST, wanted)
         assert (found.dtype, found.tobytes()) == (wanted.dtype, wanted.tobytes())
-    if call.spec.gradient and found.dtype == BFLOAT16:
-        assert opreg.vjp(builder_of(call).build(), found)[0].dtype == BFLOAT16
+    if call.spec.gradient and results[0].dtype == BFLOAT16:
+        seeds = (y if y.dtype == BFLOAT16 else None for y in results)
+        assert opreg.vjp(builder_of(call).build(), *seeds)[first_float(call)].dtype == BFLOAT16
 
 
 def test_it_is_known_by_name_and_by_nd4js_code_and_is_saved_in_a_graph(python):

@@ -11,6 +11,7 @@ import numpy as np
 from opreg.base.float_mode import in_standard_mode
 from opreg.base.locking import brief_lock
 from opreg.dtypes import Array, DType
+from opreg.errors import OutOfMemoryError
 
 ALIGNMENT = 64
 
@@ -170,7 +171,10 @@ def aligned(shape: tuple[int, ...], dtype: DType) -> Array:
 def allocate(shape: tuple[int, ...], dtype: DType) -> Array:
     """Return an uninitialised row-major array, from the open workspace if there is one."""
     scope = open_workspaces.get()
-    return scope[0]._empty(shape, dtype) if scope else np.empty(shape, dtype)
+    try:
+        return scope[0]._empty(shape, dtype) if scope else np.empty(shape, dtype)
+    except MemoryError as error:
+        raise OutOfMemoryError(str(error)) from None
 
 
 def copied(array: Array, dtype: DType) -> Array:

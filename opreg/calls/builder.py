@@ -1,6 +1,7 @@
 """Op instances, and the builder that makes them."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from itertools import chain, repeat, zip_longest
 from types import SimpleNamespace
 from typing import Any, Self
@@ -12,7 +13,7 @@ from opreg.backends.key import ABSENT, arguments_key, exact, is_plain, with_abse
 from opreg.calls.config import Conv2DConfig, config_arguments
 from opreg.calls.parcels import deliver, pack
 from opreg.dtypes import Array, DType, as_dtype
-from opreg.errors import ArgumentError, ArgumentTypeError, OpError, about, brief, reword
+from opreg.errors import ArgumentError, ArgumentTypeError, about, brief
 from opreg.shapes.tensor_type import TensorType
 from opreg.spec.binding import (
     Arguments,
@@ -22,10 +23,9 @@ from opreg.spec.binding import (
     by_lists,
     check_input_count,
 )
-from opreg.spec.built_ins import is_built_in
-from opreg.spec.inference import Inferred, infer_call, infer_dtypes, resolve_call
+from opreg.spec.built_ins import gives_way, is_built_in, released
+from opreg.spec.inference import Inferred, infer_call, infer_dtypes, resolve_call, spelled_by_lists
 from opreg.spec.model import OpSpec
-from opreg.spec.operands import as_operands
 from opreg.spec.raw_call import RawCall
 from opreg.spec.registry import Registry, default_registry
 from opreg.spec.tensors import Output
@@ -74,10 +74,9 @@ class DynamicCustomOp:
     def builder(name: str, *, registry: Registry | None = None) -> "Builder":
         """Return a builder for the op with this name or alias, or else its lower-case form."""
         ops = default_registry if registry is None else registry
-        if type(name) is str and (spec := ops._specs.get(name)):
-            return Builder(spec)
-        is_other_case = name not in ops and isinstance(name, str) and name.lower() in ops
-        return Builder(ops[name.lower() if is_other_case else name])
+        if type(name) is str and (spec := ops._specs.get(name)) and name.islower():
+            return Builder(spec, registry)
+        return Builder(_in_either_case(ops, name), registry)
 
     @property
     def name(self) -> str:
@@ -119,9 +118,7 @@ class DynamicCustomOp:
     def targs(self) -> tuple[float, ...]:
         """The floating-point arguments in ND4J's positions, defaults included."""
         values = ((argument, self._value(argument.name)) for argument in self._spec.targs)
-        return tuple(
-            x for a, value in values for x in (value or () if a.kind == "reals" else [value])
-        )
+        return tuple(x for a, v in values for x in (v if type(v) is tuple else [v] * a.width))
 
     @property
     def bargs(self) -> tuple[bool, ...]:
@@ -176,6 +173,23 @@ class DynamicCustomOp:
         return f"<{self.name}({', '.join(inputs + arguments)})>"
 
 
+def _in_either_case(ops: Registry, name: str) -> OpSpec:
+    """A user's op in lower case comes before a built-in one that has since taken the name."""
+    exact = ops.get(name)
+    if exact is None:
+        return ops[name.lower() if isinstance(name, str) and name.lower() in ops else name]
+    lower = ops._specs.get(name.lower())
+    is_newer = lower and gives_way(exact) and exact.name not in released("unmarked")
+    return lower if lower and is_newer and not is_built_in(lower) else exact
+
+
+@cache
+def _warn(spec: OpSpec) -> None:
+    import logging  # late, as few ops have a warning
+
+    logging.getLogger("opreg").warning("%s: %s", spec.name, spec.warning)
+
+
 def _overwritten(
     spec: OpSpec, inputs: Sequence[Any], arguments: Arguments, given: Sequence[Any]
 ) -> tuple[Any, ...]:
@@ -213,8 +227,10 @@ class Builder:
     _named: dict[str, Any] = {}
     _in_place = False
 
-    def __init__(self, spec: OpSpec) -> None:
-        self._spec = spec
+    def __init__(self, spec: OpSpec, registry: Registry | None = None) -> None:
+        self._spec, self._registry = spec, registry
+        if spec.warning:
+            _warn(spec)
 
     def add_inputs(self, *inputs: Any) -> Self:
         """Append inputs: arrays, or whatever NumPy can make one of."""
@@ -272,17 +288,14 @@ class Builder:
         return op
 
     def _bind(self) -> DynamicCustomOp:
-        spec = self._spec
-        try:
-            operands = as_operands(spec, self._inputs)
-            call = RawCall(operands, self._iargs, self._targs, self._bargs, self._named)
-            inputs, arguments = bind(spec, *by_lists(spec, call))
-            self._check_arrays(inputs)
-        except OpError as error:
-            reword(error, spec.name)
-            raise
+        call = RawCall(self._inputs, self._iargs, self._targs, self._bargs, self._named)
+        spec, spelled = spelled_by_lists(self._spec, call, self._registry)
+        with about(spec.name):
+            inputs, arguments = bind(spec, *spelled)
+            self._check_arrays(spec, inputs)
         op = DynamicCustomOp(spec, inputs, arguments, self._outputs, self._in_place)
-        self._remember(op)
+        if spec is self._spec:
+            self._remember(op)
         return op
 
     def _remember(self, op: DynamicCustomOp) -> None:
@@ -308,7 +321,8 @@ class Builder:
         blind = tuple(object() for _ in self._inputs)
         call = RawCall(blind, self._iargs, self._targs, self._bargs, self._named)
         try:
-            return op._key == arguments_key(bind(self._spec, *by_lists(self._spec, call))[1])
+            spelled: Any = by_lists(self._spec, call)
+            return op._key == arguments_key(bind(self._spec, *spelled)[1])
         except Exception:
             return False
 
@@ -316,16 +330,18 @@ class Builder:
         spelled = exact((self._iargs, self._targs, self._bargs, self._named))
         return (self._spec, spelled, *map(type, self._inputs))
 
-    def _check_arrays(self, inputs: tuple[Any, ...]) -> None:
+    def _check_arrays(self, spec: OpSpec, inputs: tuple[Any, ...]) -> None:
         if TensorType in map(type, inputs):
             raise ArgumentTypeError("a TensorType has no data to run on; opreg.infer takes those")
-        shown = self._spec.outputs[self._spec.shown]
-        if len(self._outputs) > len(shown) and not self._spec.counted:
+        shown = spec.outputs[spec.shown]
+        if len(self._outputs) > len(shown) and not spec.counted:
             names = ", ".join(output.name for output in shown)
             raise ArgumentTypeError(
                 f"too many outputs: it has {names}, but got {len(self._outputs)}"
             )
-        for output, at in self._spec.overwrites.items() if self._in_place else ():
+        if self._in_place and not spec.in_place:  # the call was handed to it
+            raise ArgumentError("this op cannot run in place")
+        for output, at in spec.overwrites.items() if self._in_place else ():
             if inputs[at] is None:
                 continue
             given = self._inputs[at]

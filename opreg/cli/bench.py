@@ -24,6 +24,7 @@ from opreg.spec.binding import Arguments, input_at, input_name, name_inputs
 from opreg.spec.inference import bind_types, resolve_call
 from opreg.spec.python_file import function_in
 from opreg.spec.resolution import Resolved
+from opreg.testing.domains import as_meant
 
 _BATCH_SECONDS, _SECONDS = 0.01, 0.2
 
@@ -39,7 +40,7 @@ def _bench(options: argparse.Namespace) -> Outcome:
         raise ArgumentError(f"bench times one op, but {options.op} is a model")
     spec, named = parse_call(options, "bench", add_own)
     lists = options.iargs, options.targs, options.bargs
-    types, arguments = bind_types(spec, options.types, *lists, **named)
+    spec, types, arguments = bind_types(spec, options.types, *lists, **named)
     for index, given in enumerate(types):
         if given and not all(isinstance(dim, int) for dim in given.shape):
             raise ArgumentError(
@@ -70,15 +71,19 @@ def _bench(options: argparse.Namespace) -> Outcome:
 def _warmed_up(resolved: Resolved, arguments: Arguments) -> tuple[_Run, _Run | str, list[Array]]:
     """Return calls of the op and its twin that have each run once, and the op's outputs.
 
-    Integers may be indices into any axis. The twin finds the longest that they can range over,
-    since a kernel might not check them.
+    Unless the spec says how to draw them, integers may be indices into any axis. The twin finds the
+    longest that they can range over, since a kernel might not check them.
     """
     spec, types = resolved.spec, resolved.inputs
     has_integers = any(x and x.dtype.kind in "iu" for x in types)
     *longer, least = sorted({n for x in types if x for n in x.shape if n > 1} or {2}, reverse=True)
     for limit in [*(longer if spec.twin and has_integers else ()), least, 1]:
         rng = np.random.default_rng(0)
-        inputs = [x and _data(x.shape, x.dtype, limit, rng) for x in types]
+        meant = (as_meant(resolved, at, rng) for at in range(len(types)))
+        inputs = [
+            x and _data(x.shape, x.dtype, limit, rng) if given is None else given
+            for x, given in zip(types, meant, strict=True)
+        ]
         twin = _twin(resolved, inputs)
         if isinstance(twin, str) and limit > least:
             continue

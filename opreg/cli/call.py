@@ -197,7 +197,7 @@ def _run(options: argparse.Namespace) -> Outcome:
     builder = Builder(spec).add_inputs(*map(_read_array, options.inputs)).set_arguments(**named)
     builder.add_integer_arguments(*options.iargs).add_floating_point_arguments(*options.targs)
     op = builder.add_boolean_arguments(*options.bargs).build()
-    names = [*resolve_call(spec, op.inputs, op.properties).named][spec.shown]
+    names = [*resolve_call(op.spec, op.inputs, op.properties).named][op.spec.shown]
     _output_paths(spec.name, options.output, len(names))
     wanted = by_name(options.output, names, "its outputs", _has_folder)
     paths = _output_paths(spec.name, [wanted[name] for name in names], len(names))

@@ -14,6 +14,7 @@ from opreg.errors import ArgumentError, ArgumentTypeError, DTypeError, about, br
 from opreg.graph.node import Node
 from opreg.graph.sizes import Sizes
 from opreg.program.call import Call, Stored, ancestors, frozen
+from opreg.program.constants import KnownValues
 from opreg.program.program import Program
 from opreg.program.typing_rules import ValueType
 from opreg.shapes.symbolic import is_size, number_like
@@ -188,12 +189,17 @@ class Assembly(Program):
     def variable(self, value: Any, name: str | None) -> Node:
         """Add a variable, with a copy of the value."""
         with about(f"variable {name}" if _check_name(name) else "variable"):
-            array = frozen(_checked(value))
-            if not is_float(array.dtype):
-                raise DTypeError(f"a variable must hold floats, but this is {array.dtype}")
-            array.flags.writeable = True
+            array = _trainable(_checked(value))
             call = Call("variable", stored=Stored(array))
             return self._add_one(call, (array.shape, array.dtype), name)
+
+    def make_variable(self, node: Node) -> None:
+        """Turn a constant into a variable, with a copy of its value."""
+        with self._lock, about(node.name):
+            if (call := node.origin).kind != "constant":
+                raise ArgumentError("only a constant can be made a variable")
+            call.stored, call.key, call.kind = Stored(_trainable(node.value)), None, "variable"
+            self._known = KnownValues()
 
     def identity(self, node: Node, name: str | None, shape: Any = None) -> Node:
         """Add another name for a node. `shape` is for one that has none."""
@@ -219,6 +225,14 @@ def _has_size(value: Any, depth: int = 2) -> bool:
 def _checked(value: Any) -> Array:
     array = as_array(value)
     check_limits("it", Tensor(array.shape, array.dtype))
+    return array
+
+
+def _trainable(value: Array) -> Array:
+    array = frozen(value)
+    if not is_float(array.dtype):
+        raise DTypeError(f"a variable must hold floats, but this is {array.dtype}")
+    array.flags.writeable = True
     return array
 
 

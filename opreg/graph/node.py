@@ -57,13 +57,16 @@ class Node(Value):
         with about(self.name):
             if self.origin.kind != "variable":
                 raise ArgumentError("only a variable can be assigned to")
-            array = as_value(value, self.dtype)
-            if array.shape != self.shape:
-                raise ShapeError(
-                    f"it has shape {show_shape(self.value.shape)}, not {list(array.shape)}"
-                )
+            array = self._accepted(value)
         # A new array, so that a run under way in another thread keeps the old one whole.
         self.origin.stored = Stored(np.array(array, order="C"))
+
+    def _accepted(self, value: ArrayLike) -> Array:
+        """Return a new value for a variable in its dtype, unless it has another shape."""
+        array = as_value(value, self.dtype)
+        if array.shape != self.shape:
+            raise ShapeError(f"it has shape {show_shape(self.shape)}, not {list(array.shape)}")
+        return array
 
     def _withdraw(self) -> None:
         """Leave the graph. A Ctrl-C may have come before it was listed there."""

@@ -10,6 +10,7 @@ from zlib import crc32
 from opreg.dtypes import CODES, NAMES, DType, as_dtype, is_float
 from opreg.errors import OpError
 from opreg.program.gradient import filled, gradient_groups, input_gradients
+from opreg.spec.arguments import Argument
 from opreg.spec.binding import input_at, name_inputs, spread_inputs
 from opreg.spec.body import Body
 from opreg.spec.model import OpSpec
@@ -107,14 +108,8 @@ def _backward_of(
     body = Body(partial(_gradients, spec, wanted, outputs, seeds))
     body.home = vocabulary
     fields = {field: getattr(spec, field) for field in _KEPT}
-    for field in ("iargs", "args"):
-        # An axis is by default one of the first input, which may no longer be first.
-        fields[field] = [
-            a.model_copy(update={"of": a.of or spec.inputs[0].name})
-            if a.kind in ("axis", "axes")
-            else a
-            for a in fields[field]
-        ]
+    for field in ("iargs", "targs", "args"):
+        fields[field] = [_among_more_inputs(spec, argument) for argument in fields[field]]
     results = [
         {"name": fresh(f"d{at}"), "type": NAMES[as_dtype(wanted[at])], "shape": _shape(spec, at)}
         for at in places
@@ -126,6 +121,12 @@ def _backward_of(
         name = f"{name[:54]}_{crc32(repr((codes, present, seeded)).encode()):x}"
     fields |= {"name": name, "inputs": inputs, "outputs": results, "body": body}
     return Backward(OpSpec(**fields), outputs, seeds)
+
+
+def _among_more_inputs(spec: OpSpec, argument: Argument) -> Argument:
+    """An axis is by default one of the first input, which may no longer be first."""
+    of = argument.of or (spec.inputs[0].name if argument.kind in ("axis", "axes") else None)
+    return argument.model_copy(update={"of": of, "input": None})
 
 
 def gradients_by(

@@ -8,7 +8,7 @@ from opreg.backends.interface import Arrays, Plan
 from opreg.backends.key import ABSENT, with_none
 from opreg.base.workspace import copied
 from opreg.dtypes import as_dtype
-from opreg.errors import DataError, OpError, about, reword
+from opreg.errors import DataError, OpError, OutOfMemoryError, about, reword
 from opreg.program.call import Call
 from opreg.program.executable import Executable, picker
 from opreg.program.passes import apply_passes
@@ -53,7 +53,7 @@ class BodyPlan(Plan):
         """Return the outputs in fresh arrays."""
         try:
             return tuple(self.executable.run(inputs))
-        except DataError as error:
+        except (DataError, OutOfMemoryError) as error:
             reword(error, self.resolved.spec.name)
             raise
 
@@ -80,7 +80,7 @@ class _OneStep(BodyPlan):
             outputs: Arrays = self._results(
                 self._step.run(self._operands(inputs + self._constants))
             )
-        except DataError as error:
+        except (DataError, OutOfMemoryError) as error:
             reword(error, self.resolved.spec.name)
             raise
         return outputs

@@ -12,6 +12,7 @@ import numpy as np
 from opreg.backends.interface import Plan
 from opreg.backends.key import ABSENT
 from opreg.dtypes import Array, as_dtype
+from opreg.errors import OutOfMemoryError
 from opreg.program.planner import exact_plan
 from opreg.shapes.scalars import Scalar
 from opreg.spec.binding import input_at, name_inputs
@@ -164,7 +165,12 @@ class Call:
 def stand_in(value: Value) -> Array:
     """Return an array with the value's layout, whose memory is never touched."""
     sample: Array | None = value.origin.sample
-    return np.empty(value.shape, value.dtype) if sample is None else sample
+    if sample is not None:
+        return sample
+    try:
+        return np.empty(value.shape, value.dtype)
+    except MemoryError as error:
+        raise OutOfMemoryError(str(error)) from None
 
 
 def is_fixed(value: Value | None) -> bool:

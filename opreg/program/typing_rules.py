@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 from opreg.base.float_mode import in_standard_mode
 from opreg.dtypes import DType
 from opreg.program.call import Call
-from opreg.shapes.symbolic import Symbols, UndecidedError, sympy
+from opreg.shapes.symbolic import Symbols, UndecidedError, UnknownSizeError, sympy
 from opreg.shapes.tensor_type import TensorType
 from opreg.spec.inference import infer_dtypes, resolve_call
 from opreg.spec.model import OpSpec
@@ -31,6 +31,8 @@ def infer_outputs(call: Call) -> list[ValueType]:
             if call.resolved.found:  # which are not the sizes that another call finds
                 call.resolved, types = _resolve.__wrapped__(*asked)
             return [(tuple(map(_brief, dims)), dtype) for dims, dtype in types]
+        except UnknownSizeError:
+            pass
         except UndecidedError:
             if not call.symbolic:  # else the rule cannot take a symbol for this argument
                 raise

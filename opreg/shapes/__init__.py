@@ -5,7 +5,7 @@ so a rule states its conditions with `require` and branches with `choose`, never
 """
 
 from opreg.shapes import dims, functions, sliding
-from opreg.shapes.dims import Dim, Pairs, Shape
+from opreg.shapes.dims import Dim, Pairs, Shape, known
 from opreg.shapes.direct import direct as _direct
 from opreg.shapes.functions import reduce
 from opreg.shapes.tensor_type import Tensor
@@ -32,6 +32,7 @@ __all__ = [
     "ceil",
     "choose",
     "floor",
+    "known",
     "maximum",
     "minimum",
     "reduce",

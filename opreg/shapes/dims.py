@@ -1,6 +1,7 @@
 """Conditions on dims, which are true, false or not yet known. Unknown is never false."""
 
 import math
+import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -8,7 +9,7 @@ from typing import Any, TypeAlias
 
 from opreg.dtypes import INT64_MAX
 from opreg.errors import ShapeError, brief
-from opreg.shapes.symbolic import Symbolic, Undecided, extreme, is_size, sympy
+from opreg.shapes.symbolic import Symbolic, Undecided, UnknownSizeError, extreme, is_size, sympy
 
 Dim: TypeAlias = int | Symbolic
 Shape: TypeAlias = tuple[Dim, ...]
@@ -112,6 +113,19 @@ def choose(condition: Condition, if_true: Dim, if_false: Dim) -> Dim:
     if isinstance(condition, Undecided):
         return condition.choose(if_true, if_false)  # type: ignore[no-any-return]
     return if_true if condition else if_false
+
+
+def known(dim: Any) -> int:
+    """Return a dim that decides a rank or a count, and so cannot be left a symbol.
+
+    >>> known(3)
+    3
+    """
+    if isinstance(dim, Symbolic):
+        error = UnknownSizeError(f"a rank or a count follows from {dim}, which is not yet known")
+        error.symbols = frozenset(dim.expression.free_symbols)
+        raise error
+    return operator.index(dim)
 
 
 def is_symbolic(dim: Any) -> bool:

@@ -25,8 +25,8 @@ class Pattern:
         return rank == self.least_rank or (self.any_longer and rank > self.least_rank)
 
 
-def read_pattern(expression: Expression, known: Container[str]) -> Pattern:
-    """Return the pattern in an input's shape, given the names that already have a meaning."""
+def read_pattern(expression: Expression, known: Container[str], dims: Container[str]) -> Pattern:
+    """Return the pattern in an input's shape, given the other names, and earlier inputs' dims."""
     if not isinstance(expression.tree, ast.List | ast.Tuple):
         return Pattern({})
     items = expression.tree.elts
@@ -43,6 +43,6 @@ def read_pattern(expression: Expression, known: Container[str]) -> Pattern:
             places[named.id] = index
         elif index > stars[-1]:
             places[named.id] = from_end
-        else:
+        elif named.id not in dims:
             raise SpecError(f"the place of {named.id} in {expression} is ambiguous")
     return Pattern(places, len(items) - len(stars), any_longer=bool(stars))

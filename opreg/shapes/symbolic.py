@@ -76,6 +76,12 @@ class UndecidedError(ShapeError):
     """A rule branched on a condition that is not yet known."""
 
 
+class UnknownSizeError(UndecidedError):
+    """A rank or a number of outputs follows from a size that is still made of these symbols."""
+
+    symbols: frozenset[Any] = frozenset()
+
+
 class Undecided:
     """A condition on symbols that is not known to be true or false."""
 

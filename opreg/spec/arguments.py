@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
 import numpy as np
-from pydantic import AfterValidator, StrictStr, model_validator
+from pydantic import AfterValidator, Field, StrictBool, StrictStr, model_validator
 
 from opreg.dtypes import (
     BFLOAT16_CODE,
@@ -28,7 +28,6 @@ Kind: TypeAlias = Literal[
 ]
 
 MAX_LIST = 2**20
-# The kinds that take all the positions that are left.
 LISTS = ("axes", "ints", "reals")
 
 
@@ -73,6 +72,8 @@ class Argument(Model):
     of: Name | None = None
     length: Rule | None = None
     type: Name | None = None
+    exact: StrictBool = False
+    input: Annotated[int, Field(ge=0, strict=True)] | None = None
 
     def __init__(self, /, **data: Any) -> None:
         super().__init__(**({"kind": "enum"} if data.get("enum") else {}) | data)
@@ -86,9 +87,12 @@ class Argument(Model):
             "of": ("axis", "axes"),
             "length": ("ints", "pairs", "reals"),
             "type": ("real",),
+            "exact": ("real",),
+            "input": ("int", "real", "pair", "axis", "axes", "ints", "pairs"),
         }
         for field, kinds in kinds_with.items():
-            if getattr(self, field) not in (None, ()) and self.kind not in kinds:
+            value = getattr(self, field)
+            if value not in (None, ()) and value is not False and self.kind not in kinds:
                 raise SpecError(f"{field} is for kind {' or '.join(kinds)}, not {self.kind}")
         if any(type(bound) not in (int, float, type(None)) for bound in (self.min, self.max)):
             raise SpecError(f"min and max must be numbers, not {self.min!r} and {self.max!r}")
@@ -122,7 +126,9 @@ class Argument(Model):
 
     @property
     def width(self) -> int:
-        """How many of ND4J's positions it takes; a list takes at least that many."""
+        """How many of ND4J's positions it takes, or 0 for all that are left."""
+        if self.kind in LISTS:
+            return int(str(self.length)) if str(self.length).isdecimal() else 0
         return 2 if self.kind == "pair" else 1
 
     def accept(self, value: Any) -> Any:
@@ -131,7 +137,7 @@ class Argument(Model):
             return self.default
         if type(value) is Scalar and self.kind in ("int", "real"):
             self._check_range(value)
-            return value.as_real() if self.kind == "real" else value
+            return value.as_real() if self.kind == "real" and not self.exact else value
         match self.kind:
             case "text":
                 return self._text(value)
@@ -200,15 +206,15 @@ class Argument(Model):
         return items
 
     def _real(self, value: Any) -> float:
-        number = plain(value)
-        if not isinstance(number, int | float) or (isinstance(number, bool) and not self.type):
+        number, keeps_ints = plain(value), self.type or self.exact
+        if not isinstance(number, int | float) or (isinstance(number, bool) and not keeps_ints):
             wanted = "a real number" if self.kind == "real" else "made of real numbers"
             raise self._wrong_type(wanted, value)
         if isinstance(number, int) and number.bit_length() > 1023:
             raise ArgumentError(f"{self.name} must fit in float64, but it is {brief(number)}")
         self._check_range(number)
         # A value for an int64 tensor must not lose its low bits to a float.
-        return int(number) if self.type and isinstance(number, int) else float(number)
+        return int(number) if keeps_ints and isinstance(number, int) else float(number)
 
     def _choice(self, value: Any) -> str:
         choice = plain(value)

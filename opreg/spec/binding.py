@@ -47,18 +47,33 @@ def by_parameters(spec: OpSpec, values: Sequence[Any], named: Mapping[str, Any])
     return spread_inputs(spec, [given.pop(declared.name, None) for declared in spec.inputs]), given
 
 
-def by_lists(spec: OpSpec, call: RawCall) -> Spelled:
-    """Return what to bind for a call that is made with ND4J's lists."""
+def by_lists(spec: OpSpec, call: RawCall) -> Spelled | str:
+    """Return what to bind for a call that is made with ND4J's lists, or the op that it is for."""
     if spec.positional:
         rewrite = spec.rules.functions.get(spec.positional) if spec.rules else None
-        call = (rewrite or spec.positional)(call)
+        if isinstance(call := (rewrite or spec.positional)(call), str):
+            return call
     named = dict(call.named)
     lists = (("IArg", spec.iargs, call.iargs), ("TArg", spec.targs, call.targs))
     for label, declared, values in (*lists, ("BArg", spec.bargs, call.bargs)):
         if values:
             least = spec.min_iargs if label == "IArg" else 0
             _name_positions(label, declared, values, least, named)
-    return call.inputs, named
+    return _name_surplus_inputs(spec, call, named), named
+
+
+def _name_surplus_inputs(spec: OpSpec, call: RawCall, named: Arguments) -> tuple[Any, ...]:
+    """Add the arguments that came as inputs, and return the inputs that are left."""
+    by_input = {a.input: a for a in spec.arguments.values() if a.input is not None}
+    for index in sorted(by_input.keys() & range(len(call.inputs)), reverse=True):
+        argument = by_input[index]
+        call, value = call._take_argument(index, argument)
+        given = named.setdefault(argument.name, value)
+        if given is not value and argument.accept(given) != argument.accept(value):
+            raise ArgumentError(
+                f"{argument.name} is {brief(given)} by position, but {brief(value)} as input {index}"
+            )
+    return call.inputs
 
 
 def accept_arguments(
@@ -137,8 +152,8 @@ def _name_positions(
     position = 0
     for argument in declared:
         width = argument.width
-        taken = values[position:] if argument.kind in LISTS else values[position : position + width]
-        if len(taken) < width:
+        taken = values[position : position + width] if width else values[position:]
+        if len(taken) < max(width, 1):
             if taken or (position < least and argument.name not in named):
                 raise ArgumentTypeError(
                     f"too few {label}s: got {len(values)}, which leaves {argument.name}"
@@ -171,11 +186,13 @@ def _from_iarg(argument: Argument, value: Any) -> Any:
 def as_integers(argument: Argument, value: Any) -> tuple[Any, ...]:
     """Return the IArgs that stand for a plain value, which are None if there is none."""
     if value is None:
-        return () if argument.kind in LISTS else (value,) * argument.width
+        return (value,) * argument.width
     if argument.kind == "axes" and value == NO_AXES:
+        if value == argument.default:
+            return ()
         raise ArgumentError(f"{argument.name} = {NO_AXES!r} cannot be written as IArgs")
     if argument.kind == "enum":
         return (argument.enum.index(value),)
     if argument.kind == "dtype":
         return (CODES[BY_NAME.get(value, value)],)
-    return value if isinstance(value, tuple) else (int(value),)
+    return value if isinstance(value, tuple) else (int(value),) * argument.width

@@ -35,7 +35,8 @@ class Body:
         named = {}
         for name, parameter in self.signature.parameters.items():
             if parameter.kind is parameter.VAR_KEYWORD:
-                named = {key: values[key] for key in values.keys() - self.signature.parameters}
+                taken = self.signature.parameters.keys() - {name}
+                named |= {key: values[key] for key in values.keys() - taken}
             elif parameter.kind is parameter.KEYWORD_ONLY:
                 named[name] = values[name]
             else:

@@ -40,6 +40,11 @@ def is_built_in(spec: OpSpec) -> bool:
     return is_as_shipped(spec) or spec in _extended
 
 
+def family_of(spec: OpSpec) -> str | None:
+    """Return the folder of a built-in op's spec."""
+    return FILES[spec.name].parent.name if is_built_in(spec) else None
+
+
 def gives_way(spec: OpSpec) -> bool:
     """Return whether a user's op may take this one's names without saying `replace`."""
     return is_as_shipped(spec) and spec.name not in released("reserved")

@@ -1,13 +1,13 @@
 """Works out which outputs a call has, and their dtypes. That seldom needs the shapes."""
 
-import operator
 from collections.abc import Sequence
 
 import numpy as np
 
 from opreg.dtypes import NAMES, DType, as_dtype, converts, is_among
-from opreg.errors import DTypeError, ShapeError, SpecError, brief
-from opreg.shapes.symbolic import Symbolic, UndecidedError
+from opreg.errors import DTypeError, ShapeError, SpecError, about, brief
+from opreg.shapes.dims import known
+from opreg.shapes.symbolic import Symbolic
 from opreg.spec.binding import input_at, input_name
 from opreg.spec.model import OpSpec
 from opreg.spec.scope import Scope
@@ -69,10 +69,10 @@ def output_count(scope: Scope, declared: Output) -> int:
     if not declared.count:
         return 1
     count = scope.evaluate(declared.count)
-    if isinstance(count, Symbolic):
-        raise UndecidedError(f"{declared.name} would be {count} arrays, and that is not yet known")
-    if not hasattr(count, "__index__"):
+    if not (hasattr(count, "__index__") or isinstance(count, Symbolic)):
         raise SpecError(f"the count of {declared.name} must be an integer, not {brief(count)}")
-    if not 1 <= (count := operator.index(count)) <= MAX_COUNT:
+    with about(f"the count of {declared.name}"):
+        count = known(count)
+    if not 1 <= count <= MAX_COUNT:
         raise ShapeError(f"{declared.name} may be 1 to {MAX_COUNT} arrays, but it would be {count}")
     return count

@@ -5,11 +5,11 @@ from functools import partial
 from typing import Any
 
 from opreg.dtypes import DType, as_dtype
-from opreg.errors import ArgumentError, ArgumentTypeError, ShapeError, about, brief, did_you_mean
+from opreg.errors import ArgumentError, ArgumentTypeError, ShapeError, SpecError, about, brief, did_you_mean
 from opreg.shapes.symbolic import Symbols, mapped
 from opreg.shapes.tensor_type import Tensor, TensorType, parse_tensor_type
 from opreg.spec.argument_symbols import bind_with_symbols, in_range, symbolic_items
-from opreg.spec.binding import Arguments, by_lists, input_name
+from opreg.spec.binding import Arguments, Spelled, by_lists, input_name
 from opreg.spec.dtype_rules import UNSTATED, output_count, resolve_dtypes
 from opreg.spec.model import OpSpec
 from opreg.spec.operands import as_operands
@@ -18,6 +18,7 @@ from opreg.spec.registry import Registry, chosen
 from opreg.spec.resolution import Resolved, resolve
 from opreg.spec.scope import Scope
 from opreg.spec.tracer import Value
+from opreg.spec.vocabulary import Vocabulary
 
 
 class Inferred(tuple[TensorType, ...]):
@@ -72,8 +73,8 @@ def infer(
     >>> types.subs(N=1, H=8)[0].shape
     (1, 12, 4, 16)
     """
-    spec = chosen(registry)[name]
-    return infer_call(spec, *bind_types(spec, inputs, iargs, targs, bargs, **named))
+    call = bind_types(chosen(registry)[name], inputs, iargs, targs, bargs, registry, **named)
+    return infer_call(*call)
 
 
 def bind_types(
@@ -83,9 +84,10 @@ def bind_types(
     iargs: Iterable[Any] = (),
     targs: Iterable[Any] = (),
     bargs: Iterable[Any] = (),
+    registry: Registry | None = None,
     **named: Any,
-) -> tuple[tuple[Any, ...], Arguments]:
-    """Return the inputs and arguments of a call that is spelled as for `infer`."""
+) -> tuple[OpSpec, tuple[Any, ...], Arguments]:
+    """Return the op, the inputs and the arguments of a call that is spelled as for `infer`."""
     with about(spec.name):
         for label, value in (
             ("inputs", inputs),
@@ -99,11 +101,26 @@ def bind_types(
                 or (label == "inputs" and hasattr(value, "shape"))
             ):
                 raise ArgumentTypeError(f"{label} must be a list, but it is {brief(value)}")
-        operands = as_operands(
-            spec, [parse_tensor_type(x) if isinstance(x, str) else x for x in inputs]
-        )
-        call = RawCall(operands, tuple(iargs), tuple(targs), tuple(bargs), named)
-        return bind_with_symbols(spec, *by_lists(spec, call))
+        types = tuple(parse_tensor_type(x) if isinstance(x, str) else x for x in inputs)
+    call = RawCall(types, tuple(iargs), tuple(targs), tuple(bargs), named)
+    spec, spelled = spelled_by_lists(spec, call, registry)
+    with about(spec.name):
+        return spec, *bind_with_symbols(spec, *spelled)
+
+
+def spelled_by_lists(
+    spec: OpSpec, call: RawCall, registry: Registry | None
+) -> tuple[OpSpec, Spelled]:
+    """Return the op that a call with ND4J's lists is for, and what to bind for that."""
+    tried = [spec]
+    while True:
+        with about(spec.name):
+            spelled = by_lists(spec, call._replace(inputs=as_operands(spec, call.inputs)))
+            if not isinstance(spelled, str):
+                return spec, spelled
+            if (spec := Vocabulary.of(registry).in_rule(spec, spelled)) in tried:
+                raise SpecError(f"positional: it hands the call back to {spelled}")
+        tried.append(spec)
 
 
 def types_of(spec: OpSpec, operands: Sequence[Any]) -> list[TensorType | None]:

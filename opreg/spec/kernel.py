@@ -60,6 +60,7 @@ class Kernel(Model):
     by_width: StrictBool = False
     strided: StrictBool = False
     converts: StrictBool = False
+    always_runs: StrictBool = False
     faults: TypeRule | None = None
 
     @model_validator(mode="after")

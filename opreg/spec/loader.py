@@ -30,6 +30,7 @@ _LENT = (
     "independent",
     "traits",
     "tolerance",
+    "draw",
 )
 
 

@@ -23,7 +23,7 @@ from opreg.spec.fields import Module, Name, Python, Rule, TensorRule, as_rule, n
 from opreg.spec.kernel import Kernel, as_kernel
 from opreg.spec.names import Names
 from opreg.spec.structure import check_structure
-from opreg.spec.tensors import Dynamic, Input, Output, TypeRule
+from opreg.spec.tensors import Draw, Dynamic, Input, Output, TypeRule
 from opreg.spec.tolerance import Tolerance, as_tolerance
 from opreg.spec.traits import Traits
 from opreg.spec.validation import Model
@@ -90,6 +90,7 @@ class OpSpec(Model):
     name: Name
     aliases: tuple[Name, ...] = ()
     doc: StrictStr = ""
+    warning: StrictStr = ""
     types: dict[Name, TypeRule] = {}
     iargs: tuple[Argument, ...] = ()
     targs: tuple[Annotated[Argument, _of_kind("real")], ...] = ()
@@ -116,6 +117,7 @@ class OpSpec(Model):
     onnx: OnnxClaims = ()
     twin: Python | None = None
     tolerance: Annotated[Tolerance, BeforeValidator(as_tolerance)] = Tolerance()
+    draw: dict[Name, Draw] = {}
     examples: tuple[Example, ...] = ()
 
     @model_validator(mode="after")

@@ -92,6 +92,7 @@ class Names:
         rules += [(f"outputs[{i}].type", o.type, dtypes) for i, o in enumerate(spec.outputs)]
         rules += [(f"outputs[{i}].count", o.count, visible) for i, o in enumerate(spec.outputs)]
         rules += [(f"dynamic.{name}.max", dim.max, visible) for name, dim in spec.dynamic.items()]
+        rules += [(f"draw.{name}.below", draw.below, visible) for name, draw in spec.draw.items()]
         tensors = [*(x.name for x in spec.inputs), *(y.name for y in spec.outputs)]
         for name, axes in spec.independent.items() if spec.independent != "all" else ():
             if name not in tensors:
@@ -161,11 +162,12 @@ class Names:
     def _define_dims(self) -> None:
         known = {*self.holds, *self._spec.let}
         for index, declared in enumerate(self._spec.inputs):
+            earlier = [*self.derived]
             with about(f"inputs[{index}].shape"):
                 for case, rule in _shape_rules(declared).items():
-                    pattern = (
-                        read_pattern(rule, known) if isinstance(rule, Expression) else Pattern({})
-                    )
+                    pattern = Pattern({})
+                    if isinstance(rule, Expression):
+                        pattern = read_pattern(rule, known, earlier)
                     self.patterns[declared.name, case] = pattern
                     for name, place in pattern.places.items():
                         if name not in self.derived:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from inspect import Parameter, Signature, cleandoc
 
-from opreg.spec.arguments import LISTS, Argument
+from opreg.spec.arguments import Argument
 from opreg.spec.binding import parameters
 from opreg.spec.dtype_rules import type_rule
 from opreg.spec.model import OpSpec
@@ -86,6 +86,7 @@ def sections(spec: OpSpec) -> dict[str, list[tuple[str, str]]]:
         "Tolerance": spec.tolerance.rows(),
         "Also": [(alias, "an alias") for alias in spec.aliases]
         + [("call_inplace", "allowed" + _overwritten(spec))] * bool(spec.in_place)
+        + [("warning", spec.warning)] * bool(spec.warning)
         + [("impure", "never folded, merged or dropped")] * (not spec.pure)
         + [(op, "imported from TensorFlow") for claim in spec.tensorflow for op in claim.op]
         + [(op, "imported from ONNX") for claim in spec.onnx for op in claim.op],
@@ -150,7 +151,8 @@ def _dtypes(spec: OpSpec, declared: Input) -> str:
 def describe_argument(spec: OpSpec, argument: Argument) -> str:
     """Return a line on an argument's position, kind, range and default."""
     choices = " or ".join(f"{name} ({code})" for code, name in enumerate(argument.enum))
-    facts = [_position(spec, argument), choices or argument.kind]
+    as_input = f" or as input {argument.input}" * (argument.input is not None)
+    facts = [_position(spec, argument) + as_input, choices or argument.kind]
     facts += [f"{argument.length} items"] if argument.length else []
     facts += [f"at least {argument.min}"] if argument.min is not None else []
     facts += [f"at most {argument.max}"] if argument.max is not None else []
@@ -166,8 +168,9 @@ def _position(spec: OpSpec, argument: Argument) -> str:
         start = 0
         for other in declared:
             if other is argument:
-                rest = {"pair": f" and {letter}{start + 1}"} | dict.fromkeys(LISTS, " on")
-                return f"{letter}{start}{rest.get(argument.kind, '')}"
+                last = f"{letter}{start + argument.width - 1}"
+                rest = {0: " on", 1: "", 2: f" and {last}"}.get(argument.width, f" to {last}")
+                return f"{letter}{start}{rest}"
             start += other.width
     return "by name"
 

@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING
 
 from opreg.errors import SpecError, about, did_you_mean
 from opreg.shapes.tensor_type import expected_dims, split_tensor_type
-from opreg.spec.arguments import LISTS
 from opreg.spec.body import Body
 from opreg.spec.claims import Claim
 from opreg.spec.fields import names_in
-from opreg.spec.tensors import Input, Output, allowed_dtypes
+from opreg.spec.tensors import Draw, Input, Output, allowed_dtypes
 
 if TYPE_CHECKING:
     from opreg.spec.model import OpSpec
@@ -36,6 +35,9 @@ def check_structure(spec: OpSpec) -> None:
             _one_of(name, [declared.name for declared in spec.inputs], "an input")
             if name in names[:at]:
                 raise SpecError(f"{name} has two rules")
+    with about("draw"):
+        for name, draw in spec.draw.items():
+            _check_draw(spec, name, draw)
     with about("in_place"):
         _check_in_place(spec)
     for field, stated in (("independent", spec.independent), ("traits", spec.traits.rows())):
@@ -68,6 +70,16 @@ def check_structure(spec: OpSpec) -> None:
 def _one_of(name: object, choices: Collection[str], what: str) -> None:
     if not isinstance(name, str) or name not in choices:
         raise SpecError(f"{name!r} is not {what}{did_you_mean(name, choices)}")
+
+
+def _check_draw(spec: OpSpec, name: str, draw: Draw) -> None:
+    is_input = name not in spec.arguments
+    if is_input:
+        _one_of(name, [declared.name for declared in spec.inputs], "an input or an argument")
+    if (bool(draw.below), not draw.among) != (is_input, is_input):
+        raise SpecError(f"{name}: an input takes below, and an argument among")
+    for value in draw.among:
+        spec.arguments[name].accept(value)
 
 
 def _check_claim(spec: OpSpec, claim: Claim) -> None:
@@ -123,9 +135,9 @@ def _check_arguments(spec: OpSpec) -> None:
     for field, label in (("iargs", "IArgs"), ("targs", "TArgs")):
         for index, argument in enumerate(declared := getattr(spec, field)):
             with about(f"{field}[{index}]"):
-                if argument.kind in ("pairs", "text") or argument.length:
-                    raise SpecError("text, pairs, and a list with a length, belong in args")
-                if argument.kind in LISTS and argument is not declared[-1]:
+                if argument.kind in ("pairs", "text") or (argument.length and not argument.width):
+                    raise SpecError("text, pairs, and a list whose length varies, belong in args")
+                if not argument.width and argument is not declared[-1]:
                     raise SpecError(f"a list takes all the {label} left, so it must be last")
     for argument in spec.arguments.values():
         with about(argument.name):
@@ -137,6 +149,10 @@ def _check_arguments(spec: OpSpec) -> None:
                 )
             if argument.type:
                 _one_of(argument.type, spec.types, "declared in types")
+            if argument.input is not None and (
+                argument.input < len(spec.inputs) or spec.is_variadic
+            ):
+                raise SpecError("input must be a position after all of the op's own inputs")
     with about("switch"):
         for name in spec.switches:
             _one_of(name, [a.name for a in spec.arguments.values() if a.enum], "an enum")

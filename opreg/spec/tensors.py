@@ -97,3 +97,11 @@ class Dynamic(Model):
     """A dim of the outputs whose size the kernel finds, and the most that it may be."""
 
     max: Rule | None = None
+
+
+class Draw(Model):
+    """What a test should give an input or an argument. No call is held to it."""
+
+    below: Rule | None = None
+    ascending: StrictBool = False
+    among: tuple[Any, ...] = ()

@@ -13,6 +13,7 @@ from opreg.dtypes import DType, arithmetic, as_dtype, is_among
 from opreg.errors import (
     ArgumentTypeError,
     OpError,
+    OutOfMemoryError,
     ShapeError,
     SpecError,
     about,
@@ -120,8 +121,10 @@ class BodyTracer(Tracer):
                 with about(f"body.{name}"):
                     values[name] = rule.evaluate(values, self._functions(rule.functions))
             return tuple(values[name] for name in dict.fromkeys(y.name for y in wanted))
-        except (OpError, MemoryError):
+        except OpError:
             raise
+        except MemoryError as error:
+            raise OutOfMemoryError(str(error)) from None
         except (ValueError, IndexError, ArithmeticError, AssertionError) as error:
             raise ShapeError(f"{type(error).__name__}: {error}") from error
         except Exception as error:

@@ -10,6 +10,7 @@ from opreg.dtypes import Array, DType, is_float
 from opreg.spec.model import OpSpec
 from opreg.testing.call import Call
 from opreg.testing.data import ZONES, within
+from opreg.testing.domains import as_meant
 from opreg.testing.floats import USUAL, limits
 from opreg.testing.strategies import Wanted, calls_of, span_of
 
@@ -48,7 +49,8 @@ def mild_calls(draw: st.DrawFn, spec: OpSpec, dtype: DType) -> GradientCall:
     for at, x in floats.items():
         span = span_of(resolved, at, for_gradient=True)
         shrunk = parts[at] / max(1, abs(parts[at]).max() / span[1])
-        inputs[at] = within(shrunk.reshape(x.shape).astype(x.dtype), span)
+        meant = as_meant(resolved, at, rng)
+        inputs[at] = within(shrunk.reshape(x.shape).astype(x.dtype) if meant is None else meant, span)
     return GradientCall(spec, tuple(inputs), call.arguments, 1, not draw(st.booleans()))
 
 

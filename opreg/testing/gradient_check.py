@@ -23,6 +23,7 @@ from opreg.testing.floats import FEW, USUAL, coarsest, limits, peak, ulp, underf
 from opreg.testing.formula import most_precise
 from opreg.testing.gradient_calls import GradientCall
 from opreg.testing.kernel_checks import plan_of
+from opreg.testing.reference import is_called
 from opreg.testing.slopes import Slope, Surface, flat
 
 # The share of its terms by which a gradient may always miss.
@@ -34,6 +35,8 @@ _ROUNDS = 16
 
 def check_gradient(call: GradientCall, registry: Registry | None, full_range: bool) -> set[str]:
     """Raise a Failure if a gradient is wrong, and return the inputs whose gradient was tested."""
+    if not is_called(call._resolved):
+        return set()
     with np.errstate(all="ignore"):
         try:
             check = _Check(call, registry, full_range)

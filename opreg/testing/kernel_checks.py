@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 
 from opreg.backends.cpu.native import native
 from opreg.backends.interface import Arrays, Plan
-from opreg.backends.key import ABSENT, with_absent
+from opreg.backends.key import ABSENT, layout, with_absent
 from opreg.dtypes import Array
 from opreg.errors import DataError
 from opreg.program.planner import make_plan, plans
@@ -53,6 +54,12 @@ def plan_of(call: Call, inputs: Arrays = ()) -> Plan:
     return make_plan(call.spec, inputs or own, call.arguments, call._resolved if alike else None)
 
 
+def _plan_like(call: Call, plan: Plan, inputs: Arrays) -> Plan:
+    """Return the call's own plan if it serves these inputs, as it would from the cache."""
+    is_alike = [*map(layout, inputs)] == [*map(layout, with_absent(call.inputs))]
+    return plan if is_alike else plan_of(call, inputs)
+
+
 def check_call(call: Call, full_range: bool = False) -> bool:
     """Raise a Failure if the kernel is at fault, and a DataError if it may rightly refuse."""
     with machine(threads=1):
@@ -95,9 +102,10 @@ def check_call(call: Call, full_range: bool = False) -> bool:
         with machine(threads), _checking("threads"):
             _compare(f"on {threads} threads, against 1", plan, _run(plan, inputs), results)
     for isa in sorted(set(native().supported_isas) - {native().isa}):
-        for threads in (1, 2):
-            with machine(threads, isa), _checking("instruction sets"):
-                _judge(f"with {isa}", reference, _run(plan_of(call), inputs))
+        with machine(1, isa), _checking("instruction sets"):
+            _judge(f"with {isa}", reference, _run(other := plan_of(call), inputs))
+            with machine(2):
+                _judge(f"with {isa}", reference, _run(other, inputs))
     return True
 
 
@@ -161,7 +169,7 @@ def _check_memory(call: Call, plan: Plan) -> Arrays:
         before = [x if x is None else _memory(x).copy() for x in inputs]
         operands = with_absent(tuple(inputs))
         native().lib.opreg_poison_scratch(byte + 2, not is_sanitized())
-        results = plan_of(call, operands).run_into(operands, outputs)
+        results = _plan_like(call, plan, operands).run_into(operands, outputs)
         for index, (array, memory) in enumerate(zip(inputs, before, strict=True)):
             if array is not None and (_memory(array) != memory).any():
                 raise Failure(
@@ -202,25 +210,36 @@ def _judge(context: str, reference: Reference, results: Sequence[Array]) -> None
         raise _MismatchError(f"{context}: {problem}")
 
 
-def _each(layout: Callable[[Array], Array], inputs: Arrays) -> Arrays:
-    return tuple(array if array is ABSENT else layout(array) for array in inputs)
+def _each(lay_out: Callable[[Array], Array], inputs: Arrays) -> Arrays:
+    return tuple(array if array is ABSENT else lay_out(array) for array in inputs)
 
 
 def _check_layouts(call: Call, plan: Plan, results: Arrays) -> None:
-    inputs = with_absent(call.inputs)
-    for name, layout in LAYOUTS.items():
-        awkward = _each(layout, inputs)
-        outputs = _each(layout, tuple(np.zeros_like(result) for result in results))
-        other = plan_of(call, awkward)
+    inputs, names = with_absent(call.inputs), [*LAYOUTS, None]
+    if call._resolved.runs_body:
+        # Only its ops' kernels meet the strides, and each is checked itself, so one will do.
+        names = [names[crc32(repr(call.arguments).encode(), _size(inputs)) % len(names)]]
+    for name in filter(None, names):
+        awkward = _each(LAYOUTS[name], inputs)
+        outputs = _each(LAYOUTS[name], tuple(np.zeros_like(result) for result in results))
+        other = _plan_like(call, plan, awkward)
         outputs = other.run(awkward) if plan.resolved.found else other.run_into(awkward, outputs)
         _compare(f"with {name} arrays, against row-major ones", plan, outputs, results)
-    repeated = _each(broadcast, inputs)
+    if None in names:
+        _check_broadcast(call, plan, _each(broadcast, inputs))
+
+
+def _size(inputs: Arrays) -> int:
+    return sum(x.size + x.itemsize for x in inputs if x is not ABSENT)
+
+
+def _check_broadcast(call: Call, plan: Plan, repeated: Arrays) -> None:
     dense = _each(np.ndarray.copy, repeated)
     try:
-        expected = _run(plan_of(call, dense), dense)
+        expected = _run(_plan_like(call, plan, dense), dense)
     except DataError:
         return
-    found = _run(plan_of(call, repeated), repeated)
+    found = _run(_plan_like(call, plan, repeated), repeated)
     _compare("with each x as np.broadcast_to(x[:1], x.shape)", plan, found, expected)
 
 

@@ -11,6 +11,7 @@ from opreg.backends.interface import Plan
 from opreg.backends.python import PythonPlan
 from opreg.dtypes import Array, arithmetic, is_float, kind_of
 from opreg.errors import SpecError
+from opreg.spec.resolution import Resolved
 from opreg.testing.compare import Failure, difference, differs
 from opreg.testing.conditioning import Conditioning
 from opreg.testing.floats import FEW, ulp, underflow
@@ -115,6 +116,12 @@ class Reference:
         return None
 
 
+def is_called(resolved: Resolved) -> bool:
+    """With nothing to write, most kernels are not, and so cannot refuse what a twin does."""
+    always = resolved.found or (resolved.kernel and resolved.kernel.always_runs)
+    return bool(always or any(y.size for y in resolved.named.values()))
+
+
 def reference_of(twin: Formula, plan: Plan, full_range: bool) -> Reference | Exception | None:
     """Return a twin or a body as a judge, or what it raises, or None if it has nothing to say."""
     resolved = plan.resolved
@@ -123,9 +130,7 @@ def reference_of(twin: Formula, plan: Plan, full_range: bool) -> Reference | Exc
     except SpecError:
         raise
     except Exception as error:
-        # With nothing to write, the kernel is not called, and so cannot refuse the data too.
-        is_called = resolved.found or any(y.size for y in resolved.named.values())
-        return error if is_called else None
+        return error if is_called(resolved) else None
     sized = resolved.sized(resolved.sizes_in(results))
     types, outlines = [*sized.named.values()], [*map(_outline, results)]
     if all(outlines != [*map(_outline, each)] for each in (types, types[resolved.spec.shown])):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from opreg.errors import CheckError, OpError
-from opreg.shapes.symbolic import sympy
+from opreg.shapes.symbolic import UnknownSizeError, sympy
 from opreg.shapes.tensor_type import TensorType
 from opreg.spec.binding import input_name
 from opreg.spec.inference import Inferred, infer_call
@@ -29,7 +29,8 @@ def check_examples(spec: OpSpec) -> None:
 
 def check_symbolic(call: Call) -> bool:
     """Raise a Failure unless inference on symbols agrees with that on these and nearby sizes."""
-    spec, types = call.spec, []
+    spec = call.spec
+    types: Any = []
     sizes: dict[Any, int] = {}
     for index, array in enumerate(call.inputs):
         name = input_name(spec, index).replace("[", "").replace("]", "_")
@@ -37,18 +38,18 @@ def check_symbolic(call: Call) -> bool:
         sizes.update(zip(symbols, array.shape if symbols else (), strict=True))
         types.append(None if array is None else TensorType(symbols, array.dtype))
     try:
-        symbolic = infer_call(spec, types, call.arguments)
+        symbolic, sizes = _on_symbols(call, types, sizes)
     except OpError as error:
         raise Failure(
             "symbolic shapes", f"sizes are accepted, but symbols are not: {error}"
         ) from None
+    types = symbolic._call[1]
     for point in (sizes, *(sizes | {symbol: size + 1} for symbol, size in sizes.items())):
-        concrete = [t and TensorType(map(point.get, t.shape), t.dtype) for t in types]
-        try:
-            expected = _evaluate(infer_call(spec, concrete, call.arguments), {})
-        except REFUSALS:
-            expected = None
-        found = _evaluate(symbolic, point)
+        concrete = _at(types, point)
+        expected, found = _on_sizes(call, concrete), _evaluate(symbolic, point)
+        # Symbols give one rank, and so must refuse the sizes that would give another.
+        if not found and expected and [*map(len, expected)] != [len(y.shape) for y in symbolic]:
+            continue
         if found != expected:
             raise Failure(
                 "symbolic shapes",
@@ -56,6 +57,31 @@ def check_symbolic(call: Call) -> bool:
                 f" {found or 'a refusal'}, but sizes give {expected or 'a refusal'}",
             )
     return True
+
+
+def _at(types: Sequence[Any], point: dict[Any, int]) -> list[Any]:
+    return [t and TensorType((point.get(dim, dim) for dim in t.shape), t.dtype) for t in types]
+
+
+def _on_sizes(call: Call, types: Sequence[Any]) -> Sequence[tuple[Any, ...]] | None:
+    try:
+        return _evaluate(infer_call(call.spec, types, call.arguments), {})
+    except REFUSALS:
+        return None
+
+
+def _on_symbols(
+    call: Call, types: Sequence[Any], sizes: dict[Any, int]
+) -> tuple[Inferred, dict[Any, int]]:
+    """Return what is inferred, and the symbols' sizes. Those that decide a rank are put in."""
+    try:
+        return infer_call(call.spec, types, call.arguments), sizes
+    except UnknownSizeError as error:
+        names = {symbol.name for symbol in error.symbols}
+        if not (needed := {s: size for s, size in sizes.items() if s.name in names}):
+            raise
+    left = {symbol: size for symbol, size in sizes.items() if symbol not in needed}
+    return _on_symbols(call, _at(types, needed), left)
 
 
 def _evaluate(symbolic: Inferred, point: dict[Any, int]) -> Sequence[tuple[Any, ...]] | None:

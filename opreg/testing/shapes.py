@@ -53,7 +53,7 @@ def assert_infers(
     if constraints is not None and "constraints" in spec.arguments:
         arguments["constraints"], constraints = constraints, None
     try:
-        operands, bound = bind_types(spec, given, **arguments)
+        spec, operands, bound = bind_types(spec, given, registry=registry, **arguments)
         inferred = infer_call(spec, operands, bound)
     except OpError as error:
         raise CheckError(
@@ -92,7 +92,7 @@ def assert_refuses(
     for key in arguments.keys() - {"iargs", "targs", "bargs", *spec.arguments}:
         raise CheckError(f"{spec.name} has no argument {key!r}{did_you_mean(key, spec.arguments)}")
     try:
-        inferred = infer_call(spec, *bind_types(spec, given, **arguments))
+        inferred = infer_call(*bind_types(spec, given, registry=registry, **arguments))
     except SpecError:
         raise
     except OpError as error:

@@ -24,6 +24,7 @@ from opreg.testing.argument_values import depends_on_rank, lists, values, values
 from opreg.testing.bodies import open_dtypes
 from opreg.testing.call import Call
 from opreg.testing.data import FILLERS, Filler, Zone, extremes, indices, within
+from opreg.testing.domains import as_meant, with_a_stray
 from opreg.testing.floats import limits
 from opreg.testing.sizes import Draft
 from opreg.testing.skeleton import Skeleton
@@ -108,6 +109,12 @@ def _draw_data(draw: st.DrawFn, resolved: Resolved, wanted: Wanted) -> tuple[Any
         lengths = arrays[0].shape if arrays and arrays[0] is not None else ()
         if given is None:
             arrays.append(None)
+        elif (meant := as_meant(resolved, index, rng)) is not None and (
+            not is_float(given.dtype) or draw(st.booleans())
+        ):
+            if meant.size and not is_float(given.dtype) and draw(st.integers(0, 9)) == 9:
+                meant = with_a_stray(meant, rng)
+            arrays.append(meant)
         elif lengths and given.dtype.kind in "iu" and draw(st.booleans()):
             arrays.append(indices(given.shape, given.dtype, rng, draw(st.sampled_from(lengths))))
         elif not is_float(given.dtype):
@@ -117,8 +124,19 @@ def _draw_data(draw: st.DrawFn, resolved: Resolved, wanted: Wanted) -> tuple[Any
             fill: Filler = draw(st.sampled_from(wanted.fillers))
             if wanted.extreme and not (index and draw(st.booleans())):
                 fill = partial(extremes, span=span, zone=wanted.extreme)
-            arrays.append(within(fill(given.shape, given.dtype, rng), span))
-    return tuple(arrays)
+            arrays.append(fill(given.shape, given.dtype, rng))
+    return tuple(in_range(resolved, at, x, wanted.for_gradient) for at, x in enumerate(arrays))
+
+
+def in_range(resolved: Resolved, index: int, x: Any, for_gradient: bool = False) -> Any:
+    """Return an input within its span, if it is a float or is converted to one."""
+    if x is not None and is_float(x.dtype):
+        return within(x, span_of(resolved, index, for_gradient))
+    is_narrowed = x is not None and x.dtype.kind in "iu" and resolved.spec.tolerance.range
+    if not (is_narrowed and is_float(resolved.converted_dtype(index))):
+        return x
+    most = min(int(span_of(resolved, index, for_gradient)[1]), np.iinfo(x.dtype).max)
+    return np.asarray(np.clip(x, max(-most, np.iinfo(x.dtype).min), most))
 
 
 def span_of(resolved: Resolved, index: int, for_gradient: bool) -> tuple[float, float]:
@@ -190,12 +208,14 @@ def _draw_fresh(draw: st.DrawFn, spec: OpSpec, wanted: Wanted) -> tuple[Resolved
         for name, argument in spec.arguments.items()
         if not depends_on_rank(argument)
     }
-    skeleton = Skeleton(draw, spec, len(present), named)
+    picked = {name: draw(st.sampled_from(d.among)) for name, d in spec.draw.items() if d.among}
+    skeleton = Skeleton(draw, spec, len(present), named | picked)
     sizes = _draw_sizes(draw, skeleton.places, wanted)
     for name, argument in spec.arguments.items():
         if depends_on_rank(argument):
             common = [sizes[place] for place in skeleton.common]
             named[name] = draw(values_by_rank(argument, skeleton.first_rank, common))
+    named |= picked
     with suppress(*REFUSALS):
         draft = Draft(spec, dtypes, accept_arguments(spec, named), skeleton)
         resolved = draft.settle(sizes, wanted.max_size)
@@ -203,7 +223,7 @@ def _draw_fresh(draw: st.DrawFn, spec: OpSpec, wanted: Wanted) -> tuple[Resolved
         listed = [
             a
             for a in spec.arguments.values()
-            if a.length and not a.otherwise and named[a.name] is not None
+            if a.length and not a.otherwise and named[a.name] is not None and a.name not in picked
         ]
         if resolved and listed:
             named |= {a.name: draw(lists(a, len(resolved.scope[a.name]))) for a in listed}
@@ -240,6 +260,10 @@ def _draw_from_example(
     with suppress(*REFUSALS):
         inputs, arguments = bind(spec, tuple(types), example.arguments)
         dtypes = _draw_dtypes(draw, spec, [given is not None for given in inputs], wanted.dtype)
+        if spec.is_variadic and spec.inputs[-1].type not in spec.types:
+            # Its items may have different roles, which only the example shows.
+            main = wanted.dtype or dtypes[0]
+            dtypes = [main if is_float(t.dtype) else t.dtype for t in inputs]
         concrete = [
             t and TensorType(map(sizes.get, t.shape), d)
             for t, d in zip(inputs, dtypes, strict=True)

@@ -73,3 +73,19 @@ def grouped(ops: Any, w: Any, weights_format: str) -> Any:
 def ungrouped(ops: Any, w: Any, multiplier: int, weights_format: str) -> Any:
     """Undo `grouped`."""
     return ops.permute(ops.reshape(w, [0, 0, -1, multiplier], True), _FROM_YXIO[weights_format])
+
+
+def bias_in_its_place(call: RawCall) -> RawCall:
+    """Return sconv2d's call with a gap where ND4J has a bias but no pointwise weights."""
+    if len(call.inputs) != 3 or call.inputs[2] is None or len(call.inputs[2].shape) == 4:
+        return call
+    return call._replace(inputs=(*call.inputs[:2], None, call.inputs[2]))
+
+
+def at_any_rank(ops: Any, x: Any, w: Any, bias: Any, *settings: Any) -> Any:
+    """Return `conv` for a stride, a padding, a dilation, a mode, and formats of another rank."""
+    *geometry, data_format, weights_format = settings
+    images = "NCHW" if data_format[1] == "C" else "NHWC"
+    weights = {"O": "YXIO", "X": "OIYX", "I": "OYXI"}[weights_format[-1]]
+    vector = bias if bias is None or bias.rank == 1 else bias.reshape(bias.size)
+    return ops.conv(x, w, vector, *geometry, 1, images, weights)

@@ -133,3 +133,21 @@ def depthwise_conv2d_bp(x: Array, bias: Array | None, g: Array, **names: Any) ->
     dense = _layer(names)
     dw = dw.reshape(dense.w.swapaxes(0, 1).shape)
     return dx, np.moveaxis(dw, (1, 0), dense.places), *dbias
+
+
+def conv3dnew(x: Array, bias: Array | None, **names: Any) -> Array:
+    last, weights = names["data_format"][-1] == "C", names["weights_format"]
+    places = weights.index("O"), weights.index("I")
+    names |= {"data_format": "NHWC" if last else "NCHW"}
+    return _layer(names, w=np.moveaxis(names["w"], places, (0, 1))).forward(x, bias)
+
+
+def conv1d(stride: int, dilation: int, **names: Any) -> Array:
+    return conv3dnew(stride=[stride], dilation=[dilation], **names)
+
+
+def sconv2d(x: Array, pointwise: Array | None, bias: Array | None, **names: Any) -> Array:
+    if pointwise is None:
+        return depthwise_conv2d(x, bias, **names)
+    one_tap = {"w": pointwise, "stride": (1, 1), "pads": [(0, 0)] * 2, "size": names["counts"]}
+    return conv2d(depthwise_conv2d(x, None, **names), bias, **names | one_tap)

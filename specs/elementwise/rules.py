@@ -1,8 +1,11 @@
 """Rules of the elementwise ops."""
 
 import math
+import operator
+from collections.abc import Sequence
 from typing import Any
 
+from opreg.shapes import Shape, Tensor, all_of, require
 from opreg.spec import RawCall
 
 
@@ -32,3 +35,33 @@ def over_square(ops: Any, a: Any, b: Any) -> Any:
     unit = ops.maximum(abs(a), abs(b))
     a, b = a / unit, b / unit
     return a / (a * a + b * b) / unit
+
+
+def gamma_slope(ops: Any, x: Any) -> Any:
+    """Return digamma: Stirling's series ten steps further on, reflected if x is negative."""
+    z = ops.where(x < 0, 1 - x, x)
+    far, series = z + 10, 0.0
+    for coefficient in (1 / 12, -691 / 32760, 1 / 132, -1 / 240, 1 / 252, -1 / 120, 1 / 12):
+        series = (series + coefficient) / (far * far)
+    steps = sum(1 / (z + k) for k in range(9, 0, -1)) + 1 / z
+    offset = ops.where(x < 0, x - ops.rint(x), 0.5)
+    mirror = ops.where(offset == 0, math.nan, math.pi / ops.tan(math.pi * offset))
+    return ops.log(far) - 0.5 / far - series - steps - ops.where(x < 0, mirror, 0)
+
+
+def one_shape(arrays: Sequence[Tensor]) -> Shape:
+    """Return the shape that they all have."""
+    first, *others = (array.shape for array in arrays)
+    for shape in others:
+        require(
+            len(shape) == len(first) and all_of(map(operator.eq, shape, first)),
+            f"the arrays must have one shape, but two have {list(first)} and {list(shape)}",
+        )
+    return first
+
+
+def pairwise(ops: Any, op: str, arrays: Sequence[Any]) -> Any:
+    """Return the arrays combined by a binary op, half against half."""
+    if not (half := len(arrays) // 2):
+        return arrays[0]
+    return ops[op](pairwise(ops, op, arrays[:half]), pairwise(ops, op, arrays[half:]))

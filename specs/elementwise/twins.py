@@ -10,6 +10,10 @@ import numpy as np
 
 from opreg.dtypes import Array, DType
 
+_PI = 4 * np.arctan(np.longdouble(1))
+_EVEN = np.arange(2, 16, 2)
+_BERNOULLI = np.array([1, -1, 1, -1, 5, -691, 7], np.longdouble) / [6, 30, 42, 30, 66, 2730, 6]
+
 
 def add(x: Array, y: Array) -> Any:
     return np.add(x, y)
@@ -309,3 +313,98 @@ def floormod(x: Array, y: Array) -> Any:
 
 def tf_atan2(x: Array, y: Array) -> Any:
     return np.arctan2(x, y)
+
+
+def cube(x: Array) -> Any:
+    return x**3
+
+
+def clipbyvalue(x: Array, low: float, high: float) -> Any:
+    return np.clip(x, low, high)
+
+
+def _far_out(x: Array) -> tuple[Any, ...]:
+    """Return 14 steps from x or its reflection, the next one, and the reflection's angle.
+
+    That far out, and in extended precision, a few terms of Stirling's series are enough.
+    """
+    wide = x.astype(np.longdouble)
+    z = np.where(wide < 0, 1 - wide, wide)
+    return z[..., None] - np.arange(0.0, -14, -1), z + 14, _PI * (wide - np.rint(wide))
+
+
+def lgamma(x: Array) -> Any:
+    steps, z, angle = _far_out(x)
+    series = np.polyval((_BERNOULLI / _EVEN / (_EVEN - 1))[::-1], 1 / (z * z)) / z
+    y = z * (np.log(z) - 1) + np.log(2 * _PI / z) / 2 + series - np.log(np.abs(steps.prod(-1)))
+    y = np.where(x < 0, np.log(_PI / np.abs(np.sin(angle))) - y, y)
+    return np.where(np.isinf(x), np.inf, y).astype(float)
+
+
+def digamma(x: Array) -> Any:
+    steps, z, angle = _far_out(x)
+    series = np.polyval((_BERNOULLI / _EVEN)[::-1], 1 / (z * z)) / (z * z)
+    y = np.log(z) - 1 / (2 * z) - series - (1 / steps).sum(-1)
+    return np.where(x < 0, np.where(angle == 0, np.nan, y - _PI / np.tan(angle)), y).astype(float)
+
+
+def _remainder(a: int, b: int) -> int:
+    return builtins.abs(a) % builtins.abs(b) * (-1 if a < 0 else 1)
+
+
+def mod(x: Array, y: Array) -> Any:
+    return x % y if x.dtype.kind == "f" else _each(_remainder, x.dtype, x, y)
+
+
+def realdiv(x: Array, y: Array) -> Any:
+    return x / y
+
+
+def divide_no_nan(x: Array, y: Array) -> Any:
+    return np.where(y == 0, 0, x / y)
+
+
+def truncatediv(x: Array, y: Array) -> Any:
+    return np.trunc(x / y) if x.dtype.kind == "f" else divide(x, y)
+
+
+def reversedivide(x: Array, y: Array) -> Any:
+    return divide(y, x)
+
+
+def reversesubtract(x: Array, y: Array) -> Any:
+    return np.subtract(y, x)
+
+
+def squaredsubtract(x: Array, y: Array) -> Any:
+    return np.square(np.subtract(x, y))
+
+
+def assign(x: Array, y: Array) -> Any:
+    return np.broadcast_arrays(x, y)[1]
+
+
+def shift_bits(x: Array, y: Array) -> Any:
+    return np.left_shift(x, y)
+
+
+def rshift_bits(x: Array, y: Array) -> Any:
+    return np.right_shift(x, y)
+
+
+def select(condition: Array, x: Array, y: Array) -> Any:
+    z = y.copy()
+    z[condition] = x[condition]
+    return z
+
+
+def mergeadd(arrays: tuple[Array, ...]) -> Any:
+    return np.sum(arrays, 0, arrays[0].dtype)
+
+
+def mergemax(arrays: tuple[Array, ...]) -> Any:
+    return np.max(arrays, 0)
+
+
+def mergeavg(arrays: tuple[Array, ...]) -> Any:
+    return np.mean(arrays, 0)

@@ -88,3 +88,13 @@ def log_shares(ops: Any, shifted: Any, axis: int) -> Any:
     rest = ops.where(shifted == 0, 0, ops.exp(shifted)).sum(axis, True)
     peaks = (shifted == 0).astype(shifted.dtype).sum(axis, True)
     return shifted - ops.Log1p(rest + (peaks - 1))
+
+
+def sums_nearby(ops: Any, x: Any, radius: int) -> Any:
+    """Return for each element the sum of those within so many places along the last axis."""
+    length = x.shape[-1]
+    if (length <= 1) is True:
+        return x
+    reach = length - 1 if (length <= radius) is True else radius
+    lines = x.reshape(1, math.prod(x.shape[:-1]), length)
+    return ops.pool(lines, "sum", 2 * reach + 1, padding=reach).reshape(x.shape)

@@ -54,3 +54,25 @@ def layer_norm(
     spread = np.sqrt((centred**2).mean(axes, keepdims=True) + epsilon)
     z = np.where(np.ptp(wide, axes, keepdims=True) == 0, 0, centred / spread)
     return _along(gain, x, channels) * z + _along(bias, x, channels)
+
+
+def standardize(x: Array, axes: Axes) -> Any:
+    return layer_norm(x, np.ones(x.shape[-1]), None, axes, False, 0)
+
+
+def clipbynorm(x: Array, axes: Axes, limit: float) -> Any:
+    norms = np.sqrt(np.square(x.astype(np.longdouble)).sum(axes, keepdims=True))
+    return np.where(norms > limit, x * (limit / norms), x)
+
+
+def lrn(x: Array, radius: int, bias: float, alpha: float, beta: float) -> Any:
+    sums = np.zeros_like(x)
+    for c in range(x.shape[-1]):
+        sums[..., c] = np.square(x[..., max(c - radius, 0) : c + radius + 1]).sum(-1)
+    return x / (bias + alpha * sums) ** beta
+
+
+def batchnorm_train(x: Array, gamma: Array, beta: Array, axis: int, epsilon: float) -> Any:
+    others = tuple(k for k in range(x.ndim) if k != axis)
+    mean, variance = np.asarray(x.mean(others)), np.asarray(x.var(others))
+    return batchnorm(x, mean, variance, gamma, beta, (axis,), epsilon), mean, variance

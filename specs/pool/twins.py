@@ -113,3 +113,15 @@ def upsampling2d_bp(x: Array, g: Array, data_format: str) -> Array:
     (h, w), (tall, wide) = x.shape[at : at + 2], g.shape[at : at + 2]
     blocks = (*g.shape[:at], h, tall // max(h, 1), w, wide // max(w, 1), *g.shape[at + 2 :])
     return np.asarray(g.reshape(blocks).sum((at + 1, at + 3), float))
+
+
+def _of_volumes(kind: str, data_format: str, **names: Any) -> Array:
+    return pool(kind, data_format=data_format.replace("D", ""), **names)
+
+
+def maxpool3dnew(**names: Any) -> Array:
+    return _of_volumes("max", **names)
+
+
+def avgpool3dnew(**names: Any) -> Array:
+    return _of_volumes("avg", **names)

@@ -1,8 +1,11 @@
-"""Rules of matmul."""
+"""Rules of the products."""
 
+from collections.abc import Sequence
 from typing import Any
 
+from opreg.errors import ArgumentError, ArgumentTypeError
 from opreg.shapes import Shape, require
+from opreg.spec import Argument, RawCall
 
 
 def product(x: Shape, y: Shape, transpose_x: bool, transpose_y: bool, transpose_z: bool) -> Shape:
@@ -50,3 +53,37 @@ def by_factor(
         result, like = ops.matmul(a, g, not tx, tz, ty, alpha, broadcast_batch=True), b
     result = ops.sum_to(result, like) if result.rank > 2 else result
     return ops.squeeze(result, factor) if (x, y)[factor].rank == 1 else result
+
+
+def tensormmul_call(call: RawCall) -> RawCall:
+    """Return the call with its IArgs, two lists that each follow their length, by name."""
+    given = Argument(name="IArgs", kind="ints").accept(call.iargs)
+    if not given:
+        return call
+    n = len(given) // 2 - 1
+    if len(given) % 2 or not given[0] == given[n + 1] == n or "a_axes" in call.named:
+        raise ArgumentTypeError("the IArgs must be a count and so many axes, for a and then for b")
+    named = {**call.named, "a_axes": given[1 : n + 1], "b_axes": given[n + 2 :]}
+    return call._replace(iargs=(), named=named)
+
+
+def paired_last(axes: Sequence[int], rank: int) -> Shape:
+    """Return every axis, with these at the end."""
+    paired = [axis % rank for axis in axes[:rank] if -rank <= axis < rank]
+    if len({*paired}) < len(axes):
+        raise ArgumentError(f"the axes must differ, and lie in [{-rank}, {rank}), not be {axes}")
+    return (*(axis for axis in range(rank) if axis not in paired), *paired)
+
+
+def contracted(a: Shape, b: Shape, a_order: Any, b_order: Any, count: int) -> Shape:
+    """Return the sizes of the axes that are not paired."""
+    left, right = [a[axis] for axis in a_order], [b[axis] for axis in b_order]
+    for _ in range(count):
+        m, n = left.pop(), right.pop()
+        require(m == n, f"paired axes must have one size, but two have {m} and {n}")
+    return (*left, *right)
+
+
+def as_matrix(ops: Any, x: Any, order: Shape, count: int) -> Any:
+    """Return x with a column for each cell of the last few axes in this order."""
+    return ops.flatten(ops.permute(x, order), x.rank - count)

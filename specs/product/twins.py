@@ -14,3 +14,15 @@ def matmul(
     b = y.mT if transpose_y and y.ndim > 1 else y
     z = np.matmul(a, b) * np.array(alpha, x.dtype)
     return z.mT if transpose_z and min(x.ndim, y.ndim) > 1 else z
+
+
+def xw_plus_b(x: Array, w: Array, b: Array, weights_format: str) -> Any:
+    return np.einsum(f"MI,{weights_format}->MO", x, w) + b
+
+
+def tensormmul(a: Array, b: Array, a_axes: tuple[int, ...], b_axes: tuple[int, ...]) -> Any:
+    left = [*range(a.ndim)]
+    right = [*range(a.ndim, a.ndim + b.ndim)]
+    for m, n in zip(a_axes, b_axes, strict=True):
+        right[n] = left[m]
+    return np.einsum(a, left, b, right)

@@ -59,3 +59,9 @@ def batch_to_space(x: Array, block_size: int, crops: Any) -> Array:
     (top, bottom), (left, right) = crops
     space = x.reshape(b, b, n // b**2, h, w, c).transpose(2, 3, 0, 4, 1, 5)
     return space.reshape(n // b**2, h * b, w * b, c)[:, top : h * b - bottom, left : w * b - right]
+
+
+def upsampling3d(x: Array, factors: tuple[int, ...], data_format: str) -> Array:
+    for letter, factor in zip("DHW", factors, strict=True):
+        x = x.repeat(factor, data_format.index(letter))
+    return x

@@ -9,16 +9,19 @@ from opreg.errors import ArgumentTypeError
 from opreg.shapes import Dim, Shape, reduce
 from opreg.spec import Argument, RawCall
 
-_AXES, _KEEP_DIMS = Argument(name="axes", kind="axes"), Argument(name="keep_dims", kind="real")
+_AXES = Argument(name="axes", kind="axes")
 
 
-def _regular(call: RawCall, axes_input: int) -> RawCall:
-    """ND4J takes the axes from an input if there is one, and keepDims from B0, or else from T0."""
+def _regular(call: RawCall, axes_input: int, flags: tuple[str, ...] = ("keep_dims",)) -> RawCall:
+    """ND4J takes the axes from an input if there is one, and the flags from BArgs or TArgs."""
     call, axes = call.take_integers(axes_input, "axes")
-    if len(call.targs) > 1:
-        raise ArgumentTypeError(f"too many TArgs: it takes keep_dims, but got {list(call.targs)}")
+    if len(call.targs) > len(flags):
+        raise ArgumentTypeError(
+            f"too many TArgs: it takes {', '.join(flags)}, but got {list(call.targs)}"
+        )
     # What is overridden must still be well formed.
-    from_targs = tuple(_KEEP_DIMS.accept(value) != 0 for value in call.targs)
+    pairs = zip(flags, call.targs, strict=False)
+    from_targs = tuple(Argument(name=name, kind="real").accept(x) != 0 for name, x in pairs)
     _AXES.accept(call.iargs)
     iargs = call.iargs if axes is None else axes
     return call._replace(iargs=iargs, targs=(), bargs=call.bargs or from_targs)
@@ -27,6 +30,11 @@ def _regular(call: RawCall, axes_input: int) -> RawCall:
 def forward_call(call: RawCall) -> RawCall:
     """Return a reduction's call in regular form; input 1 may hold the axes."""
     return _regular(call, 1)
+
+
+def variance_call(call: RawCall) -> RawCall:
+    """Return the same for a reduction with a second flag."""
+    return _regular(call, 1, ("keep_dims", "bias_corrected"))
 
 
 def backward_call(call: RawCall) -> RawCall:
@@ -105,3 +113,31 @@ def at_first(ops: Any, g: Any, x: Any, extreme: Any, axes: Shape) -> Any:
     places = np.arange(length, dtype="float32").reshape(shape)
     candidates = ops.where(x == extreme, places, ops.where(x != x, places, length))
     return ops.where(candidates.min(axes, True) == places, g, 0)
+
+
+def product_of_others(ops: Any, x: Any, axes: Shape) -> Any:
+    """Return for each element the product of the rest of its slice, with no division by a 0."""
+    others = ops.ones_as(x)
+    for axis in axes:
+        others = others * ops.cumprod(x, True, False, axis) * ops.cumprod(x, True, True, axis)
+        x = ops.reduce_prod(x, axis, True)
+    return others
+
+
+def _finite_peak(ops: Any, x: Any, axes: Shape) -> Any:
+    peak = ops.reduce_max(x, axes, True)
+    return ops.where(ops.isfinite(peak), peak, 0)
+
+
+def log_total(ops: Any, x: Any, axes: Shape) -> Any:
+    """Return `log(sum(exp(x)))`. The peak's term of 1 is kept from swamping the others."""
+    peak = _finite_peak(ops, x, axes)
+    rest = ops.reduce_sum(ops.where(x == peak, 0, ops.exp(x - peak)), axes, True)
+    peaks = ops.reduce_sum((x == peak).astype(x.dtype), axes, True)
+    return peak + ops.Log1p(rest + (peaks - 1))
+
+
+def shares_of_total(ops: Any, x: Any, axes: Shape) -> Any:
+    """Return a softmax over several axes."""
+    weights = ops.exp(x - _finite_peak(ops, x, axes))
+    return weights / ops.reduce_sum(weights, axes, True)

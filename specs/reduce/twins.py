@@ -151,3 +151,37 @@ def argmax(x: Array, axes: Axes, keep_dims: bool) -> Any:
         1 if axis in axes else n for axis, n in enumerate(x.shape) if keep_dims or axis not in axes
     ]
     return _rows(x, axes).argmax(1).reshape(shape)
+
+
+def argmin(x: Array, axes: Axes, keep_dims: bool) -> Any:
+    return argmax(-x if x.dtype.kind == "f" else ~x, axes, keep_dims)
+
+
+def reduce_prod(x: Array, axes: Axes, keep_dims: bool) -> Any:
+    return x.prod(axes, dtype=x.dtype, keepdims=keep_dims)
+
+
+def reduce_norm_max(x: Array, axes: Axes, keep_dims: bool) -> Any:
+    return np.abs(x).max(axes, keepdims=keep_dims, initial=0)
+
+
+def reduce_sqnorm(x: Array, axes: Axes, keep_dims: bool) -> Any:
+    return np.square(x).sum(axes, keepdims=keep_dims)
+
+
+def reduce_variance(x: Array, axes: Axes, keep_dims: bool, bias_corrected: bool) -> Any:
+    return x.var(axes, ddof=int(bias_corrected), keepdims=keep_dims)
+
+
+def reduce_stdev(x: Array, axes: Axes, keep_dims: bool, bias_corrected: bool) -> Any:
+    centred = (x - x.mean(axes, keepdims=True)).astype(np.longdouble)
+    count = max(_rows(x, axes).shape[1] - bias_corrected, 0)
+    return np.sqrt(np.square(centred).sum(axes, keepdims=keep_dims) / count)
+
+
+def moments(x: Array, axes: Axes, keep_dims: bool) -> Any:
+    return x.mean(axes, keepdims=keep_dims), x.var(axes, keepdims=keep_dims)
+
+
+def reduce_logsumexp(x: Array, axes: Axes, keep_dims: bool) -> Any:
+    return np.logaddexp.reduce(x, axes, keepdims=keep_dims, initial=-np.inf)

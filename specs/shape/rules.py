@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from opreg.errors import ArgumentError, ArgumentTypeError
-from opreg.shapes import Dim, Pairs, Shape, Tensor, all_of, choose, maximum, minimum, require
+from opreg.shapes import Dim, Pairs, Shape, Tensor, all_of, choose, known, maximum, minimum, require
 from opreg.spec import Argument, RawCall
 
 _INTEGERS, _FLAG = Argument(name="IArgs", kind="ints"), Argument(name="B0", kind="flag")
@@ -64,6 +64,59 @@ def pad_call(call: RawCall) -> RawCall:
     if call.iargs:
         Argument(name="mode", min=0, max=2).accept(call.iargs[0])
     return call if "paddings" in call.named else call.name_pairs(1, "paddings")
+
+
+def flatten_call(call: RawCall) -> RawCall | str:
+    """Return the op that a call with ND4J's order as I0 is for."""
+    return "flatten_all" if call.iargs else call
+
+
+def _integers(call: RawCall, *names: str) -> tuple[RawCall, tuple[int, ...]]:
+    """Return the call without its IArgs or the inputs after the first, and their values."""
+    for name in (name for name in names if name in call.named):
+        raise ArgumentTypeError(f"{name} is given both by position and by name")
+    given, values = _INTEGERS.accept(call.iargs), []
+    for index, name in reversed([*enumerate(names, 1)]):
+        call, more = call.take_integers(index, name)
+        values[:0] = more or ()
+    if given and values and given != tuple(values):
+        raise ArgumentError(f"the IArgs are {list(given)}, but the inputs give {values}")
+    return call._replace(iargs=()), given or tuple(values)
+
+
+def squeeze_call(call: RawCall) -> RawCall:
+    """Return the call with ND4J's axes by name, less those that are known not to have size 1."""
+    if not call.inputs or not (call.iargs or call.inputs[1:]):
+        return call
+    call, axes = _integers(call, "axes")
+    shape = call.inputs[0].shape
+    sizes = [(axis, shape[counted(axis, len(shape))]) for axis in axes]
+    kept = [axis for axis, n in sizes if n == 1 or not isinstance(n, int)]
+    return call._replace(named={**call.named, "axes": kept or "none"}) if axes else call
+
+
+def slice_call(call: RawCall) -> RawCall:
+    """Return the call with ND4J's begins and sizes as starts and ends."""
+    if not call.inputs or not (call.iargs or call.inputs[1:]):
+        return call
+    call, given = _integers(call, "starts", "ends")
+    shape = call.inputs[0].shape
+    if len(given) != 2 * len(shape):
+        raise ArgumentError(f"there must be {len(shape)} begins and as many sizes, not {given}")
+    starts, sizes = given[: len(shape)], given[len(shape) :]
+    for n, start, size in zip(shape, starts, sizes, strict=True):
+        if start < 0 or size < -1 or (isinstance(n, int) and start + max(size, 0) > n):
+            raise ArgumentError(f"an axis of {n} has no slice of size {size} from {start}")
+    ends = [_LARGEST if n < 0 else start + n for start, n in zip(starts, sizes, strict=True)]
+    return call._replace(named={**call.named, "starts": starts, "ends": ends})
+
+
+def unit_axes(shape: Shape) -> Shape | str:
+    """Return the axes of size 1. If all may be, all must be."""
+    if not any((n == 1) is False for n in shape):
+        return tuple(range(len(shape))) or "none"
+    maybe = (axis for axis, n in enumerate(shape) if (n == 1) is not False)
+    return tuple(axis for axis in maybe if known(shape[axis]) == 1) or "none"
 
 
 def counted(axis: int, rank: int) -> int:

@@ -107,3 +107,19 @@ def scatter_add(like: Array, indices: Array, updates: Array, axis: int, from_end
     index: Any = (*[builtins.slice(None)] * axis, _checked(indices, like.shape[axis], from_end))
     np.add.at(y, index, updates)
     return y
+
+
+def transpose(x: Array, order: Sizes) -> Array:
+    return permute(x, order)
+
+
+def expand_dims(x: Array, axis: int) -> Array:
+    return np.expand_dims(x, axis)
+
+
+def flatten_2d(x: Array, axis: int) -> Array:
+    return flatten(x, axis)
+
+
+def mirror_pad(x: Array, paddings: Any, mode: Any) -> Array:
+    return np.asarray(np.pad(x, paddings, mode) if x.ndim else x)

@@ -2,6 +2,8 @@
 
 import math
 
+from typing import Any
+
 import numpy as np
 
 from opreg.dtypes import Array
@@ -60,3 +62,16 @@ def im2col_bp(
 ) -> Array:
     """Return col2im of g, at x's size."""
     return col2im(g, stride, padding, (x.shape[2], x.shape[3]), dilation, padding_mode)
+
+
+def extract_image_patches(x: Array, counts: tuple[int, ...], **names: Any) -> Array:
+    places = []
+    for n, count, k, s, d in zip(
+        x.shape[1:3], counts, names["kernel_size"], names["stride"], names["dilation"], strict=True
+    ):
+        overhang = max((count - 1) * s + (k - 1) * d + 1 - n, 0)
+        at = np.add.outer(np.arange(count) * s, np.arange(k) * d) - overhang // 2
+        places.append(np.where((at >= 0) & (at < n), at, n))
+    padded = np.pad(x, [(0, 0), (0, 1), (0, 1), (0, 0)])
+    taps = padded[:, places[0][:, None, :, None], places[1][None, :, None, :]]
+    return taps.reshape(*taps.shape[:3], np.prod(taps.shape[3:]))

@@ -23,6 +23,19 @@ GRAPHS = {
     ),
     "reshape": lambda op, ops, x: ops.exp(op(ops.exp(x), [-1])),
     "im2col": lambda op, ops, x: op(conv(ops, x), 2) + op(IMAGE, 2),
+    "split": lambda op, ops, x: ops.add(*op(ops.exp(x), 2)),
+    "dot_product_attention": lambda op, ops, x: op(x, x, x)[0],
+    "range": lambda op, ops, x: x * op(x.shape[-1]),
+    "hinge_loss": lambda op, ops, x: op(x, 1.0, x > 0, "mean_by_count"),
+    "triu": lambda op, ops, x: ops.exp(op(x)),
+    "dropout": lambda op, ops, x: op(x, 0.5) + op(IMAGE, 0.5),
+    "gru_steps": lambda op, ops, x: op(x[0, ..., :3], x[0, 0, :, :1], np.ones((1, 3), "float32")),
+    "resize_bilinear": lambda op, ops, x: op(x, 3) + op(IMAGE, 3),
+    "cumsum": lambda op, ops, x: op(x) + op(x),
+    "gather_nd": lambda op, ops, x: op(x, [[0, 1]]) + op(IMAGE, [[1, 0]]),
+    "unsorted_segment_sum": lambda op, ops, x: op(x, [0, 0], 1) + op(x, [0, 0], 1),
+    "top_k": lambda op, ops, x: op(x, 2)[0] + op(IMAGE, 2)[0],
+    "sgd_updater": lambda op, ops, x: x - op(ops.exp(x), 0.1),
 }
 
 
@@ -40,7 +53,7 @@ def test_it_loads_from_its_own_files_and_claims_no_other_name(copy, name, tmp_pa
     (spec,), original = copy(name), opreg.default_registry[name]
     assert spec.twin.path.parent == tmp_path / "mine"
     assert (spec.aliases, spec.onnx, spec.tensorflow) == ((), (), ())
-    if original.body:
+    if not original.kernel:
         assert spec.body.rows() == original.body.rows()
     else:
         assert (spec.kernel.file.parent, spec.kernel.library) == (tmp_path / "mine", None)

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import opreg
+from tests.support import with_found_sizes
 
 RECORDED = Path(__file__).parent / "libnd4j"
 CASES = [case for file in sorted(RECORDED.glob("*.json")) for case in json.loads(file.read_text())]
@@ -24,9 +25,13 @@ def run(case, inputs):
 
 def infer(case, inputs):
     types = [opreg.TensorType(x.shape, x.dtype) for x in inputs]
-    if case["op"] in ("pad", "space_to_batch", "batch_to_space"):
-        types[1] = inputs[1]  # whose values decide the shape
-    return opreg.infer(case["op"], types, case["iargs"], case["targs"], case["bargs"])
+    lists = case["iargs"], case["targs"], case["bargs"]
+    try:
+        return opreg.infer(case["op"], types, *lists)
+    except opreg.OpError as error:
+        if "are needed" not in str(error):
+            raise
+    return opreg.infer(case["op"], inputs, *lists)  # some of which are arguments
 
 
 @pytest.mark.parametrize("case", [c for c in CASES if not c["error"]], ids=lambda case: case["id"])
@@ -36,7 +41,7 @@ def test_the_result_is_the_recorded_one(case):
         run(case, inputs), infer(case, inputs), expected, strict=True
     ):
         tolerance = TOLERANCES.get(wanted.dtype.name, 0)
-        assert (inferred.shape, inferred.dtype) == (wanted.shape, wanted.dtype)
+        assert (with_found_sizes(inferred, wanted), inferred.dtype) == (wanted.shape, wanted.dtype)
         if tolerance:
             np.testing.assert_allclose(found, wanted, tolerance, tolerance, strict=True)
         else:

@@ -44,21 +44,29 @@ def test_first_and_second_gradients_match_pytorch_over_fan_out_and_broadcasting(
 )
 def test_every_ops_gradient_in_a_graph_is_the_eager_one_even_once_saved(name, known, tmp_path):
     call = example_call(name, "float64")
-    (y,) = call.run()
-    seed = np.random.default_rng(0).normal(size=y.shape).astype(y.dtype)
-    expected = opreg.vjp(builder_of(call).build(), seed)
+    rng = np.random.default_rng(0)
+    seeds = [rng.normal(size=y.shape) if y.dtype.kind == "f" else None for y in call.run()]
+    expected = opreg.vjp(builder_of(call).build(), *seeds)
 
     graph, feeds = Graph(), {f"x{i}": x for i, x in enumerate(call.inputs) if x is not None}
     nodes = [
         x if x is None else graph.placeholder(f"x{i}", KNOWN[known](x.shape), x.dtype)
         for i, x in enumerate(call.inputs)
     ]
-    loss = getattr(graph.ops, name)(**name_inputs(call.spec, nodes), **call.arguments)
-    loss *= graph.placeholder("seed", seed.shape, seed.dtype)
-    gradients = graph.gradients(loss, [key for key, x in feeds.items() if x.dtype.kind == "f"])
+    try:
+        ys = getattr(graph.ops, name)(**name_inputs(call.spec, nodes), **call.arguments)
+    except opreg.OpError as error:
+        assert (name, "not yet known" in str(error)) == ("unstack", True)  # noqa: PT017
+        return
+    losses = []
+    for at, (y, seed) in enumerate(zip(ys if type(ys) is tuple else [ys], seeds, strict=True)):
+        if seed is not None:
+            losses.append(y * graph.placeholder(f"seed{at}", seed.shape, seed.dtype))
+    gradients = graph.gradients(losses, [key for key, x in feeds.items() if x.dtype.kind == "f"])
+    feeds |= {f"seed{at}": seed for at, seed in enumerate(seeds) if seed is not None}
     graph.save(tmp_path / "graph")
     for runner in (graph, graph, Graph.load(tmp_path / "graph")):
-        found = runner.run(feeds | {"seed": seed}, [node.name for node in gradients.values()])
+        found = runner.run(feeds, [node.name for node in gradients.values()])
         assert_identical(found.values(), [array for array in expected if array is not None])
 
 

@@ -16,7 +16,7 @@ from opreg.interop.dask import op
 from opreg.spec.binding import name_inputs
 from opreg.spec.independence import independent_axes
 from opreg.testing.kernel_checks import machine
-from tests.support import OPS, USER_OP, example_call
+from tests.support import OPS, USER_OP, example_call, with_found_sizes
 
 pytestmark = pytest.mark.usefixtures("user_op")
 
@@ -31,13 +31,13 @@ def test_an_op_gives_its_result_in_chunks_or_says_that_it_cannot_be_split(name):
         return results if isinstance(results, tuple) else (results,)
 
     splits = call.spec.independent or (call.spec.body and independent_axes(call._resolved)[1][0])
-    if not splits:
+    if not splits and call.inputs:
         with pytest.raises(opreg.OpError, match="cannot be split"):
             lazily(1)
     # An example's batch is 2, which only chunks of 1 split.
     for chunks in (1, 2) if splits else (-1,):
         for lazy, expected in zip(lazily(chunks), call.run(), strict=True):
-            assert (lazy.shape, lazy.dtype) == (expected.shape, expected.dtype)
+            assert (with_found_sizes(lazy, expected), lazy.dtype) == (expected.shape, expected.dtype)
             np.testing.assert_allclose(lazy.compute(scheduler="sync"), expected, 1e-12, strict=True)
 
 

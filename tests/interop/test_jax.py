@@ -17,7 +17,8 @@ pytestmark = pytest.mark.usefixtures("user_op")
 @pytest.mark.parametrize("name", [*OPS, USER_OP])
 def test_an_op_works_under_jit_vmap_and_eval_shape_and_passes_check_grads(name):
     call = example_call(name, "float64")
-    floats = [i for i, x in enumerate(call.inputs) if x is not None and x.dtype.kind == "f"] or [0]
+    floats = [i for i, x in enumerate(call.inputs) if x is not None and x.dtype.kind == "f"]
+    floats = floats or [0] * bool(call.inputs)
 
     def function(*given):
         inputs = [
@@ -28,11 +29,16 @@ def test_an_op_works_under_jit_vmap_and_eval_shape_and_passes_check_grads(name):
     arrays, expected = [call.inputs[i] for i in floats], call.run()
     with jax.enable_x64(True):
         assert_identical(map(np.asarray, function(*arrays)), expected)
-        mapped = jax.jit(jax.vmap(function))(*(np.stack([np.roll(x, 1), x]) for x in arrays))
-        assert_identical([np.asarray(y)[1] for y in mapped], expected)
-        assert [y.shape for y in jax.eval_shape(function, *arrays)] == [y.shape for y in expected]
+        if call._resolved.found:
+            with pytest.raises(opreg.OpError, match="jit"):
+                jax.jit(function)(*arrays)
+        elif arrays:
+            mapped = jax.jit(jax.vmap(function))(*(np.stack([np.roll(x, 1), x]) for x in arrays))
+            assert_identical([np.asarray(y)[1] for y in mapped], expected)
+            shapes = [y.shape for y in jax.eval_shape(function, *arrays)]
+            assert shapes == [y.shape for y in expected]
         if has_true_gradient(call.spec) and expected[0].dtype == "float64":
-            check_grads(function, arrays, 1, ["rev"], eps=1e-6)
+            check_grads(lambda *x: [y for y in function(*x) if y.dtype.kind == "f"], arrays, 1, ["rev"], eps=1e-6)
 
 
 def test_dtypes_follow_the_x64_setting():

@@ -22,7 +22,7 @@ pytestmark = [
 
 def as_tensors(call):
     has_rule = [
-        opreg.spec.binding.input_at(call.spec, i).name in call.spec.gradient
+        opreg.spec.binding.input_at(call.spec, i).name in call.spec.gradient_keys
         or call.spec.body is not None
         for i in range(len(call.inputs))
     ]
@@ -58,7 +58,7 @@ def test_an_op_gives_its_values_and_passes_opcheck_and_gradcheck(name):
     ):
         np.testing.assert_array_equal(found.detach().numpy(), wanted, strict=True)
     assert set(torch.library.opcheck(*watching.seen).values()) == {"SUCCESS"}
-    if has_true_gradient(call.spec) and results.dtype == torch.float64:
+    if has_true_gradient(call.spec) and call.run()[0].dtype == "float64":
         assert torch.autograd.gradcheck(applied(call), tensors, fast_mode=True)
 
 

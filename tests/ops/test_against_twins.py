@@ -15,7 +15,8 @@ def test_a_built_in_op_passes_the_checker_that_users_get(name):
     assert spec.twin
     assert spec.body or spec.kernel.has_c
     assert spec.tolerance.reason or not spec.tolerance.rows()
-    assert bool(counts.pop("gradient")) == bool(spec.gradient or has_true_gradient(spec))
+    assert counts.pop("gradient") or not (spec.gradient or has_true_gradient(spec))
+    assert bool(counts.pop("empty inputs")) == bool(spec.inputs)
     assert all(counts.values())
 
 

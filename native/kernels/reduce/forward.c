@@ -1,4 +1,4 @@
-/* The reductions, global pooling, ismax and argmax. */
+/* The reductions, global pooling, ismax, argmax and argmin. */
 #include <opreg/copy.h>
 #include <opreg/tile.h>
 
@@ -67,17 +67,24 @@ static int ismax_kernel(const opreg_call *call, const ismax_args *args) {
     return mark_extremes(call, &s, OPREG_FOLD_MAX, &ones, &args->y);
 }
 
-static int argmax_kernel(const opreg_call *call, const argmax_args *args) {
-    const opreg_slices s =
-        opreg_slices_of(opreg_view_of(&args->x), (opreg_view){0}, opreg_axes_of(args->axes));
-    const int step = sizeof(int64_t) / opreg_width(args->y.dtype);
-    int64_t *rows = step == 1 ? args->y.data : opreg_scratch(call, args->y.size, sizeof *rows);
-    if (!rows || !find_extremes(call, &s, OPREG_FOLD_MAX, rows))
+static int locate(const opreg_call *call, const opreg_tensor *x, opreg_ints axes,
+                  opreg_fold_kind kind, const opreg_tensor *y) {
+    const opreg_slices s = opreg_slices_of(opreg_view_of(x), (opreg_view){0}, opreg_axes_of(axes));
+    const int step = sizeof(int64_t) / opreg_width(y->dtype);
+    int64_t *rows = step == 1 ? y->data : opreg_scratch(call, y->size, sizeof *rows);
+    if (!rows || !find_extremes(call, &s, kind, rows))
         return OPREG_NO_MEMORY;
     if (step > 1) /* every index fits, so its low bytes are all of it */
-        opreg_copy_view(call, (opreg_view){(char *)rows, args->y.dtype, 1, {args->y.size}, {step}},
-                        args->y.data);
+        opreg_copy_view(call, (opreg_view){(char *)rows, y->dtype, 1, {y->size}, {step}}, y->data);
     return OPREG_OK;
+}
+
+static int argmax_kernel(const opreg_call *call, const argmax_args *args) {
+    return locate(call, &args->x, args->axes, OPREG_FOLD_MAX, &args->y);
+}
+
+static int argmin_kernel(const opreg_call *call, const argmin_args *args) {
+    return locate(call, &args->x, args->axes, OPREG_FOLD_MIN, &args->y);
 }
 
 #if OPREG_ELEM_IS_FLOAT

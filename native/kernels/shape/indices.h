@@ -1,4 +1,4 @@
-/* The indices of gather and scatter_add. */
+/* Indices of any integer dtype, checked before a kernel writes anything. */
 #ifndef OPREG_INDICES_H
 #define OPREG_INDICES_H
 
@@ -6,28 +6,41 @@
 
 #include "../common/basics.h"
 
-/* Returns them counted from 0, in scratch; or else NULL, having failed the call. */
+/* Returns them as int64, where they lie or in scratch; NULL if memory ran out. */
+static inline const int64_t *widened_indices(const opreg_call *call, const opreg_tensor *indices) {
+    const opreg_view v = {indices->data, indices->dtype, 1, {indices->size}, {1}};
+    if (indices->size && opreg_width(v.dtype) == sizeof(int64_t))
+        return indices->data;
+    int64_t *room = opreg_scratch(call, indices->size, sizeof *room);
+    return room && indices->size ? opreg_read_indices(&v, 0, indices->size, room) : room;
+}
+
+/* Fails the call, and returns NULL. */
+static inline const int64_t *refuse_index(const opreg_call *call, const opreg_tensor *indices,
+                                          int64_t index, int64_t lowest, int64_t length) {
+    const bool minus = index < 0 && indices->dtype != OPREG_UINT64;
+    opreg_fail(call, "indices must lie in [%lld, %lld), but one is %s%llu", (long long)lowest,
+               (long long)length, minus ? "-" : "", (unsigned long long)(minus ? -index : index));
+    return NULL;
+}
+
+/* Returns them counted from 0; or else NULL, having failed the call. */
 static inline const int64_t *checked_indices(const opreg_call *call, const opreg_tensor *indices,
                                              int64_t length, bool from_end) {
-    const opreg_view v = {indices->data, indices->dtype, 1, {indices->size}, {1}};
-    const bool is_huge_if_negative = v.dtype == OPREG_UINT64;
-    int64_t *checked = opreg_scratch(call, indices->size, sizeof *checked);
-    if (!checked || !indices->size)
-        return checked;
-    const int64_t *given = opreg_read_indices(&v, 0, indices->size, checked);
-    const int64_t lowest = from_end && !is_huge_if_negative ? -length : 0;
-    for (int64_t i = 0; i < indices->size; i++) {
-        const int64_t index = given[i];
-        if (index < lowest || index >= length) {
-            const bool minus = index < 0 && !is_huge_if_negative;
-            opreg_fail(call, "indices must lie in [%lld, %lld), but one is %s%llu",
-                       (long long)lowest, (long long)length, minus ? "-" : "",
-                       (unsigned long long)(minus ? -index : index));
-            return NULL;
-        }
-        checked[i] = index < 0 ? index + length : index;
+    const int64_t *given = widened_indices(call, indices), n = indices->size;
+    int64_t signs = 0;
+    for (int64_t i = 0; given && i < n; i++)
+        signs |= given[i] | (length - 1 - given[i]);
+    if (signs >= 0)
+        return given;
+    const int64_t lowest = from_end && indices->dtype != OPREG_UINT64 ? -length : 0;
+    int64_t *counted = opreg_scratch(call, n, sizeof *counted);
+    for (int64_t i = 0; counted && i < n; i++) {
+        if (given[i] < lowest || given[i] >= length)
+            return refuse_index(call, indices, given[i], lowest, length);
+        counted[i] = given[i] < 0 ? given[i] + length : given[i];
     }
-    return checked;
+    return counted;
 }
 
 #endif

@@ -16,7 +16,7 @@ from opreg.backends.interface import Arrays, Backend, Plan
 from opreg.backends.key import ABSENT
 from opreg.base.workspace import allocate, converted, copied, open_workspaces
 from opreg.dtypes import CODES, INT64_MAX, Array, DType, arithmetic, is_bfloat16
-from opreg.errors import DataError, KernelError, SpecError, about
+from opreg.errors import DataError, KernelError, OutOfMemoryError, SpecError, about
 from opreg.shapes.scalars import scalars_among
 from opreg.shapes.tensor_type import Tensor
 from opreg.spec.binding import input_at
@@ -109,13 +109,16 @@ class NativePlan(Plan):
     def run(self, inputs: Arrays) -> Arrays:
         """Return the outputs in fresh arrays."""
         outputs: Arrays
-        if _open_workspaces():
-            outputs = tuple(starmap(allocate, self._types))
-        elif self._only_type:
-            shape, dtype = self._only_type
-            outputs = (empty(shape, dtype),)
-        else:
-            outputs = tuple(starmap(empty, self._types))
+        try:
+            if _open_workspaces():
+                outputs = tuple(starmap(allocate, self._types))
+            elif self._only_type:
+                shape, dtype = self._only_type
+                outputs = (empty(shape, dtype),)
+            else:
+                outputs = tuple(starmap(empty, self._types))
+        except MemoryError as error:
+            raise OutOfMemoryError(f"{self.resolved.spec.name}: {error}") from None
         status = self._launch(self._plan, id(inputs), id(outputs))
         return self._run_realigned(status, inputs) if status else outputs
 
@@ -147,7 +150,9 @@ class NativePlan(Plan):
         name, lib = self.resolved.spec.name, native().lib
         if status == lib.OPREG_NO_MEMORY:
             more = ", or an output" * bool(self.resolved.found)
-            raise MemoryError(f"{name}: the kernel could not allocate its scratch memory{more}")
+            raise OutOfMemoryError(
+                f"{name}: the kernel could not allocate its scratch memory{more}"
+            )
         if status != lib.OPREG_UNFIT:
             message = native().ffi.string(lib.opreg_last_error()).decode(errors="replace")
             raise DataError(f"{name}: {message}")
@@ -188,7 +193,7 @@ class KernelPlan(NativePlan):
             [self._describe_output(y) if y else {} for y in outputs],
             *pack(resolved.scope, kernel),
             resolved.spec.overwrites.items(),
-            bool(resolved.found) or not resolved.spec.pure,
+            bool(resolved.found) or kernel.always_runs or not resolved.spec.pure,
         )
 
     def _replanned(self, inputs: Arrays) -> Plan:
