@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 import opreg
+from opreg.training import Sgd, fit
 
 FEATURES, HIDDEN = 4, 8
 MARKER = np.array([3.0, -3.0, 0.0, 0.0])[:, None]
@@ -48,13 +49,7 @@ def train(steps: int = 400) -> float:
     """Return the accuracy on fresh sequences, after some steps of gradient descent."""
     rng = np.random.default_rng(0)
     graph = model(rng)
-    gradients = graph.gradients("loss")
-    for step in range(steps):
-        results = graph.run(batch(rng, 64), ["loss", *gradients.values()])
-        for name, gradient in gradients.items():
-            graph[name].value = graph[name].value - 0.1 * results[gradient.name]
-        if step % 100 == 0:
-            print(f"step {step:3}: loss {results['loss']:.3f}")
+    fit(graph, "loss", (batch(rng, 64) for _ in range(steps)), Sgd(0.1))
     held_out = batch(rng, 2000)
     return float(np.mean(np.sign(graph.run(held_out, "score")["score"]) == held_out["labels"]))
 

@@ -15,7 +15,7 @@ from opreg.spec.inference import infer
 from opreg.spec.registry import Registry, default_registry, load, register, register_kernel
 
 if TYPE_CHECKING:
-    from opreg import layers
+    from opreg import layers, training
     from opreg.backends.cpu.prebuild import build_library
     from opreg.calls.builder import DynamicCustomOp
     from opreg.calls.config import Conv2DConfig
@@ -52,6 +52,7 @@ __all__ = [
     "register",
     "register_kernel",
     "set_num_threads",
+    "training",
     "vjp",
 ]
 
@@ -66,6 +67,7 @@ _LATER = {
     "execute": "calls.executor",
     "graph": "graph",
     "layers": "layers",
+    "training": "training",
     "vjp": "calls.eager",
 }
 

@@ -68,6 +68,13 @@ class Graph:
         """Add a fixed tensor, with a copy of this value."""
         return self._assembly.constant(value, name)
 
+    def make_variable(self, constant: Node | str) -> Node:
+        """Turn a constant into a variable, so that it can be trained, and return it."""
+        if (node := self[constant]).origin.kind != "variable":
+            self._assembly.make_variable(node)
+            self._schedules, self._folded = {}, {}
+        return node
+
     def shape_of(self, node: Node | str) -> Node:
         """Add an int64 vector that holds a node's shape in each run."""
         return self._assembly.shape_of(self[node])
@@ -97,6 +104,11 @@ class Graph:
     def variables(self) -> dict[str, Node]:
         """The variables, by name."""
         return self._of_kind("variable")
+
+    @property
+    def constants(self) -> dict[str, Node]:
+        """The constants, by name."""
+        return self._of_kind("constant")
 
     @property
     def outputs(self) -> dict[str, Node]:

@@ -11,7 +11,7 @@ import opreg
 from opreg.calls.builder import Builder
 from opreg.spec.inference import Inferred
 
-MODULES = ["", ".errors", ".shapes", ".spec", ".layers", ".graph", ".testing"]
+MODULES = ["", ".errors", ".shapes", ".spec", ".layers", ".graph", ".testing", ".training"]
 MODULES += [f".interop.{name}" for name in ("onnx", "tensorflow", "torch", "jax", "dask")]
 
 
