@@ -18,12 +18,14 @@ from benchmarks import (
     loading,
     networks,
     overhead,
+    primitives,
     products,
     rearrangement,
     reductions,
     scaling,
     start,
     summary,
+    training,
     windows,
     workspace,
 )
@@ -43,10 +45,12 @@ GROUPS = CORE | {
     "arithmetic": arithmetic.rows,
     "activations": activations.rows,
     "windows": activations.window_rows,
+    "primitives": primitives.rows,
 }
 REPORTS = {
     "formulas": fusion.report,
     "networks": networks.report,
+    "training": training.report,
     "products": products.report,
     "copies": copies.report,
     "overhead": overhead.report,

@@ -34,7 +34,7 @@ def compare(rows: Iterable[Row], rounds: int, with_floor: bool) -> Ratios:
     print(f"| Milliseconds | {' | '.join(columns)} | Speed-up |\n|---|--:|{'--:|' * len(columns)}")
     for row in rows:
         runners = dict(row.runners())
-        check_agreement(row.title, runners)
+        check_agreement(row.title, runners, row.compared)
         if with_floor:
             words = row.inputs[0].reshape(-1).view(np.uint32)
             runners["Floor/0"] = partial(_floor(), words, runners["opreg/0"]().nbytes // 4)

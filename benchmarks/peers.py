@@ -29,8 +29,10 @@ class Row:
     opreg: Function
     numpy: Sequence[Function]
     torch: Sequence[Function]
-    jax: Sequence[Function]
+    jax: Sequence[Function] = ()
     onnx: Sequence[Sequence[Node]] = ()
+    # What must agree between the results, where they may rightly differ.
+    compared: Function = np.asarray
 
     def runners(self) -> Iterator[tuple[str, Runner]]:
         """Yield each way as `library/number`, opreg's first. Every one allocates its output."""

@@ -18,6 +18,9 @@ TITLES = {
     "lowest": "Their lowest row",
     "floor": "Their time over that of a copy, fill or read",
     "others": "Gradients, arithmetic, activations and window pooling: speed-up",
+    "primitives": "The kernels under ND4J's ops, against NumPy and PyTorch: speed-up",
+    "lowest primitive": "Their lowest row",
+    "training": "A step of the digits example, over eager PyTorch",
     "copies": "The slowest copy of a built-in op, over the original",
     "tiny": "The slowest repeated tiny call, over `torch.add`",
     "changing": "The slowest tiny call with a changing scalar, over a fixed one",
@@ -35,10 +38,12 @@ TITLES = {
 def group_figures(groups: Mapping[str, Ratios]) -> dict[str, float]:
     """Return the figures that are taken over all the rows of several groups."""
     core = [ratio for group in groups.values() if group.over_floor for ratio in group.speed_ups]
-    others = [
-        ratio for group in groups.values() if not group.over_floor for ratio in group.speed_ups
-    ]
-    figures = {"others": geometric_mean(others)} if others else {}
+    rest = {name: group.speed_ups for name, group in groups.items() if not group.over_floor}
+    figures = {}
+    if ratios := rest.pop("primitives", None):  # which have fewer peers
+        figures |= {"primitives": geometric_mean(ratios), "lowest primitive": min(ratios)}
+    if rest:
+        figures["others"] = geometric_mean(ratio for group in rest.values() for ratio in group)
     if core:
         floors = [ratio for group in groups.values() for ratio in group.over_floor]
         figures |= {

@@ -16,12 +16,14 @@ BATCH_SECONDS = 0.02
 TURNS = 40
 
 
-def check_agreement(title: str, runners: Mapping[str, Runner]) -> None:
+def check_agreement(
+    title: str, runners: Mapping[str, Runner], compared: Callable[[Any], Any] = np.asarray
+) -> None:
     """Raise unless every runner gives what the first does."""
     first, *others = runners
-    expected = np.asarray(runners[first]())
+    expected = compared(np.asarray(runners[first]()))
     for name in others:
-        found = np.asarray(runners[name]()).reshape(expected.shape)
+        found = compared(np.asarray(runners[name]())).reshape(expected.shape)
         scale = float(np.abs(expected).max())
         np.testing.assert_allclose(found, expected, 1e-3, 1e-3 * scale, err_msg=f"{title}: {name}")
 

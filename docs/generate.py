@@ -16,6 +16,7 @@ STUB_HEAD = f'''\
 """One function for each registered op. {NOTICE}"""
 
 from collections.abc import Callable, Sequence
+from math import inf
 from typing import Any, Literal
 
 from numpy.typing import ArrayLike, DTypeLike, NDArray

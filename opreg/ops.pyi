@@ -1,6 +1,7 @@
 """One function for each registered op. Generated from the specs by `make generate`."""
 
 from collections.abc import Callable, Sequence
+from math import inf
 from typing import Any, Literal
 
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -393,7 +394,7 @@ def dot_product_attention(
         weights: T, [N, *heads, K, Q], only with with_weights.
 
     Body:
-        scores: matmul(harmless(ops, keys, mask), queries, True) * (max(F, 1) ** -0.5 if scaled else 1)
+        scores: matmul(harmless(ops, keys, mask), queries, True) / (max(F, 1) ** 0.5 if scaled else 1)
         weights: softmax(scores if mask is None else where(spread(ops, mask, keys)[..., 0, :, None], scores, scores - 1e9), -2)
         y: matmul(harmless(ops, values, mask), weights)
 
@@ -6258,7 +6259,7 @@ def lstmLayer(
         last_c: B7, flag, default False.
 
     Outputs:
-        ys: F, chosen(wanted, sequence_shape(T, N, U, data_format, direction), [*ways, N, U], [*ways, N, U]), sum(wanted) of them. Those of every h, the last h and the last c that are chosen.
+        ys: F, chosen(wanted, sequence_shape(T, N, U, data_format, direction), [*ways, N, U], [*ways, N, U]), sum([every_h, last_h, last_c]) of them. Those of every h, the last h and the last c that are chosen.
 
     Where:
         ways: [] if direction in ['forward', 'backward'] else [2]

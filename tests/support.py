@@ -38,9 +38,15 @@ def example_inputs(spec, example, dtype=None):
     for index, given in enumerate(map(parse_tensor_type, example.inputs)):
         shape = [dim if isinstance(dim, int) else 2 for dim in given.shape]
         declared = input_at(spec, index)
-        has_role = given.dtype.kind != "f" and (declared.name in spec.draw or declared.type == "bool")
-        is_kept = has_role or not dtype or not is_among(np.dtype(dtype), input_dtypes(spec, declared))
-        arrays.append(np.asarray(rng.uniform(*span, shape)).astype(given.dtype if is_kept else dtype))
+        has_role = given.dtype.kind != "f" and (
+            declared.name in spec.draw or declared.type == "bool"
+        )
+        is_kept = (
+            has_role or not dtype or not is_among(np.dtype(dtype), input_dtypes(spec, declared))
+        )
+        arrays.append(
+            np.asarray(rng.uniform(*span, shape)).astype(given.dtype if is_kept else dtype)
+        )
     if spec.draw and example.outputs:
         resolved = resolve_call(spec, *bind(spec, arrays, example.arguments))
         meant = (as_meant(resolved, index, rng) for index in range(len(arrays)))

@@ -247,7 +247,14 @@ def test_a_bad_integer_is_refused_even_once_the_good_call_is_cached(name, spoil)
     assert_identical(run(iargs), call.run())
     # ND4J gives a meaning to any integer in these places.
     names = [a.name for a in call.spec.iargs for _ in range(a.width or len(iargs))]
-    unbounded = {"unused", "seed", "diagonal", "lower", "upper", *["kernel_size"] * ("conv" in name)}
+    unbounded = {
+        "unused",
+        "seed",
+        "diagonal",
+        "lower",
+        "upper",
+        *["kernel_size"] * ("conv" in name),
+    }
     markers = [0] * (name in ("reshape", "eye"))
     for position, value in enumerate(iargs):
         value = value or 0

@@ -32,7 +32,9 @@ def _list(options: argparse.Namespace) -> Outcome:
 
 def _about(spec: OpSpec) -> str:
     foreign = (op for claim in (*spec.onnx, *spec.tensorflow) for op in claim.op)
-    return " ".join([spec.name, *spec.aliases, family_of(spec) or "", spec.doc, *foreign]).casefold()
+    return " ".join(
+        [spec.name, *spec.aliases, family_of(spec) or "", spec.doc, *foreign]
+    ).casefold()
 
 
 def _fit(word: str, spec: OpSpec) -> int:

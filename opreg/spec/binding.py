@@ -71,7 +71,8 @@ def _name_surplus_inputs(spec: OpSpec, call: RawCall, named: Arguments) -> tuple
         given = named.setdefault(argument.name, value)
         if given is not value and argument.accept(given) != argument.accept(value):
             raise ArgumentError(
-                f"{argument.name} is {brief(given)} by position, but {brief(value)} as input {index}"
+                f"{argument.name} is {brief(given)} by position,"
+                f" but {brief(value)} as input {index}"
             )
     return call.inputs
 

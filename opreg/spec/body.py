@@ -32,7 +32,7 @@ class Body:
         """Return what the function gives, when each parameter has the value of its name."""
         assert self.function
         positional: list[Any] = []
-        named = {}
+        named: dict[str, Any] = {}
         for name, parameter in self.signature.parameters.items():
             if parameter.kind is parameter.VAR_KEYWORD:
                 taken = self.signature.parameters.keys() - {name}

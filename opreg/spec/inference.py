@@ -5,7 +5,15 @@ from functools import partial
 from typing import Any
 
 from opreg.dtypes import DType, as_dtype
-from opreg.errors import ArgumentError, ArgumentTypeError, ShapeError, SpecError, about, brief, did_you_mean
+from opreg.errors import (
+    ArgumentError,
+    ArgumentTypeError,
+    ShapeError,
+    SpecError,
+    about,
+    brief,
+    did_you_mean,
+)
 from opreg.shapes.symbolic import Symbols, mapped
 from opreg.shapes.tensor_type import Tensor, TensorType, parse_tensor_type
 from opreg.spec.argument_symbols import bind_with_symbols, in_range, symbolic_items

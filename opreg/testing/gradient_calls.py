@@ -50,7 +50,9 @@ def mild_calls(draw: st.DrawFn, spec: OpSpec, dtype: DType) -> GradientCall:
         span = span_of(resolved, at, for_gradient=True)
         shrunk = parts[at] / max(1, abs(parts[at]).max() / span[1])
         meant = as_meant(resolved, at, rng)
-        inputs[at] = within(shrunk.reshape(x.shape).astype(x.dtype) if meant is None else meant, span)
+        inputs[at] = within(
+            shrunk.reshape(x.shape).astype(x.dtype) if meant is None else meant, span
+        )
     return GradientCall(spec, tuple(inputs), call.arguments, 1, not draw(st.booleans()))
 
 

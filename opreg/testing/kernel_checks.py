@@ -103,9 +103,9 @@ def check_call(call: Call, full_range: bool = False) -> bool:
             _compare(f"on {threads} threads, against 1", plan, _run(plan, inputs), results)
     for isa in sorted(set(native().supported_isas) - {native().isa}):
         with machine(1, isa), _checking("instruction sets"):
-            _judge(f"with {isa}", reference, _run(other := plan_of(call), inputs))
+            _judge(f"with {isa}", reference, _run(replanned := plan_of(call), inputs))
             with machine(2):
-                _judge(f"with {isa}", reference, _run(other, inputs))
+                _judge(f"with {isa}", reference, _run(replanned, inputs))
     return True
 
 

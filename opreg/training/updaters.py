@@ -42,7 +42,7 @@ class _Index(Model):
 
 
 class Updater:
-    """What `fit` takes. It carries its state from one run to the next, so keep it with its graph."""
+    """What `fit` takes. It carries its state from run to run, so keep it with its graph."""
 
     _op: str
 
@@ -50,7 +50,8 @@ class Updater:
         self.rate, self._settings, self._state = rate, settings, State(0, {})
         spec = built_in(self._op)
         first = 0 if callable(rate) else self._rate()
-        infer_call(*bind_types(spec, ["float32[]"] * len(spec.inputs), rate=first, **settings))
+        named: dict[str, Any] = {"rate": first, **settings}
+        infer_call(*bind_types(spec, ["float32[]"] * len(spec.inputs), **named))
 
     @property
     def steps(self) -> int:

@@ -109,7 +109,7 @@ def _copies(ops: Any, x: Any, axis: int, count: Dim, start: int) -> Any:
 
 
 def tiled(ops: Any, x: Any, counts: Shape) -> Any:
-    """Return x tiled an axis at a time. The last pass, which is the largest, has the longest runs."""
+    """Return x tiled an axis at a time. The last and largest pass has the longest runs."""
     for axis in reversed(range(x.rank)):
         x = x if axis in left_alone(counts) else _copies(ops, x, axis, counts[axis], axis)
     return x

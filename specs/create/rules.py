@@ -102,7 +102,7 @@ def scalar(value: float, dtype: Any) -> Any:
     return fit(value, dtype)
 
 
-def vector_of(shape: Shape, dtype: Any) -> Any:
+def vector_of(shape: Any, dtype: Any) -> Any:
     """Return a shape as an array."""
     return np.array([fit(operator.index(size), dtype) for size in shape], dtype)
 
@@ -117,7 +117,7 @@ def steps_between(start: Any, limit: Any, step: Any) -> Dim:
 
 
 def as_integers(dtype: Any, first: Any, step: Any, count: Dim) -> Shape:
-    """Return the first value and the step of a range of integers as int64, if its dtype holds it."""
+    """Return the first value and step of a range of integers as int64, if its dtype holds it."""
     if not isinstance(count, int) or not count:
         return (0, 0)
     for value in (first, first + step * min(count - 1, 1), first + step * (count - 1)):

@@ -19,7 +19,8 @@ def matrix_band_part(x: Array, lower: int, upper: int) -> Array:
 
 def matrix_diag(x: Array) -> Array:
     y = np.zeros((*x.shape, x.shape[-1]), x.dtype)
-    y[..., *np.diag_indices(x.shape[-1])] = x
+    places = np.arange(x.shape[-1])
+    y[..., places, places] = x
     return y
 
 

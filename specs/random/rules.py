@@ -11,4 +11,6 @@ def just_below(limit: float, dtype: Any) -> float:
     """Return the largest float of a dtype that is below the limit."""
     nearest = fit(limit, dtype)
     with np.errstate(all="ignore"):
-        return float(nearest if float(nearest) < limit else np.nextafter(nearest, fit(-np.inf, dtype)))
+        return float(
+            nearest if float(nearest) < limit else np.nextafter(nearest, fit(-np.inf, dtype))
+        )

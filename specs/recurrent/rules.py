@@ -30,7 +30,9 @@ def lstm_call(call: RawCall) -> RawCall:
     flags, given = call.bargs[:5], iter(call.inputs[3:])
     if sum(flag == 1 for flag in flags) != len(call.inputs) - 3:
         return call
-    return call._replace(inputs=(*call.inputs[:3], *(next(given) if f == 1 else None for f in flags)))
+    return call._replace(
+        inputs=(*call.inputs[:3], *(next(given) if f == 1 else None for f in flags))
+    )
 
 
 def step_settings(coefficients: Sequence[float], *names: str) -> tuple[Any, ...]:
@@ -51,7 +53,7 @@ def sequence_shape(steps: Dim, batch: Dim, units: Dim, data_format: str, directi
 
 
 def where_batch_lies(data_format: str, ways: Shape, wanted: Sequence[bool]) -> Shape:
-    """Return the batch axis of x, the lengths, the first states and the outputs, if those have one."""
+    """Return the batch axis of x, the lengths, the first states, and any output that has one."""
     if data_format[0] == "T":
         return 1, 0, -2, -2
     return (0, 0, -2, -2) if not wanted[0] else () if ways and any(wanted[1:]) else (0, 0, -2, 0)

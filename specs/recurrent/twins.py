@@ -140,7 +140,7 @@ def lstmLayer(x: Array, data_format: str, direction: str, wanted: Any, **names: 
 
     h, lasts = np.zeros((ways, steps, batch, units)), np.zeros((2, ways, batch, units))
     for way in range(ways):
-        states = [own(name, way, np.zeros((batch, units), x.dtype)) for name in ("h0", "c0")]
+        states: Any = [own(name, way, np.zeros((batch, units), x.dtype)) for name in ("h0", "c0")]
         for turn in range(steps):
             t = lengths - 1 - turn if way else steps - 1 - turn if direction == "backward" else turn
             t, live = np.broadcast_to(t, batch), turn < lengths

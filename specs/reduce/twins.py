@@ -183,5 +183,5 @@ def moments(x: Array, axes: Axes, keep_dims: bool) -> Any:
     return x.mean(axes, keepdims=keep_dims), x.var(axes, keepdims=keep_dims)
 
 
-def reduce_logsumexp(x: Array, axes: Axes, keep_dims: bool) -> Any:
+def reduce_logsumexp(x: Array, axes: Axes, keep_dims: Any) -> Any:
     return np.logaddexp.reduce(x, axes, keepdims=keep_dims, initial=-np.inf)

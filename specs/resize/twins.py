@@ -30,7 +30,9 @@ def resize_bilinear(x: Array, size: tuple[int, int], align_corners: bool, half_p
     for axis, new in zip((-3, -2), size, strict=True):
         lines, made = np.moveaxis(y, axis, 0), []
         for p in _positions(len(lines), new, align_corners, half_pixel):
-            low, t = divmod(min(max(p - _HALF * half_pixel, Fraction(0)), len(lines) - 1), 1)
+            low, t = divmod(
+                min(max(p - _HALF * half_pixel, Fraction(0)), Fraction(len(lines) - 1)), 1
+            )
             made.append(float(1 - t) * lines[low] + float(t) * lines[low + 1] if t else lines[low])
         y = np.stack(made, axis)
     return y

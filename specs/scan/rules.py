@@ -6,7 +6,7 @@ from typing import Any
 def through_products(
     ops: Any, g: Any, x: Any, exclusive: bool, reverse: bool, axis: int | None
 ) -> Any:
-    """Return the gradient of cumprod. Past a line's first 0 there is none, and that is taken as 1."""
+    """Return cumprod's gradient. A line's first 0 is taken as 1, and past it there is none."""
     is_zero = x == 0
     is_past = ops.cumsum(is_zero.astype("int64"), True, reverse, axis) > 0
     is_first = is_zero & ~is_past

@@ -90,7 +90,7 @@ def stitched_row(arrays: Sequence[Tensor]) -> Shape:
             rows.rank == len(shape) and all_of(map(operator.eq, rows.shape, shape)),
             f"the data for {places} must have shape {list(shape)}, but it is {rows}",
         )
-    return row
+    return tuple(row)
 
 
 def _all_indices(ops: Any, indices: Sequence[Any]) -> Any:

@@ -75,7 +75,8 @@ def _integers(call: RawCall, *names: str) -> tuple[RawCall, tuple[int, ...]]:
     """Return the call without its IArgs or the inputs after the first, and their values."""
     for name in (name for name in names if name in call.named):
         raise ArgumentTypeError(f"{name} is given both by position and by name")
-    given, values = _INTEGERS.accept(call.iargs), []
+    given = _INTEGERS.accept(call.iargs)
+    values: list[Any] = []
     for index, name in reversed([*enumerate(names, 1)]):
         call, more = call.take_integers(index, name)
         values[:0] = more or ()

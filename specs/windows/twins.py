@@ -1,7 +1,6 @@
 """The sliding-window ops in NumPy. They work out the padding afresh, to check the rules."""
 
 import math
-
 from typing import Any
 
 import numpy as np

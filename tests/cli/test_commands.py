@@ -30,6 +30,17 @@ def test_version_list_and_show(cli):
     assert json.loads(cli("show Sub --json").stdout)["inputs"][1]["convert"] == "T"
 
 
+def test_list_searches_names_aliases_families_and_descriptions(cli):
+    def found(words):
+        return [entry["name"] for entry in json.loads(cli(f"list --json {words}").stdout)]
+
+    assert found("SOFTMAX")[0] == "softmax"
+    assert "sparse_softmax_cross_entropy_loss_with_logits" in found("softmax loss")
+    assert found("squareddifference") == ["squaredsubtract"]
+    assert {"gru", "lstmLayer"} < set(found("recurrent"))
+    assert "cumsum" in found("running")
+
+
 @pytest.mark.parametrize(
     "line",
     [

@@ -50,6 +50,15 @@ def test_a_graph_of_format_1_loads_with_every_kind_of_operation():
     assert results["slope"].ravel().tolist() == (scale @ x.reshape(2, 4)).tolist()
 
 
+def test_an_updater_of_format_1_goes_on_from_its_state():
+    """It took one step with gradients of 1 and -2, which it has now again."""
+    graph, adam = opreg.Graph(), opreg.training.Adam(0.5, epsilon=0).load(FORMAT_1 / "adam.state")
+    w = graph.variable("w", np.zeros(2))
+    opreg.training.fit(graph, w * [1, -2], [{}], adam)
+    assert adam.steps == 2
+    np.testing.assert_allclose(w.value, [-0.5, 0.5], 1e-12)
+
+
 def test_ops_that_were_pickled_by_name_run(python):
     code = f"""
         import pickle, opreg

@@ -17,12 +17,15 @@ from opreg.dtypes import GROUPS
 from opreg.errors import ArgumentError, DataError, DTypeError, ShapeError
 from opreg.shapes.tensor_type import parse_tensor_type
 from opreg.spec.binding import bind
+from opreg.spec.inference import resolve_call
 from opreg.testing import Call
 from opreg.testing.compare import difference
 from opreg.testing.data import FILLERS, indices
+from opreg.testing.domains import as_meant, with_a_stray
 from opreg.testing.formula import Twin
 from opreg.testing.kernel_checks import machine, plan_of
 from opreg.testing.reference import Reference, reference_of
+from opreg.testing.strategies import in_range
 
 SPECS = list(opreg.default_registry.values())
 REFUSALS = (ArgumentError, DTypeError, ShapeError)
@@ -102,8 +105,8 @@ def spoiled_types(dice, types):
 def fit_gradient(spec, types, arguments):
     """Give a _bp op's g the shape that its rule asks for, which chance never would."""
     for index, declared in enumerate(spec.inputs):
-        if declared.name == "g" and spec.name.removesuffix("_bp") in opreg.default_registry:
-            forward = opreg.default_registry[spec.name.removesuffix("_bp")]
+        forward = spec.name.endswith("_bp") and opreg.default_registry.get(spec.name[:-3])
+        if declared.name == "g" and forward:
             named = {k: v for k, v in arguments.items() if k in forward.arguments}
             (y,) = opreg.infer(forward.name, [t for t in types[:index] if t], **named)
             types[index] = opreg.TensorType(y.shape, types[index].dtype)
@@ -120,6 +123,22 @@ def filled(dice, types):
         else:
             arrays.append(t and (scattered(dice, x) if dice.random() < 0.4 else x.copy()))
     return tuple(arrays)
+
+
+def fit_data(dice, call):
+    """Give most inputs the values that the spec asks for, without which few would be taken."""
+    rng, inputs = np.random.default_rng(dice.getrandbits(32)), list(call.inputs)
+    with suppress(*REFUSALS):
+        resolved = resolve_call(call.spec, *bind(call.spec, inputs, call.arguments))
+        for at, x in enumerate(inputs):
+            if x is not None and dice.random() < 0.85:
+                meant = as_meant(resolved, at, rng)
+                if meant is not None and x.size and x.dtype.kind in "iu" and dice.random() < 0.1:
+                    meant = with_a_stray(meant, rng)
+                meant = in_range(resolved, at, x if meant is None else meant)
+                if meant.tobytes() != x.tobytes():
+                    inputs[at] = scattered(dice, meant) if dice.random() < 0.4 else meant
+    return replace(call, inputs=tuple(inputs))
 
 
 def layout_of(x):
@@ -148,7 +167,7 @@ def draw(dice, spec):
             fit_gradient(spec, types, arguments)
     spans = (math.prod(filter(None, t.shape)) for t in types if t)
     if is_small(types) and max(spans, default=0) < 2**56:
-        return Call(spec, filled(dice, types), arguments)
+        return fit_data(dice, Call(spec, filled(dice, types), arguments))
     return None
 
 
@@ -165,8 +184,19 @@ def by_position(dice, call):
 
 
 def twin_can_follow(call, outputs):
-    """The twins go tap by tap, in int64, so they cannot follow a huge window or axis."""
-    names = ("kernel_size", "stride", "dilation", "padding", "pnorm", "output_padding")
+    """The twins go tap by tap, in int64, so they cannot follow a huge window or axis.
+
+    Nor need they beyond the values that the spec is meant for.
+    """
+    spec, inputs = call.spec, [(at, x) for at, x in enumerate(call.inputs) if x is not None]
+    if any(d.among and call.arguments[name] not in d.among for name, d in spec.draw.items()):
+        return False
+    if not all(np.array_equal(in_range(call._resolved, at, x), x, True) for at, x in inputs):
+        return False
+    sizes = (x for _, x in inputs if x.dtype.kind in "iu" and spec.dynamic and spec.draw)
+    if any(x.max(initial=0) > MOST_ELEMENTS for x in sizes):
+        return False
+    names = ("kernel_size", "stride", "dilation", "padding", "pnorm", "output_padding", "radius")
     numbers = (np.array(call.arguments.get(name) or 0, float) for name in names)
     dims = (dim for x in (*call.inputs, *outputs) if x is not None for dim in known_dims(x))
     return all(abs(n).max(initial=0) < 100 for n in numbers) and max(dims, default=0) < 2**20
@@ -215,6 +245,8 @@ def outcome(dice, folder, specs=SPECS):
     try:
         with machine(dice.choice([1, 1, 3])):
             results = call.run()
+            if not follows and any(y.size > MOST_ELEMENTS for y in results):
+                return "too large to try again"
             again = run_again(dice, call, results)
     except (DataError, MemoryError) as error:
         if isinstance(expected, Reference):

@@ -37,7 +37,10 @@ def test_an_op_gives_its_result_in_chunks_or_says_that_it_cannot_be_split(name):
     # An example's batch is 2, which only chunks of 1 split.
     for chunks in (1, 2) if splits else (-1,):
         for lazy, expected in zip(lazily(chunks), call.run(), strict=True):
-            assert (with_found_sizes(lazy, expected), lazy.dtype) == (expected.shape, expected.dtype)
+            assert (with_found_sizes(lazy, expected), lazy.dtype) == (
+                expected.shape,
+                expected.dtype,
+            )
             np.testing.assert_allclose(lazy.compute(scheduler="sync"), expected, 1e-12, strict=True)
 
 

@@ -38,7 +38,13 @@ def test_an_op_works_under_jit_vmap_and_eval_shape_and_passes_check_grads(name):
             shapes = [y.shape for y in jax.eval_shape(function, *arrays)]
             assert shapes == [y.shape for y in expected]
         if has_true_gradient(call.spec) and expected[0].dtype == "float64":
-            check_grads(lambda *x: [y for y in function(*x) if y.dtype.kind == "f"], arrays, 1, ["rev"], eps=1e-6)
+            check_grads(
+                lambda *x: [y for y in function(*x) if y.dtype.kind == "f"],
+                arrays,
+                1,
+                ["rev"],
+                eps=1e-6,
+            )
 
 
 def test_dtypes_follow_the_x64_setting():

@@ -229,3 +229,25 @@ def test_nd4js_irregular_calls(name, inputs, iargs, bargs, expected):
     builder = opreg.DynamicCustomOp.builder(name).add_inputs(*inputs)
     op = builder.add_integer_arguments(*iargs).add_boolean_arguments(*bargs).build()
     assert opreg.execute(op)[0].tolist() == np.asarray(expected).tolist()
+
+
+def test_attention_with_a_mask():
+    arrays, mask = normal((2, 3, 8, 5), (2, 3, 8, 7), (2, 3, 4, 7)), np.tri(2, 7, 3, bool)
+    tensors = [torch.tensor(x).mT for x in arrays]
+    expected = functional.scaled_dot_product_attention(*tensors, torch.tensor(mask)[:, None, None])
+    arrays[1][..., -1] = arrays[2][..., -1] = np.nan
+    (found,) = ops.dot_product_attention(*arrays, mask)
+    np.testing.assert_allclose(found, expected.mT, 1e-12)
+
+
+def test_an_lstm_both_ways():
+    layer = torch.nn.LSTM(5, 19, bias=False, bidirectional=True, dtype=torch.float64)
+
+    def theirs(x, wx, wr):
+        ways = {"l0": 0, "l0_reverse": 1}.items()
+        pairs = (("ih", wx), ("hh", wr))
+        weights = {f"weight_{k}_{way}": w[at].T for way, at in ways for k, w in pairs}
+        return torch.func.functional_call(layer, weights, x)[0]
+
+    arrays = [x / 4 for x in normal((6, 13, 5), (2, 5, 76), (2, 19, 76))]
+    assert_same_with_gradients("lstmLayer", arrays, {"direction": "concat"}, theirs)

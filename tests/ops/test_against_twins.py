@@ -96,3 +96,50 @@ def test_large_calls_match_the_twin_and_have_the_same_bits_on_every_instruction_
             with machine(2, isa):
                 results = plan_of(call).run(opreg.backends.key.with_absent(call.inputs))
             assert_identical(results, call.run())
+
+
+def large_primitives():
+    rng = np.random.default_rng(0)
+
+    def floats(*shape):
+        return rng.uniform(-1, 1, shape).round(2)
+
+    for shape, axis in (((9001,), 0), ((11, 700), 1), ((2, 30, 1100), 1)):
+        yield "cumsum", [floats(*shape)], {"axis": axis, "exclusive": True, "reverse": True}
+        yield "cumprod", [1 + floats(*shape) / 9], {"axis": axis}
+        yield "reduce_prod", [1 + floats(*shape) / 9], {"axes": [axis]}
+    for rest in ((), (3,), (1100,)):
+        x = floats(20 if rest == (1100,) else 3000, *rest)
+        ids = rng.integers(7, size=len(x)) * 2
+        for fold in ("mean", "max"):
+            yield f"segment_{fold}", [x, np.sort(ids)], {}
+            yield f"unsorted_segment_{fold}", [x, ids], {"count": 15}
+        yield "scatter", [floats(15, *rest), ids, x], {"combine": "min"}
+    for k in (1, 64, 65, 700, 3000):
+        for x in (floats(2, 3000), np.sort(floats(2, 3000))):
+            yield "top_k", [x], {"k": k, "by_value": k != 700}
+    yield "unique_with_counts", [floats(9000) + rng.integers(40, size=9000)], {}
+    yield "count_indices", [rng.integers(5000, size=9000)], {"max_length": 4000}
+    yield "Where", [floats(2, 3, 11_003) > 0.5], {}
+    corners = floats(400, 2) * 8
+    yield (
+        "non_max_suppression",
+        [np.hstack([corners, corners + 2]), floats(400)],
+        {"max_boxes": 300},
+    )
+    for channels, size in ((3, (70, 400)), (17, (9, 23))):
+        yield "resize_bilinear", [floats(2, 31, 40, channels)], {"size": size, "half_pixel": True}
+    for n, units in ((1, 70), (41, 19)):
+        h, lengths = floats(n, units), rng.integers(4, size=n)
+        gates, w = floats(3, n, 4 * units), floats(units, 4 * units) / 4
+        yield "lstm_steps", [gates, h, h, w, floats(3 * units), lengths], {}
+        yield "lstm_steps_bp", [gates[..., :units], gates, w, *floats(2, 3, n, units)], {}
+        yield "gru_steps", [gates[..., units:], h, w[:, units:]], {}
+
+
+@pytest.mark.parametrize(("name", "inputs", "arguments"), list(large_primitives()))
+def test_large_calls_of_the_other_kernels_match_the_twin(name, inputs, arguments):
+    spec = opreg.default_registry[name]
+    for dtype in ("float32", "float64"):
+        typed = tuple(x.astype(dtype if x.dtype.kind == "f" else x.dtype) for x in inputs)
+        assert check_call(Call(spec, *bind(spec, typed, arguments)))

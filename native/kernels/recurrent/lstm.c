@@ -117,13 +117,15 @@ static int recur_within(recurrence r, const opreg_tensor *lengths) {
 }
 
 static int lstm_steps_kernel(const opreg_call *call, const lstm_steps_args *a) {
-    const cell m = cell_of(a, a->U, a->activations, a->alphas, a->betas, a->clip, a->peepholes.data);
+    const cell m =
+        cell_of(a, a->U, a->activations, a->alphas, a->betas, a->clip, a->peepholes.data);
     const weights w = packed(call, a->w.data, a->U, 4 * a->U, 4 * a->U, 1);
     return recur_within((recurrence){run_forward, call, &m, a->T, a->N, .w = w}, &a->lengths);
 }
 
 static int lstm_steps_bp_kernel(const opreg_call *call, const lstm_steps_bp_args *a) {
-    const cell m = cell_of(a, a->U, a->activations, a->alphas, a->betas, a->clip, a->peepholes.data);
+    const cell m =
+        cell_of(a, a->U, a->activations, a->alphas, a->betas, a->clip, a->peepholes.data);
     const weights w = packed(call, a->w.data, 4 * a->U, 1, a->U, 4 * a->U);
     return recur_within((recurrence){run_backward, call, &m, a->T, a->N, .w = w}, &a->lengths);
 }

@@ -29,9 +29,8 @@ static inline void multiply_abreast(const elem *x, const elem *panels, int64_t t
     for (int64_t i = 0; i < terms; i++)
 #pragma GCC unroll 8
         for (int k = 0; k < 2 * ABREAST; k++)
-            sums[k] = multiply_add(splat(x[i]),
-                                   load(panels + (k / 2 * terms + i) * PANEL + k % 2 * LANES),
-                                   sums[k]);
+            sums[k] = multiply_add(
+                splat(x[i]), load(panels + (k / 2 * terms + i) * PANEL + k % 2 * LANES), sums[k]);
 #pragma GCC unroll 8
     for (int k = 0; k < 2 * ABREAST; k++)
         store(out + k * LANES, addend ? sums[k] + load(addend + k * LANES) : sums[k]);
@@ -44,7 +43,7 @@ static inline void multiply_states(const elem *x, int64_t rows, weights w, const
     for (; rows == 1 && j + ABREAST * PANEL <= w.columns; j += ABREAST * PANEL)
         multiply_abreast(x, w.panels + j * w.terms, w.terms, addend ? addend + j : NULL, out + j);
     for (const epilogue e = {.addend = addend}; j < w.columns; j += PANEL) {
-        const panel p = {w.panels + j * w.terms, PANEL, j, min64(PANEL, w.columns - j), 1,
+        const panel p = {w.panels + j * w.terms, PANEL,     j, min64(PANEL, w.columns - j), 1,
                          .epilogue = &e,         .out = out};
         multiply_rows(x, rows, w.terms, w.terms, p, w.columns);
     }

@@ -1,12 +1,13 @@
-/* Resizes the two rows that a new one lies between along their length, and mixes those. The next new
- * row mostly lies between the same two, which are kept. */
+/* Resizes the two rows that a new one lies between along their length, and mixes those. The next
+ * new row mostly lies between the same two, which are kept. */
 #include <opreg/tile.h>
 
 #include "../common/basics.h"
 
 OPREG_NO_AVX512;
 
-/* With fewer channels, a table with an entry for each element is quicker than a loop for each pixel. */
+/* With fewer channels, a table with an entry for each element is quicker than a loop for each
+ * pixel. */
 enum { MANY_CHANNELS = 16 };
 
 /* A position between two cells, and their shares. On a cell, both are that one. */

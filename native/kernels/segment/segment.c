@@ -63,7 +63,7 @@ static void fold_rows(elem *totals, const elem *x, int64_t n, int64_t pitch, con
 /* So few terms need no carrying. */
 static elem fold_few(elem total, const elem *x, int64_t n, kind kind) {
     for (int64_t i = 0; i < n; i++)
-        total = kind == MAX ? opreg_max(total, x[i])
+        total = kind == MAX   ? opreg_max(total, x[i])
                 : kind == MIN ? opreg_min(total, x[i])
                               : total + x[i];
     return total;

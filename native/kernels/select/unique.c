@@ -22,7 +22,8 @@ static entry *larger_table(const opreg_call *call, const entry *old, int old_bit
     return table;
 }
 
-/* Writes each element's place, and returns how many distinct ones there are, or -1 for no memory. */
+/* Writes each element's place, and returns how many distinct ones there are, or -1 for no memory.
+ */
 static int64_t find_places(const opreg_call *call, const elem *x, int64_t n, int64_t *places) {
     int bits = 8;
     int64_t count = 0;
