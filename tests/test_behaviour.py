@@ -15,7 +15,10 @@ from opreg.errors import DataError
 from opreg.spec.dtype_rules import input_dtypes
 from opreg.spec.python_file import function_in
 from opreg.testing import calls
+from opreg.testing.formula import Twin
+from opreg.testing.kernel_checks import plan_of
 from opreg.testing.layouts import LAYOUTS
+from opreg.testing.reference import Reference
 from tests.support import (
     FLOAT_OPS,
     OPS,
@@ -535,4 +538,5 @@ def test_a_fault_in_the_data_is_an_op_error_that_leaves_the_output_alone(name):
             faulty.run(as_out(call, outs))
         assert all((out == 1).all() for out in outs)
     else:
-        np.testing.assert_allclose(faulty.run()[0], expected[0])
+        reference = Reference(Twin(faulty), expected, plan_of(faulty), False)
+        assert not reference.difference(faulty.run())

@@ -60,6 +60,9 @@ def outputs_read(spec: OpSpec) -> set[str]:
     """Return the names of the outputs that a gradient rule reads, if only for a size."""
     read = {name for rule in spec.gradient.values() for name in rule.reads}
     read |= {y.name for y in spec.dynamic_outputs if spec.gradient}
+    # A body may find a size too, which the zeros for an output with no gradient must have.
+    if spec.body and spec.gradient and spec.gives_tuple:
+        read |= {y.name for y in spec.outputs if not y.shape}
     return read & {y.name for y in spec.outputs}
 
 

@@ -5,7 +5,8 @@ from typing import Any
 from opreg.errors import OpError, SpecError, brief
 from opreg.shapes.symbolic import Symbols, is_size, sympy
 from opreg.shapes.tensor_type import Tensor
-from opreg.spec.binding import input_at
+from opreg.spec.arguments import NO_AXES
+from opreg.spec.binding import Arguments, input_at
 from opreg.spec.resolution import Resolved, resolve
 from opreg.spec.trace import Place
 
@@ -36,6 +37,15 @@ def independent_axes(resolved: Resolved) -> tuple[list[Cuts], list[Cuts]]:
     if sizes.keys() - {label for cuts in input_cuts for label in cuts.values()}:
         raise SpecError("independent: an axis of the output must be that of some input")
     return input_cuts, output_cuts
+
+
+def arguments_for_pieces(resolved: Resolved) -> Arguments:
+    """Return the call's arguments, with any axes that it derives, as a piece might get others."""
+    scope = resolved.scope
+    derived = (a for a in resolved.spec.arguments.values() if a.otherwise and a.kind == "axes")
+    return scope.given | {
+        a.name: scope[a.name] or NO_AXES for a in derived if scope.given[a.name] is None
+    }
 
 
 def _declared(resolved: Resolved, name: str, tensor: Tensor) -> Cuts:
@@ -77,7 +87,10 @@ def _derived(resolved: Resolved) -> tuple[list[Cuts], list[Cuts]]:
         places = [at for at, _ in axes]
         is_once_in_each = len({*places}) == len(places) and {*trace.results} <= {*places}
         if is_once_in_each and not axes & whole and min(places) in inputs:
-            cuttable += [dict(axes)] * (not _reads_size(resolved, dict(axes)))
+            cuttable.append(dict(axes))
+    # One trace on symbols settles most bodies.
+    if cuttable and _reads_size(resolved, cuttable):
+        cuttable = [axes for axes in cuttable if not _reads_size(resolved, [axes])]
 
     def cuts_of(at: int) -> Cuts:
         return {axes[at]: label for label, axes in enumerate(cuttable) if at in axes}
@@ -85,12 +98,16 @@ def _derived(resolved: Resolved) -> tuple[list[Cuts], list[Cuts]]:
     return [*map(cuts_of, inputs)], [*map(cuts_of, trace.results)]
 
 
-def _reads_size(resolved: Resolved, axes: dict[int, int]) -> bool:
+def _reads_size(resolved: Resolved, axes: list[dict[int, int]]) -> bool:
     """Return whether a body does anything with the size of these axes, as a mean by hand does."""
-    size = Symbols().enter(sympy().Symbol("size"))
+    symbols = Symbols()
+    sizes = {
+        place: symbols.enter(sympy().Symbol(f"size{label}"))
+        for label, places in enumerate(axes)
+        for place in places.items()
+    }
     inputs = [
-        x
-        and Tensor(tuple(size if axes.get(at) == k else n for k, n in enumerate(x.shape)), x.dtype)
+        x and Tensor(tuple(sizes.get((at, k), n) for k, n in enumerate(x.shape)), x.dtype)
         for at, x in enumerate(resolved.inputs)
     ]
     try:

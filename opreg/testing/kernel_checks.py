@@ -14,7 +14,7 @@ from opreg.dtypes import Array
 from opreg.errors import DataError
 from opreg.program.planner import make_plan, plans
 from opreg.spec.binding import input_name
-from opreg.spec.independence import Cuts, independent_axes
+from opreg.spec.independence import Cuts, arguments_for_pieces, independent_axes
 from opreg.spec.resolution import REFUSALS
 from opreg.testing.call import Call
 from opreg.testing.compare import Failure, difference, first_place
@@ -268,7 +268,7 @@ def _check_independence(call: Call, plan: Plan, results: Arrays, reference: Refe
     if output_cuts[0] and all(result.size for result in results):
         inputs = _each(np.ndarray.copy, tuple(map(rest, with_absent(call.inputs), input_cuts)))
         try:
-            pieces = _run(plan_of(call, inputs), inputs)
+            pieces = _run(make_plan(call.spec, inputs, arguments_for_pieces(plan.resolved)), inputs)
         except REFUSALS as error:
             raise _MismatchError(f"a piece of the call is refused: {error}") from None
         patched = [result.copy() for result in results]

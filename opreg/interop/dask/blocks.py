@@ -18,7 +18,7 @@ from opreg.interop.bridge import Bridged, as_theirs, bind_call
 from opreg.interop.dask.shipping import Shipped
 from opreg.program.planner import run_call
 from opreg.spec.binding import Arguments, input_name
-from opreg.spec.independence import independent_axes
+from opreg.spec.independence import arguments_for_pieces, independent_axes
 from opreg.spec.inference import resolve_call
 from opreg.spec.operands import as_array
 from opreg.spec.registry import Registry, chosen
@@ -75,7 +75,7 @@ def _call(shipped: Shipped, /, *values: Any, **named: Any) -> Any:
         operands += [whole, _labels(x.ndim, axes, f"input {index}")]
     # Each block of this is a tuple of the outputs' blocks.
     results = arrays.blockwise(
-        _Task(shipped, arguments),
+        _Task(shipped, arguments_for_pieces(resolved)),
         shared,
         *operands,
         concatenate=True,

@@ -223,7 +223,8 @@ class _Operator(Tracer):
         named = {
             n: list(g) if isinstance(g, tuple) else g for n, g in name_inputs(spec, results).items()
         }
-        return tuple(map(named.get, needed))
+        # PyTorch takes any empty list for one of tensors.
+        return tuple([] if flags == [] else named.get(name) for name, flags in needed.items())
 
     def outputs_of(self, spec: OpSpec, /, *values: Any, **named: Any) -> Sequence[Any]:
         """Call an op that makes its gradients."""
