@@ -1,5 +1,6 @@
 /* From [rows, inner] to [segments, inner]. A sum carries its rounding error on to the next term, by
  * Kahan's method, so its accuracy does not depend on the number of rows. */
+#include <stdatomic.h>
 #include <string.h>
 
 #include "../common/scalar.h"
@@ -18,13 +19,17 @@ typedef struct job {
     elem *y, unused;
     const int64_t *ids;
     int64_t rows, inner;
-    /* Segment k has rows [starts[k], starts[k + 1]), of x itself or of this order. */
+    /* If the ids are not sorted, segment k has the rows order[starts[k]:starts[k + 1]]. */
     const int64_t *starts, *order;
 } job;
 
+SPECIALISED elem joined(elem a, elem b, kind kind) {
+    return kind == MAX ? opreg_max(a, b) : kind == MIN ? opreg_min(a, b) : a + b;
+}
+
 SPECIALISED void fold(elem *total, elem *lost, elem x, kind kind) {
-    if (kind == MAX || kind == MIN) {
-        *total = kind == MAX ? opreg_max(*total, x) : opreg_min(*total, x);
+    if (kind == MAX || kind == MIN || !OPREG_ELEM_IS_FLOAT) {
+        *total = joined(*total, x, kind);
         return;
     }
     const elem term = x - *lost, sum = *total + term, error = sum - *total - term;
@@ -60,30 +65,49 @@ static void fold_rows(elem *totals, const elem *x, int64_t n, int64_t pitch, con
         fold_rows_as(totals, lost, x, n, pitch, order, rows, SUM);
 }
 
-/* So few terms need no carrying. */
-static elem fold_few(elem total, const elem *x, int64_t n, kind kind) {
-    for (int64_t i = 0; i < n; i++)
-        total = kind == MAX   ? opreg_max(total, x[i])
-                : kind == MIN ? opreg_min(total, x[i])
-                              : total + x[i];
-    return total;
+/* The parts and the rest are so few that they need no carrying. */
+SPECIALISED elem fold_run_as(const elem *x, int64_t n, kind kind) {
+    elem parts[PARTS], lost[PARTS], total = neutral(kind);
+    for (int64_t i = n - n % PARTS; i < n; i++)
+        total = joined(total, x[i], kind);
+    if (n < PARTS)
+        return total;
+    fold_rows_as(parts, lost, x, PARTS, PARTS, NULL, n / PARTS, kind);
+    for (int half = PARTS / 2; half; half /= 2)
+        for (int k = 0; k < half; k++)
+            parts[k] = joined(parts[k], parts[half + k], kind);
+    return joined(total, parts[0], kind);
 }
 
 static elem fold_run(const elem *x, int64_t n, kind kind) {
-    elem parts[PARTS], total = fold_few(neutral(kind), x + n - n % PARTS, n % PARTS, kind);
-    if (n < PARTS)
-        return total;
-    fold_rows(parts, x, PARTS, PARTS, NULL, n / PARTS, kind);
-    for (int half = PARTS / 2; half; half /= 2)
-        for (int k = 0; k < half; k++)
-            parts[k] = fold_few(parts[k], parts + half + k, 1, kind);
-    return fold_few(total, parts, 1, kind);
+    if (kind == MAX)
+        return fold_run_as(x, n, MAX);
+    return kind == MIN ? fold_run_as(x, n, MIN) : fold_run_as(x, n, SUM);
+}
+
+static bool ends_before(const job *j, int64_t row, int64_t rows, int64_t segment) {
+    return rows <= j->rows - row && j->ids[row + rows - 1] < segment;
+}
+
+/* Returns where a segment starts, which is not before `row`. Each look may miss the cache, so it
+ * first tries a leap. Then it strides out, and back. */
+static int64_t start_of(const job *j, int64_t segment, int64_t row, int64_t leap) {
+    if (j->starts)
+        return j->starts[segment];
+    int64_t step = 1;
+    row += leap && ends_before(j, row, leap, segment) ? leap : 0;
+    for (; ends_before(j, row, step, segment); step *= 2)
+        row += step;
+    while (step /= 2)
+        row += ends_before(j, row, step, segment) ? step : 0;
+    return row;
 }
 
 static void fold_segments(const void *context, int64_t begin, int64_t end) {
     const job *j = context;
-    for (int64_t segment = begin; segment < end; segment++) {
-        const int64_t first = j->starts[segment], rows = j->starts[segment + 1] - first;
+    int64_t first = start_of(j, begin, 0, 0), rows = 0;
+    for (int64_t segment = begin; segment < end; segment++, first += rows) {
+        rows = start_of(j, segment + 1, first, rows - rows / 8) - first;
         const int64_t *order = j->order ? j->order + first : NULL;
         const elem *x = j->x + (order ? 0 : first * j->inner);
         elem *y = j->y + segment * j->inner;
@@ -104,13 +128,27 @@ static int fold_all(const opreg_call *call, const job *j, int64_t count) {
     return OPREG_OK;
 }
 
+typedef struct search {
+    const int64_t *ids;
+    atomic_bool *is_found;
+} search;
+
+static void search_for_a_fall(const void *context, int64_t begin, int64_t end) {
+    const search s = *(const search *)context;
+    int64_t signs = 0;
+    for (int64_t i = begin; i < end; i++)
+        signs |= s.ids[i + 1] | (s.ids[i + 1] - s.ids[i]);
+    if (signs < 0)
+        *s.is_found = true;
+}
+
 /* Returns the ids, and sets how many segments they need; or else NULL, having failed the call. */
 static const int64_t *sorted_ids(const opreg_call *call, int64_t *count) {
     const int64_t n = call->inputs[1].size, *ids = widened_indices(call, &call->inputs[1]);
-    int64_t signs = 0;
-    for (int64_t i = 0; ids && i < n; i++)
-        signs |= ids[i] | (ids[i] + 1) | (ids[i] - ids[i - (i > 0)]);
-    for (int64_t i = 0; signs < 0; i++) {
+    atomic_bool is_wrong = ids && n && (ids[0] < 0 || ids[n - 1] == INT64_MAX);
+    if (ids && n)
+        opreg_parallel_for(call, n - 1, sizeof *ids, search_for_a_fall, &(search){ids, &is_wrong});
+    for (int64_t i = 0; is_wrong; i++) {
         if (ids[i] < 0 || ids[i] == INT64_MAX)
             return refuse_index(call, &call->inputs[1], ids[i], 0, INT64_MAX);
         if (i && ids[i] < ids[i - 1]) {
@@ -129,19 +167,8 @@ static job job_of(const opreg_call *call, const int64_t *ids, kind kind, elem un
 }
 
 static int fold_sorted(const opreg_call *call, const int64_t *ids, int64_t count, kind kind) {
-    job j = job_of(call, ids, kind, 0);
-    if (!count || !j.inner)
-        return OPREG_OK;
-    int64_t *starts = opreg_scratch(call, count + 1, sizeof *starts);
-    if (!starts)
-        return OPREG_NO_MEMORY;
-    memset(starts, 0, (count + 1) * sizeof *starts);
-    for (int64_t row = 0; row < j.rows; row++)
-        starts[ids[row] + 1] = row + 1;
-    for (int64_t k = 0; k < count; k++)
-        starts[k + 1] = max64(starts[k + 1], starts[k]);
-    j.starts = starts;
-    return fold_all(call, &j, count);
+    const job j = job_of(call, ids, kind, 0);
+    return count && j.inner ? fold_all(call, &j, count) : OPREG_OK;
 }
 
 /* For single values, which are not worth putting in order first. */
