@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 PROGRAMS = {
     "NumPy and one pydantic model": "import numpy, pydantic\nclass M(pydantic.BaseModel): x: int",
+    "`import opreg`": "import opreg",
     "`import opreg` and a call": "import opreg\nopreg.ops.add(1.0, 2.0)",
 }
 TIMED = "import time\nstart = time.perf_counter()\n{}\nprint(time.perf_counter() - start)"
@@ -33,7 +34,7 @@ def import_report(rounds: int) -> dict[str, float]:
     print("| In a new process | Seconds |\n|---|--:|")
     for title, seconds in medians.items():
         print(f"| {title} | {seconds:.3f} |")
-    theirs, ours = medians.values()
+    theirs, _, ours = medians.values()
     return {"import": ours - theirs}
 
 

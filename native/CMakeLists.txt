@@ -21,9 +21,10 @@ set(OPREG_OPTIONS "" CACHE STRING "Compiler options for the kernels, which overr
 
 cmake_path(GET PROJECT_SOURCE_DIR PARENT_PATH root)
 # With paths taken from the root, builds of other checkouts and of the sdist share their objects.
+# In its depend mode, a miss does not run the preprocessor twice.
 find_program(ccache ccache)
 if(ccache AND NOT CMAKE_C_COMPILER_LAUNCHER)
-  set(CMAKE_C_COMPILER_LAUNCHER env "CCACHE_BASEDIR=${root}" "${ccache}")
+  set(CMAKE_C_COMPILER_LAUNCHER env "CCACHE_BASEDIR=${root}" CCACHE_DEPEND=1 "${ccache}")
 endif()
 
 set(generated "${PROJECT_BINARY_DIR}/generated")

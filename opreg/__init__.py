@@ -4,18 +4,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from opreg import errors, interop, ops
-from opreg.backends.cpu.native import get_isa, get_num_threads, set_num_threads
 from opreg.base.moved import MOVED as _MOVED
 from opreg.base.paths import get_include
 from opreg.base.workspace import Workspace
 from opreg.errors import OpError
 from opreg.shapes.tensor_type import TensorType
 from opreg.spec import OpSpec
-from opreg.spec.inference import infer
 from opreg.spec.registry import Registry, default_registry, load, register, register_kernel
 
 if TYPE_CHECKING:
     from opreg import layers, training
+    from opreg.backends.cpu.native import get_isa, get_num_threads, set_num_threads
     from opreg.backends.cpu.prebuild import build_library
     from opreg.calls.builder import DynamicCustomOp
     from opreg.calls.config import Conv2DConfig
@@ -23,6 +22,7 @@ if TYPE_CHECKING:
     from opreg.calls.eager import vjp
     from opreg.calls.executor import Executor, execute
     from opreg.graph import Graph
+    from opreg.spec.inference import infer
 
 __version__ = "0.1.0"
 
@@ -56,7 +56,7 @@ __all__ = [
     "vjp",
 ]
 
-# What calling an op does not need is imported on first use, from these modules.
+# What declaring an op does not need is imported on first use, from these modules.
 _LATER = {
     "Conv2DConfig": "calls.config",
     "DynamicCustomOp": "calls.builder",
@@ -65,8 +65,12 @@ _LATER = {
     "build_library": "backends.cpu.prebuild",
     "define": "calls.defining",
     "execute": "calls.executor",
+    "get_isa": "backends.cpu.native",
+    "get_num_threads": "backends.cpu.native",
     "graph": "graph",
+    "infer": "spec.inference",
     "layers": "layers",
+    "set_num_threads": "backends.cpu.native",
     "training": "training",
     "vjp": "calls.eager",
 }

@@ -10,10 +10,8 @@ import builtins as _builtins
 from contextlib import suppress as _suppress
 
 from opreg import errors as _errors
-from opreg.calls import functions as _functions
 from opreg.spec import built_ins as _built_ins
 from opreg.spec.registry import default_registry as _registry
-from opreg.spec.tracing import running as _running
 
 _namespace = globals()
 _made: dict[str, object] = {}
@@ -25,15 +23,19 @@ def __getattr__(name: str) -> object:
     if name.startswith("_"):
         raise AttributeError(name)
     with _registry._ready():  # so that the op is not replaced meanwhile
+        # Late, as declaring an op needs neither.
+        from opreg.calls.functions import make_function
+        from opreg.spec.tracing import running
+
         try:
             spec = _registry[name]
         except _errors.UnknownOpError as error:
             # A body also finds the ops of its own registry, and those that it was pickled with.
-            for tracer in _running.get()[-1:]:
+            for tracer in running.get()[-1:]:
                 with _suppress(_errors.UnknownOpError):
-                    return _functions.make_function(tracer.find(name))
+                    return make_function(tracer.find(name))
             raise _errors.NoSuchOpError.worded_later(error.__str__) from None
-        _namespace[name], _made[name] = _functions.make_function(spec), spec
+        _namespace[name], _made[name] = make_function(spec), spec
         return _namespace[name]
 
 

@@ -17,7 +17,7 @@ _INTEGERS = ("int", "pair", "ints", "pairs")
 _NUMBERS = (*_INTEGERS, "real", "reals")
 
 
-class _TakingSymbols(Argument):
+class _TakingSymbols(Argument, defer_build=True):
     def _integer(self, value: Any) -> Any:
         with about(self.name):
             dim = read(value) if isinstance(value, str) else value
@@ -26,7 +26,7 @@ class _TakingSymbols(Argument):
         return dim if dim.free_symbols else super()._integer(int(dim))
 
 
-class _TakingSizes(Argument):
+class _TakingSizes(Argument, defer_build=True):
     def _integer(self, value: Any) -> Any:
         return value if _is_symbolic(value) else super()._integer(value)
 

@@ -1,9 +1,10 @@
 """opreg's own specs, each read when it is first wanted."""
 
 import copyreg
-import json
+import os
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache
+from pathlib import Path
 from typing import Any
 from weakref import WeakSet
 
@@ -12,9 +13,15 @@ from opreg.base.paths import kernel_library, specs_folder
 from opreg.spec.loader import read_spec, strings_in
 from opreg.spec.model import OpSpec
 
-FILES = {file.stem: file for file in specs_folder().rglob("*.toml")}
+# Each op's folder. A Path for every file would add a tenth to the time of an import.
+FOLDERS = {
+    file.removesuffix(".toml"): folder
+    for folder, _, files in os.walk(specs_folder())
+    for file in files
+    if file.endswith(".toml")
+}
 # The others are only for rules to call.
-LISTED = [name for name, file in FILES.items() if file.parent.name != "prepared"]
+LISTED = [name for name, folder in FOLDERS.items() if not folder.endswith("prepared")]
 
 # Every registry gets the same spec, and so shares its plans.
 _read: dict[str, OpSpec] = {}
@@ -22,11 +29,16 @@ _read: dict[str, OpSpec] = {}
 _extended: WeakSet[OpSpec] = WeakSet()
 
 
+def file_of(name: str) -> Path:
+    """Return the spec file of opreg's own op of this name."""
+    return Path(FOLDERS[name], f"{name}.toml")
+
+
 def built_in(name: str) -> OpSpec:
     """Return opreg's own op of this name, as it is shipped."""
     with registry_lock:
         if name not in _read:
-            _read[name] = read_spec(FILES[name], kernel_library())
+            _read[name] = read_spec(file_of(name), kernel_library())
         return _read[name]
 
 
@@ -42,7 +54,7 @@ def is_built_in(spec: OpSpec) -> bool:
 
 def family_of(spec: OpSpec) -> str | None:
     """Return the folder of a built-in op's spec."""
-    return FILES[spec.name].parent.name if is_built_in(spec) else None
+    return file_of(spec.name).parent.name if is_built_in(spec) else None
 
 
 def gives_way(spec: OpSpec) -> bool:
@@ -60,12 +72,14 @@ def with_kernels(spec: OpSpec, kernels: Sequence[Any], aliases: Sequence[str]) -
 
 def mentioning(words: Collection[str], names: Collection[str] = LISTED) -> Iterator[str]:
     """Yield at least those of the ops that have one of the words as an alias or in a claim."""
-    return (name for name in [*names] if not strings_in(FILES[name]).isdisjoint(words))
+    return (name for name in [*names] if not strings_in(file_of(name)).isdisjoint(words))
 
 
 @cache
 def released(kind: str) -> frozenset[str]:
     """Return names that a release has fixed the meaning of. The file says what each kind is."""
+    import json  # late, as few programs get here
+
     return frozenset(
         json.loads((specs_folder() / "released.json").read_bytes())[kind]["ops"].split()
     )

@@ -8,13 +8,14 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
-from pydantic import AfterValidator, PlainValidator, StrictStr
+from pydantic import AfterValidator, StrictStr
 
 from opreg.base.files import checked_path
 from opreg.errors import FormatError, SpecError, brief
 from opreg.shapes.expression import Expression
 from opreg.shapes.interpreter import Functions, Scope
 from opreg.spec.python_file import PythonFile
+from opreg.spec.validation import read_by
 
 # Where a relative path starts: at the spec file being read, or else the working directory.
 spec_folder: ContextVar[Path] = ContextVar("spec_folder", default=Path())
@@ -108,8 +109,8 @@ def _as_python(value: Any) -> PythonFile | Callable[..., Any]:
 
 
 Name: TypeAlias = Annotated[StrictStr, AfterValidator(check_name)]
-Rule: TypeAlias = Annotated[Expression | PythonRule, PlainValidator(lambda value: as_rule(value))]
-TensorRule: TypeAlias = Annotated[Expression | PythonRule, PlainValidator(as_tensor_rule)]
-File: TypeAlias = Annotated[Path, PlainValidator(lambda value: as_path(value))]
-Module: TypeAlias = Annotated[PythonFile, PlainValidator(_as_python_file)]
-Python: TypeAlias = Annotated[PythonFile | Callable[..., Any], PlainValidator(_as_python)]
+Rule: TypeAlias = Annotated[Expression | PythonRule, read_by(lambda value: as_rule(value))]
+TensorRule: TypeAlias = Annotated[Expression | PythonRule, read_by(as_tensor_rule)]
+File: TypeAlias = Annotated[Path, read_by(lambda value: as_path(value))]
+Module: TypeAlias = Annotated[PythonFile, read_by(_as_python_file)]
+Python: TypeAlias = Annotated[PythonFile | Callable[..., Any], read_by(_as_python)]

@@ -4,12 +4,12 @@ import re
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import PlainValidator, StrictBool, StrictStr, model_validator
+from pydantic import StrictBool, StrictStr, model_validator
 
 from opreg.errors import SpecError, about, brief, did_you_mean
 from opreg.spec.fields import File, Python, Rule, as_path
 from opreg.spec.tensors import TypeRule, allowed_dtypes
-from opreg.spec.validation import Model
+from opreg.spec.validation import Model, read_by
 
 CPP_SUFFIXES = (".cc", ".cpp", ".cxx")
 SOURCE_SUFFIXES = (".c", *CPP_SUFFIXES)
@@ -49,9 +49,9 @@ class Kernel(Model):
     code: StrictStr | None = None
     element: File | None = None
     element_code: StrictStr | None = None
-    extra_sources: tuple[Annotated[Path, PlainValidator(_as_source)], ...] = ()
+    extra_sources: tuple[Annotated[Path, read_by(_as_source)], ...] = ()
     include_dirs: tuple[File, ...] = ()
-    libraries: tuple[Annotated[Path | str, PlainValidator(_as_library)], ...] = ()
+    libraries: tuple[Annotated[Path | str, read_by(_as_library)], ...] = ()
     library_dirs: tuple[File, ...] = ()
     library: File | None = None
     python: Python | None = None

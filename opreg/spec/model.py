@@ -6,7 +6,6 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import (
     BeforeValidator,
     Field,
-    PlainValidator,
     StrictBool,
     StrictInt,
     StrictStr,
@@ -26,7 +25,7 @@ from opreg.spec.structure import check_structure
 from opreg.spec.tensors import Draw, Dynamic, Input, Output, TypeRule
 from opreg.spec.tolerance import Tolerance, as_tolerance
 from opreg.spec.traits import Traits
-from opreg.spec.validation import Model
+from opreg.spec.validation import Model, read_by
 
 
 class Requirement(Model):
@@ -103,11 +102,11 @@ class OpSpec(Model):
     require: tuple[Requirement, ...] = ()
     outputs: tuple[Output, ...]
     dynamic: dict[Name, Dynamic] = {}
-    in_place: Annotated[bool | dict[str, str], PlainValidator(_as_in_place)] = False
+    in_place: Annotated[bool | dict[str, str], read_by(_as_in_place)] = False
     pure: StrictBool = True
-    body: Annotated[Body | None, PlainValidator(as_body)] = None
+    body: Annotated[Body | None, read_by(as_body)] = None
     gradient: dict[StrictStr, TensorRule] = {}
-    independent: Annotated[dict[Name, Rule] | Literal["all"], PlainValidator(_as_independent)] = {}
+    independent: Annotated[dict[Name, Rule] | Literal["all"], read_by(_as_independent)] = {}
     traits: Traits = Traits()
     rules: Module | None = None
     positional: Any = None

@@ -2,12 +2,12 @@
 
 from typing import Annotated, Any, Self, TypeAlias
 
-from pydantic import PlainValidator, StrictBool, StrictStr, model_validator
+from pydantic import StrictBool, StrictStr, model_validator
 
 from opreg.dtypes import BY_NAME, GROUPS, DType
 from opreg.errors import SpecError, about, brief, did_you_mean
 from opreg.spec.fields import Name, Rule, as_rule
-from opreg.spec.validation import Model
+from opreg.spec.validation import Model, read_by
 
 
 def _as_type_rule(value: Any) -> str | tuple[str, ...]:
@@ -29,9 +29,9 @@ def _as_shape_rule(value: Any) -> Any:
 
 
 # A type variable, a group such as "floats", a dtype, or a list of groups and dtypes.
-TypeRule: TypeAlias = Annotated[str | tuple[str, ...], PlainValidator(_as_type_rule)]
+TypeRule: TypeAlias = Annotated[str | tuple[str, ...], read_by(_as_type_rule)]
 # One rule, or one for each value of the spec's `switch` argument.
-ShapeRule: TypeAlias = Annotated[Rule | dict[str, Rule], PlainValidator(_as_shape_rule)]
+ShapeRule: TypeAlias = Annotated[Rule | dict[str, Rule], read_by(_as_shape_rule)]
 
 
 def allowed_dtypes(rule: str | tuple[str, ...], variables: Any = ()) -> tuple[DType, ...]:

@@ -1,9 +1,10 @@
 """The base of opreg's pydantic models, which report a mistake as an OpError naming the field."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, GetPydanticSchema, ValidationError
+from pydantic_core import core_schema
 
 from opreg.base.locking import cached_property
 from opreg.errors import OpError, SpecError, brief, did_you_mean
@@ -36,6 +37,11 @@ class Model(BaseModel):
         # An earlier release's pickle lacks the fields that were added since.
         defaults = {name: field.default for name, field in type(self).model_fields.items()}
         super().__setstate__(state | {"__dict__": defaults | state["__dict__"]})
+
+
+def read_by(function: Callable[[Any], Any]) -> GetPydanticSchema:
+    """Return a `PlainValidator`, less the schema for serialising, which slows an import."""
+    return GetPydanticSchema(lambda *_: core_schema.no_info_plain_validator_function(function))
 
 
 def _describe(problem: Mapping[str, Any]) -> str:

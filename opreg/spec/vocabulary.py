@@ -44,7 +44,7 @@ class Vocabulary(NamedTuple):
         """Return the op that a rule of this one means."""
         if name == author.name:
             return author
-        unlisted = name in built_ins.FILES and name not in built_ins.LISTED
+        unlisted = name in built_ins.FOLDERS and name not in built_ins.LISTED
         if built_ins.is_built_in(author) or (unlisted and not any(e.get(name) for e in self)):
             return self.built_in(name)
         return self.registered(name)

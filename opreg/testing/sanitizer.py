@@ -10,7 +10,7 @@ from pathlib import Path
 from opreg.backends.cpu.prebuild import build_together
 from opreg.backends.cpu.toolchain import compiler, run
 from opreg.errors import KernelError
-from opreg.spec.built_ins import FILES, built_in
+from opreg.spec.built_ins import FOLDERS, built_in
 from opreg.spec.kernel import Kernel
 from opreg.spec.model import OpSpec
 from opreg.spec.registry import default_registry
@@ -40,7 +40,7 @@ def rebuilt(spec: OpSpec, folder: Path) -> OpSpec:
     """Return the op with no prebuilt library that its sources can stand in for."""
     library = None
     if spec.kernel and spec.kernel.library and spec.kernel.file and _has_source(spec.kernel):
-        known = dict.fromkeys((*default_registry.values(), *map(built_in, FILES)))
+        known = dict.fromkeys((*default_registry.values(), *map(built_in, FOLDERS)))
         sharing = [s for s in known if s.kernel and s.kernel.file == spec.kernel.file]
         # A source that serves several ops compiles only with the declarations of them all.
         library = folder / f"{sharing[0].name}.so" if len(sharing) > 1 else None

@@ -6,7 +6,10 @@
 #include <stdint.h>
 #include <string.h>
 
-#ifdef __F16C__
+#include <opreg/elem.h>
+
+/* It takes longer to read than most kernels do to compile, and the other types do not need it. */
+#if defined(__F16C__) && OPREG_ELEM == OPREG_FLOAT32
 #include <immintrin.h>
 #endif
 
@@ -57,6 +60,7 @@ static inline float round_to_odd(double value) {
     return float_of(toward_zero | (nearest != value));
 }
 
+#if OPREG_ELEM == OPREG_FLOAT32
 /* No compiler turns the plain loops into F16C's conversions, which are several times as fast. */
 static inline void widen_halves(float *to, const uint16_t *from, int64_t n) {
     int64_t i = 0;
@@ -78,5 +82,6 @@ static inline void round_to_halves(uint16_t *to, const float *from, int64_t n) {
     for (; i < n; i++)
         to[i] = round_to_half(from[i]);
 }
+#endif
 
 #endif

@@ -30,7 +30,7 @@ def _new(options: argparse.Namespace) -> Outcome:
     original = None if options.op is None else find_op(options)
     owner = default_registry.get(name)
     # A copy's rules may call any built-in op, so it can take the name of none.
-    is_taken = original and (owner or name in built_ins.FILES)
+    is_taken = original and (owner or name in built_ins.FOLDERS)
     if is_taken or (owner and not built_ins.gives_way(owner)):
         raise ArgumentError(f"there already is an op named {name}; choose another name")
     if name.lower() in ("pyproject", "pytest"):
