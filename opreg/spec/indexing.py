@@ -61,7 +61,8 @@ def _is_basic(item: Any) -> bool:
 
 
 def _is_whole(item: Any) -> bool:
-    return type(item) is slice and item.start is item.stop is item.step is None
+    is_open = type(item) is slice and item.start is item.stop is None
+    return is_open and (item.step is None or (type(item.step) is int and item.step == 1))
 
 
 def _bounds(item: Any) -> tuple[Any, Any, Any]:

@@ -109,14 +109,18 @@ class _Trainer:
         values = {name: node.value for name, node in variables.items()}
         gradients = {name: results[node.name] for name, node in self._gradients.items()}
         trained, state = updater._next(values, gradients)
-        changes = [(values[name], converted(x, values[name].dtype)) for name, x in trained.items()]
+        changes = {name: converted(x, values[name].dtype) for name, x in trained.items()}
         for name, node in self._assigned.items():
             with about(name):
-                changes.append((values[name], variables[name]._accepted(results[node.name])))
+                changes[name] = variables[name]._accepted(results[node.name])
+        for name, new in changes.items():
+            # A variable may hold an infinity on purpose, as a mask's bias does.
+            if not np.isfinite(new).all() and (~np.isfinite(new) & (new != values[name])).any():
+                raise NonFiniteError(f"{name} would become NaN or infinite, at a loss of {loss:g}")
 
         def write() -> None:
-            for value, new in changes:
-                np.copyto(value, new)
+            for name, new in changes.items():
+                np.copyto(values[name], new)
             updater._state = state
 
         _to_the_end(write)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import opreg
-from tests.support import OPS, SCALE_KERNEL, write_scale
+from tests.support import ALL_OPS, SCALE_KERNEL, write_scale
 
 
 @pytest.fixture
@@ -24,8 +24,8 @@ def cli(tmp_path):
 
 def test_version_list_and_show(cli):
     assert cli("--version").stdout == f"opreg {opreg.__version__}\n"
-    assert [line.split()[0] for line in cli("list").stdout.splitlines()] == OPS
-    assert [entry["name"] for entry in json.loads(cli("list --json").stdout)] == OPS
+    assert [line.split()[0] for line in cli("list").stdout.splitlines()] == ALL_OPS
+    assert [entry["name"] for entry in json.loads(cli("list --json").stdout)] == ALL_OPS
     assert "block_size: I0, int, at least 1" in cli("show space_to_depth").stdout
     assert json.loads(cli("show Sub --json").stdout)["inputs"][1]["convert"] == "T"
 
@@ -175,6 +175,8 @@ def test_a_new_op_can_take_the_name_of_a_built_in_one_that_gives_way(cli, tmp_pa
     (tmp_path / "sin").rename(tmp_path / "relu")
     assert "factor" not in cli("show relu").stdout
     assert "already is an op" in cli("new sin --like cos", 1).stderr
+    cli("new cube --like relu")
+    cli("check cube --calls 3")
 
 
 def test_a_folder_with_no_spec_hides_no_op(cli, tmp_path):

@@ -38,6 +38,14 @@ def test_a_loss_that_is_not_finite_stops_the_run_before_its_step(bad, word):
     assert (graph["w"].value.tolist(), sgd.steps) == ([3, 3], 2)
 
 
+def test_a_gradient_that_is_not_finite_is_never_written():
+    graph, adam = opreg.Graph(), Adam(0.1)
+    w = graph.variable("w", [0.0, 1.0])
+    with pytest.raises(NonFiniteError, match="step 0: w would become NaN"):
+        fit(graph, ops.sqrt(w), [{}], adam)
+    assert (w.value.tolist(), adam.steps) == ([0, 1], 0)
+
+
 def test_a_bad_batch_is_named_by_its_step():
     graph = parabola()
     with pytest.raises(OpError, match=r"step 1: .*target"):

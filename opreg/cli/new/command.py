@@ -1,6 +1,7 @@
 """The command itself."""
 
 import argparse
+import re
 from pathlib import Path
 from string import Template
 from tempfile import TemporaryDirectory
@@ -10,6 +11,7 @@ from opreg.cli.new.copying import copy_of
 from opreg.errors import ArgumentError
 from opreg.spec import built_ins
 from opreg.spec.fields import check_name
+from opreg.spec.model import OpSpec
 from opreg.spec.registry import default_registry
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -24,13 +26,18 @@ def _filled(template: str, name: str) -> str:
     return Template((_TEMPLATES / f"{template}.in").read_text()).substitute(name=name)
 
 
+def _mentions(spec: OpSpec, name: str) -> bool:
+    """Return whether a copy's files would use the name for another op, as by calling it."""
+    files = copy_of(spec, "X").values()
+    return any(re.search(rf"\b{name}(\b|_)", text) for text in files)
+
+
 def _new(options: argparse.Namespace) -> Outcome:
     folder = Path(options.name)
     name = check_name(folder.name)
     original = None if options.op is None else find_op(options)
     owner = default_registry.get(name)
-    # A copy's rules may call any built-in op, so it can take the name of none.
-    is_taken = original and (owner or name in built_ins.FOLDERS)
+    is_taken = original and (owner or name in built_ins.FOLDERS) and _mentions(original, name)
     if is_taken or (owner and not built_ins.gives_way(owner)):
         raise ArgumentError(f"there already is an op named {name}; choose another name")
     if name.lower() in ("pyproject", "pytest"):
