@@ -126,9 +126,13 @@ class Assembly(Program):
         for name, value in named.items():
             items = value if isinstance(value, tuple | list) else [value]
             if _has_size(value) and name in spec.arguments:
-                if spec.arguments[name].kind != "ints":
+                argument = spec.arguments[name]
+                if argument.kind in ("ints", "pair"):
+                    arguments[name] = sizes.vector(items)
+                elif is_size(value) and (argument.kind == "int" or argument.exact):
+                    arguments[name] = sizes.scalar(value)
+                else:
                     raise ArgumentTypeError(f"{name} cannot be a symbolic size; use graph.shape_of")
-                arguments[name] = sizes.vector(items)
         like = [
             x.dtype if isinstance(x, Value) else number_like(x) if is_size(x) else None
             for x in inputs
@@ -148,6 +152,9 @@ class Assembly(Program):
             if taken := self.nodes.keys() & names:
                 raise ArgumentError(f"a node is already named {min(taken)!r}")
             call.index, call.backward = len(self.calls), self.differentiating
+            call.is_feedable = any(
+                x.origin.is_feedable for x in (*call.needs(), *call.settled.values())
+            )
             call.outputs = nodes = tuple(
                 Node(self, call, n, *t) for n, t in zip(names, types, strict=True)
             )
@@ -179,11 +186,12 @@ class Assembly(Program):
             check_limits("it", Tensor(checked or (), as_dtype(dtype)))
             return self._add_one(Call("placeholder"), (checked, as_dtype(dtype)), name)
 
-    def constant(self, value: Any, name: str | None = None) -> Node:
+    def constant(self, value: Any, name: str | None = None, feedable: bool = False) -> Node:
         """Add a constant, with a copy of the value unless that cannot change."""
         with about(f"constant {name}" if _check_name(name) else "constant"):
             array = _checked(value)
             node: Node = self.fixed(array if _is_immutable(array) else frozen(array), name)
+            node.origin.is_feedable = feedable
             return node
 
     def variable(self, value: Any, name: str | None) -> Node:

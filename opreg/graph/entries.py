@@ -31,6 +31,7 @@ class Entry(Model):
     kind: Kind
     name: StrictStr
     backward: StrictBool = False
+    feedable: StrictBool = False
     shape: tuple[StrictInt | StrictStr, ...] | None = None
     dtype: StrictStr | None = None
     op: StrictStr = ""
@@ -57,9 +58,10 @@ def entry_of(call: Call) -> dict[str, Any]:
         }
     if call.spec:
         entry |= {"op": call.spec.name, "built_in": is_built_in(call.spec)}
-    arguments = call.arguments.items()
+    arguments = (call.arguments | call.settled).items()
     optional = {
         "backward": call.backward,
+        "feedable": call.is_feedable and call.kind == "constant",
         "inputs": [None if given is None else name_of(given) for given in call.inputs],
         "arguments": {name: value for name, value in arguments if not isinstance(value, Node)},
         "deciders": {name: value.name for name, value in arguments if isinstance(value, Node)},
@@ -96,7 +98,7 @@ class Replay:
             case "variable":
                 assembly.variable(array, entry.name)
             case "constant":
-                assembly.constant(array, entry.name)
+                assembly.constant(array, entry.name, entry.feedable)
             case "identity":
                 assembly.identity(inputs[0], entry.name)
             case "shape":
@@ -120,11 +122,11 @@ class Replay:
 
 
 def with_inputs(assembly: Assembly, shapes: Mapping[Any, Sequence[Any]]) -> Assembly:
-    """Return a copy whose placeholders have these shapes, with every op inferred again."""
+    """Return a copy in which these nodes are placeholders of these shapes, inferred again."""
     copy = Assembly(assembly.registry)
     for call in assembly.calls:
         node = call.outputs[0]
-        if call.kind == "placeholder":
+        if call.kind == "placeholder" or node in shapes:
             copy.placeholder(call.name, shapes.get(node, node.shape), node.dtype)
         else:
             Replay(copy).add(Entry(**entry_of(call)), call.spec, array_of(call))

@@ -13,7 +13,7 @@ from opreg.base.float_mode import in_standard_mode
 from opreg.base.workspace import Workspace, open_workspaces
 from opreg.dtypes import Array
 from opreg.errors import ArgumentError, ArgumentTypeError, brief
-from opreg.graph import display, entries  # noqa: F401 (it makes an assembly copyable)
+from opreg.graph import display, entries
 from opreg.graph.assembly import Assembly
 from opreg.graph.differentiation import differentiate
 from opreg.graph.node import Node
@@ -51,6 +51,7 @@ class Graph:
         self._unread: tuple[int, tuple[Any, ...]] = (0, ())
         self._schedules: dict[tuple[Any, ...], Schedule] = {}
         self._folded: Folded = {}
+        self._copies: dict[tuple[Any, ...], Graph] = {}
         self.ops = Ops(assembly, assembly.registered, chosen(assembly.registry))
         self.workspace = Workspace()
 
@@ -64,9 +65,11 @@ class Graph:
         """Add a float tensor to be trained, with a copy of this value."""
         return self._assembly.variable(value, name)
 
-    def constant(self, value: ArrayLike, name: str | None = None) -> Node:
-        """Add a fixed tensor, with a copy of this value."""
-        return self._assembly.constant(value, name)
+    def constant(
+        self, value: ArrayLike, name: str | None = None, *, feedable: bool = False
+    ) -> Node:
+        """Add a fixed tensor, with a copy of this value. If `feedable`, a feed may replace it."""
+        return self._assembly.constant(value, name, bool(feedable))
 
     def make_variable(self, constant: Node | str) -> Node:
         """Turn a constant into a variable, so that it can be trained, and return it."""
@@ -157,9 +160,8 @@ class Graph:
         fed = {self[key]: value for key, value in (feeds or {}).items()}
         if len(fed) < len(feeds or {}):
             raise ArgumentError("a placeholder is fed twice, under two spellings")
-        for node in fed:
-            if node.origin.kind != "placeholder":
-                raise ArgumentError(f"{node.name} is fed, but it is not a placeholder")
+        if others := [node for node in fed if node.origin.kind != "placeholder"]:
+            return self._run_a_copy(fed, others, wanted, optimize)
         results, impure = tuple(wanted.values()), self._assembly.effects.copy().items()
         effects = tuple([call for call, needs in impure if needs <= fed.keys()])
         schedule = self._schedules.get((optimize, results, effects))
@@ -171,6 +173,22 @@ class Graph:
         context = copy_context()
         context.run(open_workspaces.set, open_workspaces.get() or (self.workspace,))
         return dict(zip(wanted, context.run(schedule.run, fed), strict=True))
+
+    def _run_a_copy(
+        self, fed: dict[Node, Any], constants: list[Node], wanted: dict[str, Node], optimize: bool
+    ) -> dict[str, Array]:
+        """Run a copy that has placeholders for the fed constants, and for the variables."""
+        for node in constants:
+            if node.origin.kind != "constant" or not node.origin.is_feedable:
+                raise ArgumentError(f"{node.name} is fed, but it is not a placeholder")
+        fed = {node: node.value for node in self.variables.values()} | fed
+        shapes = {node: node.shape for node in fed}
+        key = len(self._assembly.calls), frozenset(shapes)
+        if (copy := self._copies.get(key)) is None:
+            copy = Graph()
+            copy._begin(entries.with_inputs(self._assembly, shapes), [])
+            remember(self._copies, key, copy)
+        return copy.run({x.name: value for x, value in fed.items()}, wanted, optimize=optimize)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the graph and its variables' values to one file, whole or not at all."""

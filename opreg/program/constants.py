@@ -12,7 +12,9 @@ from opreg.dtypes import Array
 from opreg.errors import OpError
 from opreg.program.call import Call, data_of, is_small
 from opreg.program.planner import plan_for
-from opreg.spec.binding import input_at
+from opreg.spec.binding import Arguments, input_at
+from opreg.spec.model import OpSpec
+from opreg.spec.resolution import Resolved
 from opreg.spec.tracer import Value
 
 # An op that moves symbols is run on their numbers, which are unlike any value that it adds.
@@ -23,14 +25,20 @@ def evaluate(call: Call, inputs: Sequence[Any] | None = None) -> list[Any] | Non
     """Return an op's results on these arrays, by default its constants'; None if it has no way."""
     if inputs is None:
         inputs = [None if x is None else data_of(x) for x in call.inputs]
-    if any(x is not None and x.dtype == object for x in inputs):
-        return _on_symbols(call, inputs)
-    return _run(call, inputs)
+    if _has_symbols(inputs):
+        with suppress(_UnknownError):
+            return _on_symbols(call.resolved, inputs)
+        return None
+    return _run(call.op, inputs, call.arguments)
 
 
-def _run(call: Call, inputs: Sequence[Any]) -> list[Array]:
+def _has_symbols(inputs: Sequence[Any]) -> bool:
+    return any(x is not None and x.dtype == object for x in inputs)
+
+
+def _run(spec: OpSpec, inputs: Sequence[Any], arguments: Arguments) -> list[Array]:
     operands = with_absent(inputs)
-    plan = plan_for(call.op, operands, call.arguments)
+    plan = plan_for(spec, operands, arguments)
     if plan.resolved.found:
         return list(plan.run(operands))
     outputs = tuple(aligned(y.shape, y.dtype) for y in plan.output_types().values())
@@ -77,10 +85,24 @@ class KnownValues:
         return None
 
 
-def _on_symbols(call: Call, inputs: Sequence[Any]) -> list[Array] | None:
-    spec, dtype = call.op, call.outputs[0].dtype
-    if dtype not in ("int32", "int64") or len(call.outputs) > 1:
-        return None
+class _UnknownError(Exception):
+    """What an op makes of symbols cannot be said."""
+
+
+def _on_symbols(resolved: Resolved | None, inputs: Sequence[Any]) -> list[Array]:
+    if resolved is None or resolved.found or not resolved.is_pure:
+        raise _UnknownError
+    spec, arguments = resolved.spec, resolved.scope.given
+    if not _has_symbols(inputs):
+        return _run(spec, inputs, arguments)
+    dtype = next(iter(resolved.named.values())).dtype
+    if dtype not in ("int32", "int64"):
+        raise _UnknownError
+    if resolved.runs_body:
+        values = resolved.trace.replay(
+            inputs, lambda step, given: _on_symbols(step.resolved, given)
+        )
+        return [values[at] for at in resolved.trace.results]
     if spec.traits.computes == "astype":
         return list(inputs)
     if spec.traits.computes in ("add", "subtract", "multiply", "floor_divide", "remainder"):
@@ -88,7 +110,7 @@ def _on_symbols(call: Call, inputs: Sequence[Any]) -> list[Array] | None:
         return [_settled(function(*(x.astype(object) for x in inputs)), dtype)]
     variable = str(spec.outputs[0].type)
     if not (spec.kernel and spec.kernel.by_width and variable in spec.types):
-        return None
+        raise _UnknownError
     elements: list[Any] = []
     numbered = list(inputs)
     for index, x in enumerate(inputs):
@@ -96,11 +118,12 @@ def _on_symbols(call: Call, inputs: Sequence[Any]) -> list[Array] | None:
             numbered[index] = np.arange(x.size).reshape(x.shape) + _FIRST_NUMBER + len(elements)
             elements += x.astype(object).flat
         elif x is not None and x.dtype == object:
-            return None
-    (moved,) = _run(call, [x if x is None else np.asarray(x) for x in numbered])
+            raise _UnknownError
     by_number = dict(enumerate(elements, _FIRST_NUMBER))
-    dims = [by_number.get(n, n) for n in moved.ravel().tolist()]
-    return [_settled(dims, dtype).reshape(moved.shape)]
+    return [
+        _settled([by_number.get(n, n) for n in moved.ravel().tolist()], dtype).reshape(moved.shape)
+        for moved in _run(spec, [x if x is None else np.asarray(x) for x in numbered], arguments)
+    ]
 
 
 def _settled(dims: Any, dtype: Any) -> Array:

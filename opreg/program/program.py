@@ -12,9 +12,10 @@ from opreg.program.typing_rules import ValueType, infer_outputs
 from opreg.shapes.symbolic import Symbols
 from opreg.shapes.tensor_type import Tensor
 from opreg.spec.arguments import NO_AXES, Argument
-from opreg.spec.binding import bind, by_parameters
+from opreg.spec.binding import Arguments, bind, by_parameters
 from opreg.spec.model import OpSpec
 from opreg.spec.operands import as_array, beside_tensors
+from opreg.spec.scope import Scope
 from opreg.spec.tracer import Tracer, Value
 from opreg.spec.vocabulary import Vocabulary
 
@@ -59,11 +60,17 @@ class Program(Tracer):
             dtypes = [self.own(x).dtype if isinstance(x, Value) else None for x in inputs]
             pairs = zip(inputs, beside_tensors(spec, inputs, dtypes), strict=True)
             values = tuple(x if array is None else self.constant(array) for x, array in pairs)
+            arguments |= _dtypes_from_values(spec, arguments, named)
         call = Call("op", values, spec, arguments)
+        for key, value in named.items():
+            if key not in waiting and isinstance(value, Value) and value.origin.is_feedable:
+                call.settled[key] = value
         for key, value in waiting.items():
-            dims = self._known.of(value)
-            if dims is not None and dims.ndim == 1 and spec.arguments[key].kind == "ints":
+            dims, argument = self._known.of(value), spec.arguments[key]
+            if dims is not None and dims.ndim == 1 and argument.kind in ("ints", "pair"):
                 call.symbolic[key] = tuple(dims)
+            elif dims is not None and not dims.ndim and (argument.exact or argument.kind == "int"):
+                call.symbolic[key] = dims.item()
         return self.append(call, infer_outputs(call), name)
 
     def constant(self, value: Any, name: str | None = None) -> Any:
@@ -103,6 +110,17 @@ class Program(Tracer):
         if argument.kind not in ("real", "reals") and value.dtype.kind not in "iu":
             raise DTypeError(f"{argument.name} must be made of integers, but {value!r} is not")
         return value if (known := self.known_value(value)) is None else decided(argument, known)
+
+
+def _dtypes_from_values(spec: OpSpec, arguments: Arguments, named: Mapping[str, Any]) -> Arguments:
+    """Return each dtype that follows from a value given as an argument. A number would lose it."""
+    values = {name: x for name, x in named.items() if isinstance(x, Value)}
+    return {
+        a.name: a.accept(Scope(spec, arguments | values).evaluate(a.otherwise))
+        for a in (spec.arguments.values() if values else ())
+        if a.kind == "dtype" and a.otherwise and arguments[a.name] is None
+        if values.keys() & a.otherwise.reads and set(a.otherwise.reads) <= arguments.keys()
+    }
 
 
 def decided(argument: Argument, array: Array) -> Any:

@@ -46,7 +46,9 @@ def _resolve(spec: OpSpec, types: Any, arguments: Any, exact: str) -> tuple[Reso
     inputs = [given and TensorType(*given) for given in types]
     entered = {
         name: tuple(map(symbols.enter, value))
-        if isinstance(value, tuple) and spec.arguments[name].kind == "ints"
+        if isinstance(value, tuple) and spec.arguments[name].kind in ("ints", "pair")
+        else symbols.enter(value)
+        if hasattr(value, "free_symbols")
         else value
         for name, value in arguments
     }

@@ -77,7 +77,9 @@ def eye_call(call: RawCall) -> RawCall:
 
 
 def dtype_for(*numbers: Any) -> str:
-    """Return ND4J's dtype for these numbers."""
+    """Return ND4J's dtype for these numbers; or if some are a graph's nodes, the first one's."""
+    for node in (number for number in numbers if hasattr(number, "origin")):
+        return str(node.dtype)
     return "float32" if any(isinstance(number, float) for number in numbers) else "int32"
 
 
@@ -107,13 +109,18 @@ def vector_of(shape: Any, dtype: Any) -> Any:
     return np.array([fit(operator.index(size), dtype) for size in shape], dtype)
 
 
-def steps_between(start: Any, limit: Any, step: Any) -> Dim:
-    """Return how many steps fall short of the limit."""
+def steps_between(start: Any, limit: Any, step: Any, dtype: Any) -> Dim:
+    """Return how many steps fall short of the limit, even once they are rounded to a float32."""
     if dtype_for(start, limit, step) == "int32":
         return maximum(-((start - limit) // step), 0)
     if isinstance(step, float) and not math.isfinite(step):
         raise ArgumentError(f"step must be finite, but it is {step}")
-    return maximum(ceil((limit - start) / step), 0)
+    count = maximum(ceil((limit - start) / step), 0)
+    if dtype != "float32" or not isinstance(count, int) or not 1 < count < 2**20:
+        return count
+    with np.errstate(over="ignore"):
+        before, last = (np.float32(start + (count - back) * step) for back in (2, 1))
+        return count - bool(before != last == np.float32(limit))
 
 
 def as_integers(dtype: Any, first: Any, step: Any, count: Dim) -> Shape:

@@ -36,7 +36,8 @@ def fill(shape: Sizes, value: float, dtype: DType) -> Array:
 def range(start: Any, limit: Any, step: Any, dtype: DType) -> Array:
     first, end = (0, start) if limit is None else (start, limit)
     count = len(np.arange(first, end, step))
-    return np.array([first + i * step for i in np.arange(count).tolist()]).astype(dtype)
+    y = np.array([first + i * step for i in np.arange(count).tolist()]).astype(dtype)
+    return y[:-1] if dtype == "float32" and count > 1 and y[-2] != y[-1] == np.float32(end) else y
 
 
 def lin_space(start: float, stop: float, count: int, dtype: DType) -> Array:
