@@ -90,6 +90,7 @@ def reverse(
 
     Also:
         reverse_v2: an alias
+        ReverseV2: imported from TensorFlow
     """
 
 reverse_v2 = reverse
@@ -128,6 +129,10 @@ def reverse_sequence(
         x: [batch_axis, *other_axes(x.rank, [batch_axis, sequence_axis])]
         lengths: [0]
         y: [batch_axis, *other_axes(x.rank, [batch_axis, sequence_axis])]
+
+    Also:
+        ReverseSequence: imported from TensorFlow
+        ReverseSequence: imported from ONNX
     """
 
 def roll(
@@ -193,6 +198,9 @@ def split(
     Independent axes:
         x: other_axes(x.rank, [axis])
         ys: other_axes(x.rank, [axis])
+
+    Also:
+        Split: imported from TensorFlow
     """
 
 def split_v(
@@ -254,6 +262,7 @@ def stack(
     Also:
         pack: an alias
         Pack: an alias
+        Pack: imported from TensorFlow
     """
 
 pack = stack
@@ -302,6 +311,7 @@ def strided_slice(
 
     Also:
         stridedslice: an alias
+        StridedSlice: imported from TensorFlow
     """
 
 stridedslice = strided_slice
@@ -318,7 +328,7 @@ def tile(
         x: T (any).
 
     Arguments:
-        counts: I0 on or as input 1, ints, at least 1.
+        counts: I0 on or as input 1, ints, at least 0.
 
     Outputs:
         y: T, times(x.shape, counts).
@@ -332,6 +342,10 @@ def tile(
     Independent axes:
         x: left_alone(counts)
         y: left_alone(counts)
+
+    Also:
+        Tile: imported from TensorFlow
+        Tile: imported from ONNX
     """
 
 def unstack(
@@ -541,7 +555,7 @@ def conv1d(
     Arguments:
         kernel_size: I0, int, default -1. If above 0, it is checked against w.
         stride: I1, int, at least 1, default 1.
-        padding: I2, int, at least 0, default 0.
+        padding: I2, int, at least 0, at most 2305843009213693952, default 0.
         dilation: I3, int, at least 1, default 1.
         padding_mode: I4, VALID (0) or SAME (1) or CAUSAL (2), default VALID.
         data_format: I5, NCW (0) or NWC (1), default NCW.
@@ -592,7 +606,7 @@ def conv2d(
     Arguments:
         kernel_size: I0 and I1, pair, default (-1, -1). If above 0, it is checked against w.
         stride: I2 and I3, pair, at least 1, default (1, 1).
-        padding: I4 and I5, pair, at least 0, default (0, 0).
+        padding: I4 and I5, pair, at least 0, at most 2305843009213693952, default (0, 0).
         dilation: I6 and I7, pair, at least 1, default (1, 1).
         padding_mode: I8, VALID (0) or SAME (1) or CAUSAL (2), default VALID.
         data_format: I9, NCHW (0) or NHWC (1), default NCHW.
@@ -651,7 +665,7 @@ def conv2d_bp(
     Arguments:
         kernel_size: I0 and I1, pair, default (-1, -1). If above 0, it is checked against w.
         stride: I2 and I3, pair, at least 1, default (1, 1).
-        padding: I4 and I5, pair, at least 0, default (0, 0).
+        padding: I4 and I5, pair, at least 0, at most 2305843009213693952, default (0, 0).
         dilation: I6 and I7, pair, at least 1, default (1, 1).
         padding_mode: I8, VALID (0) or SAME (1) or CAUSAL (2), default VALID.
         data_format: I9, NCHW (0) or NHWC (1), default NCHW.
@@ -702,7 +716,7 @@ def conv3dnew(
     Arguments:
         kernel_size: I0 to I2, ints, 3 items, default -1. If above 0, it is checked against w.
         stride: I3 to I5, ints, 3 items, at least 1, default 1.
-        padding: I6 to I8, ints, 3 items, at least 0, default 0.
+        padding: I6 to I8, ints, 3 items, at least 0, at most 2305843009213693952, default 0.
         dilation: I9 to I11, ints, 3 items, at least 1, default 1.
         padding_mode: I12, VALID (0) or SAME (1), default VALID.
         data_format: I13, NCDHW (0) or NDHWC (1), default NCDHW.
@@ -872,7 +886,7 @@ def deconv2d(
     Arguments:
         kernel_size: I0 and I1, pair, default (-1, -1). If above 0, it is checked against w.
         stride: I2 and I3, pair, at least 1, default (1, 1).
-        padding: I4 and I5, pair, at least 0, default (0, 0).
+        padding: I4 and I5, pair, at least 0, at most 2305843009213693952, default (0, 0).
         dilation: I6 and I7, pair, at least 1, default (1, 1).
         padding_mode: I8, VALID (0) or SAME (1) or CAUSAL (2), default VALID.
         data_format: I9, NCHW (0) or NHWC (1), default NCHW.
@@ -932,7 +946,7 @@ def depthwise_conv2d(
     Arguments:
         kernel_size: I0 and I1, pair, default (-1, -1). If above 0, it is checked against w.
         stride: I2 and I3, pair, at least 1, default (1, 1).
-        padding: I4 and I5, pair, at least 0, default (0, 0).
+        padding: I4 and I5, pair, at least 0, at most 2305843009213693952, default (0, 0).
         dilation: I6 and I7, pair, at least 1, default (1, 1).
         padding_mode: I8, VALID (0) or SAME (1) or CAUSAL (2), default VALID.
         data_format: I9, NCHW (0) or NHWC (1), default NCHW.
@@ -995,7 +1009,7 @@ def depthwise_conv2d_bp(
     Arguments:
         kernel_size: I0 and I1, pair, default (-1, -1). If above 0, it is checked against w.
         stride: I2 and I3, pair, at least 1, default (1, 1).
-        padding: I4 and I5, pair, at least 0, default (0, 0).
+        padding: I4 and I5, pair, at least 0, at most 2305843009213693952, default (0, 0).
         dilation: I6 and I7, pair, at least 1, default (1, 1).
         padding_mode: I8, VALID (0) or SAME (1) or CAUSAL (2), default VALID.
         data_format: I9, NCHW (0) or NHWC (1), default NCHW.
@@ -1050,7 +1064,7 @@ def sconv2d(
     Arguments:
         kernel_size: I0 and I1, pair, default (-1, -1). If above 0, it is checked against w.
         stride: I2 and I3, pair, at least 1, default (1, 1).
-        padding: I4 and I5, pair, at least 0, default (0, 0).
+        padding: I4 and I5, pair, at least 0, at most 2305843009213693952, default (0, 0).
         dilation: I6 and I7, pair, at least 1, default (1, 1).
         padding_mode: I8, VALID (0) or SAME (1) or CAUSAL (2), default VALID.
         data_format: I9, NCHW (0) or NHWC (1), default NCHW.
@@ -1222,6 +1236,9 @@ def ones_as(
 
     Independent axes:
         every tensor: all
+
+    Also:
+        OnesLike: imported from TensorFlow
     """
 
 def range(
@@ -1248,7 +1265,7 @@ def range(
 
     Where:
         first: 0.0 if limit is None else start
-        count: steps_between(0 if limit is None else start, start if limit is None else limit, step)
+        count: steps_between(0 if limit is None else start, start if limit is None else limit, step, dtype)
         whole: as_integers(dtype, 0 if limit is None else start, step, count)
 
     Requires:
@@ -1369,6 +1386,7 @@ def zeros_as(
     Also:
         zeros_like: an alias
         zeroslike: an alias
+        ZerosLike: imported from TensorFlow
     """
 
 zeros_like = zeros_as
@@ -1454,6 +1472,8 @@ def arccos(
     Also:
         acos: an alias
         call_inplace: allowed
+        Acos: imported from TensorFlow
+        Acos: imported from ONNX
     """
 
 acos = arccos
@@ -1480,6 +1500,8 @@ def arccosh(
     Also:
         acosh: an alias
         call_inplace: allowed
+        Acosh: imported from TensorFlow
+        Acosh: imported from ONNX
     """
 
 acosh = arccosh
@@ -1506,6 +1528,8 @@ def arcsin(
     Also:
         asin: an alias
         call_inplace: allowed
+        Asin: imported from TensorFlow
+        Asin: imported from ONNX
     """
 
 asin = arcsin
@@ -1532,6 +1556,8 @@ def arcsinh(
     Also:
         asinh: an alias
         call_inplace: allowed
+        Asinh: imported from TensorFlow
+        Asinh: imported from ONNX
     """
 
 asinh = arcsinh
@@ -1558,6 +1584,8 @@ def arctan(
     Also:
         atan: an alias
         call_inplace: allowed
+        Atan: imported from TensorFlow
+        Atan: imported from ONNX
     """
 
 atan = arctan
@@ -1584,6 +1612,8 @@ def arctanh(
     Also:
         atanh: an alias
         call_inplace: allowed
+        Atanh: imported from TensorFlow
+        Atanh: imported from ONNX
     """
 
 atanh = arctanh
@@ -1677,6 +1707,8 @@ def bitwise_and(
 
     Also:
         call_inplace: allowed
+        BitwiseAnd: imported from TensorFlow
+        BitwiseAnd: imported from ONNX
     """
 
 def bitwise_or(
@@ -1699,6 +1731,8 @@ def bitwise_or(
 
     Also:
         call_inplace: allowed
+        BitwiseOr: imported from TensorFlow
+        BitwiseOr: imported from ONNX
     """
 
 def bitwise_xor(
@@ -1721,6 +1755,8 @@ def bitwise_xor(
 
     Also:
         call_inplace: allowed
+        BitwiseXor: imported from TensorFlow
+        BitwiseXor: imported from ONNX
     """
 
 def boolean_and(
@@ -1744,6 +1780,8 @@ def boolean_and(
     Also:
         logical_and: an alias
         call_inplace: allowed
+        LogicalAnd: imported from TensorFlow
+        And: imported from ONNX
     """
 
 logical_and = boolean_and
@@ -1767,6 +1805,8 @@ def boolean_not(
     Also:
         logical_not: an alias
         call_inplace: allowed
+        LogicalNot: imported from TensorFlow
+        Not: imported from ONNX
     """
 
 logical_not = boolean_not
@@ -1792,6 +1832,8 @@ def boolean_or(
     Also:
         logical_or: an alias
         call_inplace: allowed
+        LogicalOr: imported from TensorFlow
+        Or: imported from ONNX
     """
 
 logical_or = boolean_or
@@ -1817,6 +1859,7 @@ def boolean_xor(
     Also:
         logical_xor: an alias
         call_inplace: allowed
+        Xor: imported from ONNX
     """
 
 logical_xor = boolean_xor
@@ -1912,6 +1955,8 @@ def ceil(
 
     Also:
         call_inplace: allowed
+        Ceil: imported from TensorFlow
+        Ceil: imported from ONNX
     """
 
 def clipbyvalue(
@@ -1971,6 +2016,8 @@ def cos(
 
     Also:
         call_inplace: allowed
+        Cos: imported from TensorFlow
+        Cos: imported from ONNX
     """
 
 def cosh(
@@ -1994,6 +2041,8 @@ def cosh(
 
     Also:
         call_inplace: allowed
+        Cosh: imported from TensorFlow
+        Cosh: imported from ONNX
     """
 
 def crelu(
@@ -2051,6 +2100,7 @@ def digamma(
 
     Also:
         call_inplace: allowed
+        Digamma: imported from TensorFlow
     """
 
 def divide(
@@ -2113,6 +2163,7 @@ def divide_no_nan(
 
     Also:
         call_inplace: allowed
+        DivNoNan: imported from TensorFlow
     """
 
 def elu(
@@ -2140,6 +2191,8 @@ def elu(
 
     Also:
         call_inplace: allowed
+        Elu: imported from TensorFlow
+        Elu: imported from ONNX
     """
 
 def equals(
@@ -2193,6 +2246,30 @@ def erf(
         Erf: imported from ONNX
     """
 
+def erfc(
+    x: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give `1 - erf(x)`, with every digit where that is tiny.
+
+    Inputs:
+        x: T (floats).
+
+    Outputs:
+        y: T, x.shape.
+
+    Gradients:
+        x: grad.y * (-1.1283791670955126 * exp(-x * x))
+
+    Independent axes:
+        every tensor: all
+
+    Also:
+        call_inplace: allowed
+        Erfc: imported from TensorFlow
+    """
+
 def exp(
     x: ArrayLike,
     *,
@@ -2242,6 +2319,8 @@ def expm1(
 
     Also:
         call_inplace: allowed
+        Expm1: imported from TensorFlow
+        Expm1: imported from ONNX
     """
 
 def Floor(
@@ -2270,6 +2349,8 @@ def Floor(
     Also:
         floor: an alias
         call_inplace: allowed
+        Floor: imported from TensorFlow
+        Floor: imported from ONNX
     """
 
 floor = Floor
@@ -2306,6 +2387,7 @@ def floordiv(
     Also:
         floor_divide: an alias
         call_inplace: allowed
+        FloorDiv: imported from TensorFlow
     """
 
 floor_divide = floordiv
@@ -2342,6 +2424,7 @@ def floormod(
     Also:
         remainder: an alias
         call_inplace: allowed
+        FloorMod: imported from TensorFlow
     """
 
 remainder = floormod
@@ -2398,6 +2481,7 @@ def greater(
     Also:
         Greater: imported from TensorFlow
         Less: imported from TensorFlow
+        Greater: imported from ONNX
     """
 
 def greater_equal(
@@ -2421,6 +2505,7 @@ def greater_equal(
     Also:
         GreaterEqual: imported from TensorFlow
         LessEqual: imported from TensorFlow
+        GreaterOrEqual: imported from ONNX
     """
 
 def hard_sigmoid(
@@ -2555,6 +2640,9 @@ def isfinite(
 
     Independent axes:
         every tensor: all
+
+    Also:
+        IsFinite: imported from TensorFlow
     """
 
 def isinf(
@@ -2572,6 +2660,9 @@ def isinf(
 
     Independent axes:
         every tensor: all
+
+    Also:
+        IsInf: imported from TensorFlow
     """
 
 def isnan(
@@ -2589,6 +2680,10 @@ def isnan(
 
     Independent axes:
         every tensor: all
+
+    Also:
+        IsNan: imported from TensorFlow
+        IsNaN: imported from ONNX
     """
 
 def less(
@@ -2608,6 +2703,9 @@ def less(
 
     Independent axes:
         every tensor: all
+
+    Also:
+        Less: imported from ONNX
     """
 
 def less_equal(
@@ -2627,6 +2725,9 @@ def less_equal(
 
     Independent axes:
         every tensor: all
+
+    Also:
+        LessOrEqual: imported from ONNX
     """
 
 def lgamma(
@@ -2654,6 +2755,7 @@ def lgamma(
 
     Also:
         call_inplace: allowed
+        Lgamma: imported from TensorFlow
     """
 
 def log(
@@ -2706,6 +2808,8 @@ def Log1p(
     Also:
         log1p: an alias
         call_inplace: allowed
+        Log1p: imported from TensorFlow
+        Log1p: imported from ONNX
     """
 
 log1p = Log1p
@@ -2797,6 +2901,7 @@ def mergeadd(
         addn: an alias
         accumulate_n: an alias
         accumulaten: an alias
+        AddN: imported from TensorFlow
     """
 
 mergesum = mergeadd
@@ -3131,6 +3236,8 @@ def reciprocal(
 
     Also:
         call_inplace: allowed
+        Reciprocal: imported from TensorFlow
+        Reciprocal: imported from ONNX
     """
 
 def rectifiedtanh(
@@ -3293,6 +3400,9 @@ def rint(
     Also:
         round: an alias
         call_inplace: allowed
+        Rint: imported from TensorFlow
+        Round: imported from TensorFlow
+        Round: imported from ONNX
     """
 
 round = rint
@@ -3364,6 +3474,9 @@ def select(
 
     Body:
         z: where(unsqueeze(condition, other_axes(x.rank, [])[condition.rank:]), x, y)
+
+    Also:
+        Select: imported from TensorFlow
     """
 
 def selu(
@@ -3384,6 +3497,7 @@ def selu(
 
     Also:
         call_inplace: allowed
+        Selu: imported from TensorFlow
     """
 
 def shift_bits(
@@ -3455,6 +3569,7 @@ def sign(
     Also:
         call_inplace: allowed
         Sign: imported from TensorFlow
+        Sign: imported from ONNX
     """
 
 def sin(
@@ -3482,6 +3597,8 @@ def sin(
 
     Also:
         call_inplace: allowed
+        Sin: imported from TensorFlow
+        Sin: imported from ONNX
     """
 
 def sinh(
@@ -3505,6 +3622,8 @@ def sinh(
 
     Also:
         call_inplace: allowed
+        Sinh: imported from TensorFlow
+        Sinh: imported from ONNX
     """
 
 def softplus(
@@ -3528,6 +3647,8 @@ def softplus(
 
     Also:
         call_inplace: allowed
+        Softplus: imported from TensorFlow
+        Softplus: imported from ONNX
     """
 
 def softsign(
@@ -3551,6 +3672,8 @@ def softsign(
 
     Also:
         call_inplace: allowed
+        Softsign: imported from TensorFlow
+        Softsign: imported from ONNX
     """
 
 def sqrt(
@@ -3648,6 +3771,8 @@ def stop_gradient(
 
     Also:
         call_inplace: allowed
+        StopGradient: imported from TensorFlow
+        PreventGradient: imported from TensorFlow
     """
 
 def subtract(
@@ -3712,6 +3837,8 @@ def tan(
 
     Also:
         call_inplace: allowed
+        Tan: imported from TensorFlow
+        Tan: imported from ONNX
     """
 
 def tanh(
@@ -3765,6 +3892,7 @@ def tf_atan2(
         arctan2: an alias
         atan2: an alias
         call_inplace: allowed
+        Atan2: imported from TensorFlow
     """
 
 arctan2 = tf_atan2
@@ -3793,6 +3921,7 @@ def thresholdedrelu(
 
     Also:
         call_inplace: allowed
+        ThresholdedRelu: imported from ONNX
     """
 
 def toggle_bits(
@@ -3815,6 +3944,8 @@ def toggle_bits(
         invert: an alias
         bitwise_not: an alias
         call_inplace: allowed
+        Invert: imported from TensorFlow
+        BitwiseNot: imported from ONNX
     """
 
 invert = toggle_bits
@@ -3905,6 +4036,57 @@ def where(
     Also:
         SelectV2: imported from TensorFlow
         Where: imported from ONNX
+    """
+
+def dft(
+    x: ArrayLike,
+    length: int | None = None,
+    axis: int = -2,
+    inverse: bool = False,
+    one_sided: bool = False,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Take the discrete Fourier transform along an axis, in float64 and in time proportional to n log n.
+
+    The last axis holds a real value, or a real and an imaginary part. The signal is cut, or padded with zeros, to
+    the length. A line with a value that is not finite gives NaN throughout.
+
+    Inputs:
+        x: T (floats), [*before, P].
+
+    Arguments:
+        length: by name, int, at least 1, at most 1073741824, default 2 * (x.shape[axis] - 1) if inverse and one_sided else x.shape[axis].
+        axis: by name, axis, default -2.
+        inverse: by name, flag, default False.
+        one_sided: by name, flag, default False. The signal is real, and its spectrum has only the first `length // 2 + 1` bins.
+
+    Outputs:
+        y: T, [*before[:axis], bins, *before[axis + 1:], 1 if inverse and one_sided else 2].
+
+    Where:
+        bins: length // 2 + 1 if one_sided and not inverse else length
+
+    Requires:
+        axis < len(before): the last axis is for the parts of a number
+        P == 1 + inverse if one_sided else 1 <= P <= 2: the last axis must have 1 part for a real value and 2 for a complex one
+        length >= 1: the signal must have a length
+
+    Body:
+        y: transformed(ops, x, known(length), axis, inverse, one_sided)
+
+    Independent axes:
+        x: other_axes(len(before), [axis])
+        y: other_axes(len(before), [axis])
+
+    Tolerance:
+        absolute: 1e-12
+        range: 0.0001 to 1 in float32, 0.0001 to 1 in float64
+        reason: The error of each bin is relative to the whole signal.
+
+    Also:
+        DFT: imported from ONNX
+        DFT: imported from ONNX
     """
 
 def absolute_difference_loss(
@@ -4352,6 +4534,7 @@ def matrix_band_part(
 
     Also:
         band_part: an alias
+        MatrixBandPart: imported from TensorFlow
     """
 
 band_part = matrix_band_part
@@ -4413,6 +4596,27 @@ def trace(
     Tolerance:
         range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
         reason: A sum can overflow on the way to a result that would fit.
+    """
+
+def tril(
+    x: ArrayLike,
+    diagonal: int = 0,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Zero all that lies above a diagonal of the last two axes.
+
+    Inputs:
+        x: T (any), [*batch, M, N].
+
+    Arguments:
+        diagonal: I0, int, default 0. The greatest column less row that is kept.
+
+    Outputs:
+        y: T, x.shape.
+
+    Body:
+        y: where(diagonals(ops, M, N) <= diagonal, x, False)
     """
 
 def triu(
@@ -4704,6 +4908,7 @@ def lrn(
 
     Also:
         local_response_normalization: an alias
+        LRN: imported from TensorFlow
     """
 
 local_response_normalization = lrn
@@ -5381,6 +5586,37 @@ def upsampling2d_bp(
 
 upsampling_bp = upsampling2d_bp
 
+def einsum(
+    arrays: Sequence[ArrayLike],
+    equation: str,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Multiply arrays and sum over axes, as an equation such as `bij,bjk->bik` says.
+
+    It is written as in NumPy, with `...` and an optional `->`. The arrays are multiplied from left to right.
+
+    Inputs:
+        arrays: T (numeric), one or more.
+
+    Arguments:
+        equation: by name, text.
+
+    Outputs:
+        y: T, result_shape(arrays, equation).
+
+    Body:
+        y: contracted(ops, arrays, equation)
+
+    Tolerance:
+        range: 0 to 1e+15 in float32, 0 to 1e+150 in float64
+        reason: Products and their partial sums can overflow, though the total would fit.
+
+    Also:
+        Einsum: imported from TensorFlow
+        Einsum: imported from ONNX
+    """
+
 def matmul(
     x: ArrayLike,
     y: ArrayLike,
@@ -5531,6 +5767,78 @@ def xw_plus_b(
         reason: Products and their partial sums can overflow, though the total would fit.
     """
 
+def dequantize(
+    x: ArrayLike,
+    scale: ArrayLike,
+    zero: ArrayLike,
+    axis: int = 1,
+    block_size: int = 0,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give `(x - zero) * scale`, where those two are as for `quantize`.
+
+    Inputs:
+        x: Q (int8 or uint8 or int16 or uint16 or int32).
+        scale: F (floats).
+        zero: Q (int8 or uint8 or int16 or uint16 or int32).
+
+    Arguments:
+        axis: by name, int, default 1.
+        block_size: by name, int, at least 0, default 0.
+
+    Outputs:
+        y: F, x.shape.
+
+    Requires:
+        fits(scale.shape, x.shape, axis, block_size) and fits(zero.shape, x.shape, axis, block_size): the scale and the zero must have one value, or one for each cell or block along the axis
+
+    Body:
+        steps: x.astype(int64 if Q == int32 else int32) - spread(ops, zero, x.shape, axis, block_size)
+        y: spread(ops, scale, x.shape, axis, block_size) * steps.astype(float64 if F == float64 else float32)
+
+    Independent axes:
+        x: shared_axes(x.rank, scale, zero, axis, block_size)
+        y: shared_axes(x.rank, scale, zero, axis, block_size)
+    """
+
+def quantize(
+    x: ArrayLike,
+    scale: ArrayLike,
+    zero: ArrayLike,
+    axis: int = 1,
+    block_size: int = 0,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give `rint(x / scale) + zero` in the dtype of the zero, held to its range.
+
+    The scale and the zero are each one value, or a vector along the axis. With a block size they have the
+    shape of x instead, but for one value for each block along the axis.
+
+    Inputs:
+        x: numeric, converted to F.
+        scale: F (floats).
+        zero: Q (int8 or uint8 or int16 or uint16).
+
+    Arguments:
+        axis: by name, int, default 1.
+        block_size: by name, int, at least 0, default 0.
+
+    Outputs:
+        y: Q, x.shape.
+
+    Requires:
+        fits(scale.shape, x.shape, axis, block_size) and fits(zero.shape, x.shape, axis, block_size): the scale and the zero must have one value, or one for each cell or block along the axis
+
+    Body:
+        y: (rint(x / spread(ops, scale, x.shape, axis, block_size)) + spread(ops, zero, x.shape, axis, block_size).astype(float32)).astype(Q)
+
+    Independent axes:
+        x: shared_axes(x.rank, scale, zero, axis, block_size)
+        y: shared_axes(x.rank, scale, zero, axis, block_size)
+    """
+
 def dropout(
     x: ArrayLike,
     keep: float,
@@ -5557,6 +5865,30 @@ def dropout(
 
     Also:
         call_inplace: allowed
+    """
+
+def noise(
+    like: ArrayLike,
+    distribution: Literal['uniform', 'normal'] | int = 'uniform',
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Draw new values at every call, in the shape and dtype of `like`: evenly from 0 to 1, or from the standard normal distribution.
+
+    Inputs:
+        like: T (float32 or float64), only its shape is used.
+
+    Arguments:
+        distribution: by name, uniform (0) or normal (1), default uniform.
+
+    Outputs:
+        y: T, like.shape.
+
+    Independent axes:
+        every tensor: all
+
+    Also:
+        impure: never folded, merged or dropped
     """
 
 def random_bernoulli(
@@ -5989,24 +6321,30 @@ def gru_steps(
     gates: ArrayLike,
     h0: ArrayLike,
     w: ArrayLike,
+    bias: ArrayLike | None = None,
+    reset_first: bool = False,
     *,
     out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """Give every state of a gated recurrent unit, from what the inputs add to its gates.
 
-    With those and `h @ w` each in thirds, r and u are the sigmoids of the sums of the first two. The
+    With those and `h @ w + bias` each in thirds, r and u are the sigmoids of the sums of the first two. The
     candidate is the tanh of the gates' last third plus r times the other's, and h becomes `u * h + (1 - u) * candidate`.
 
     Inputs:
         gates: F (floats), [T, N, 3 * U].
         h0: F (floats), [N, U].
         w: F (floats), [U, 3 * U].
+        bias: F (floats), [3 * U], optional.
+
+    Arguments:
+        reset_first: by name, flag, default False. For the candidate, r multiplies h before the product, and not after it.
 
     Outputs:
         h: F, [T, N, U].
 
     Gradients:
-        gates, h0, w: through_gru(ops, grad.h, gates, h0, w, h)
+        gates, h0, w, bias: through_gru(ops, grad.h, gates, h0, w, bias, h, reset_first)
 
     Independent axes:
         gates: [1]
@@ -6024,6 +6362,7 @@ def gru_steps_bp(
     products: ArrayLike,
     w: ArrayLike,
     dh: ArrayLike,
+    reset_first: bool = False,
     *,
     out: tuple[NDArray[Any] | None, ...] | None = None,
 ) -> tuple[NDArray[Any], ...]:
@@ -6032,9 +6371,12 @@ def gru_steps_bp(
     Inputs:
         before: F (floats), [T, N, U]. The state that each step starts from.
         gates: F (floats), [T, N, 3 * U].
-        products: F (floats), [T, N, 3 * U]. `before @ w`.
+        products: F (floats), [T, N, 3 * U]. What each step made of that, `w` and the bias.
         w: F (floats), [U, 3 * U].
         dh: F (floats), [T, N, U].
+
+    Arguments:
+        reset_first: by name, flag, default False. For the candidate, r multiplies h before the product, and not after it.
 
     Outputs:
         dgates: F, gates.shape.
@@ -6356,6 +6698,9 @@ def argmin(
     Independent axes:
         x: other_axes(x.rank, axes)
         y: kept_axes(x.rank, axes, keep_dims)
+
+    Also:
+        ArgMin: imported from TensorFlow
     """
 
 def global_pool(
@@ -6484,6 +6829,7 @@ def ismax(
     Also:
         IsMax: an alias
         call_inplace: allowed
+        Hardmax: imported from ONNX
     """
 
 IsMax = ismax
@@ -6938,6 +7284,9 @@ def reduce_prod(
     Tolerance:
         range: 0.95 to 1.05 in float32, 0.7 to 1.4 in float64
         reason: A partial product can leave the range, though the whole would fit.
+
+    Also:
+        Prod: imported from TensorFlow
     """
 
 def reduce_sqnorm(
@@ -7132,6 +7481,108 @@ def sum_to(
         reason: A sum can overflow on the way to a result that would fit.
     """
 
+def grid_sample(
+    x: ArrayLike,
+    grid: ArrayLike,
+    mode: Literal['linear', 'nearest', 'cubic'] | int = 'linear',
+    padding_mode: Literal['zeros', 'border', 'reflection'] | int = 'zeros',
+    align_corners: bool = False,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Read channels-first images, with 1 to 3 spatial axes, at the points of a grid.
+
+    A point's coordinates run from -1 to 1, and come last axis first. With `align_corners` those ends are
+    the centres of the outer cells, and otherwise their edges.
+
+    Inputs:
+        x: T (floats), [N, C, *size].
+        grid: floats, [N, *points, len(size)], converted to T.
+
+    Arguments:
+        mode: by name, linear (0) or nearest (1) or cubic (2), default linear.
+        padding_mode: by name, zeros (0) or border (1) or reflection (2), default zeros.
+        align_corners: by name, flag, default False.
+
+    Outputs:
+        y: T, [N, C, *points].
+
+    Requires:
+        1 <= len(size) <= 3 and prod(size) > 0: an image must have 1 to 3 spatial axes, and cells
+
+    Body:
+        y: sampled(ops, x, grid, mode, padding_mode, align_corners)
+
+    Independent axes:
+        x: [0, 1]
+        grid: [0]
+        y: [0, 1]
+
+    Tolerance:
+        range: 0.0001 to 3 in float32, 0.0001 to 3 in float64
+        reason: Far outside an image, a coordinate has no digits left for the place within a cell.
+    """
+
+def resize(
+    x: ArrayLike,
+    sizes: int | Sequence[int] = (),
+    scales: float | Sequence[float] = (),
+    axes: int | Sequence[int] = (),
+    mode: Literal['nearest', 'linear', 'cubic'] | int = 'nearest',
+    coordinates: Literal['half_pixel', 'half_pixel_symmetric', 'pytorch_half_pixel', 'align_corners', 'asymmetric', 'tf_half_pixel_for_nn', 'tf_crop_and_resize'] | int = 'half_pixel',
+    rounding: Literal['round_prefer_floor', 'round_prefer_ceil', 'floor', 'ceil'] | int = 'round_prefer_floor',
+    fit: Literal['stretch', 'not_larger', 'not_smaller'] | int = 'stretch',
+    antialias: bool = False,
+    exclude_outside: bool = False,
+    cubic_a: float = -0.75,
+    region: float | Sequence[float] = (),
+    fill_value: float = 0.0,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Resize any axes, one after another, as ONNX's Resize does.
+
+    Give new sizes or scales. A scale stands for the simplest fraction that is the same as a float32, so that 0.7
+    takes 10 cells to 7. Beyond an edge lies a copy of the last cell, unless `exclude_outside` leaves it out.
+
+    Inputs:
+        x: T (any).
+
+    Arguments:
+        sizes: by name, ints, at least 0, default ().
+        scales: by name, reals, default ().
+        axes: by name, ints, default (). Those that the lists are for; by default all.
+        mode: by name, nearest (0) or linear (1) or cubic (2), default nearest. The last two need floats.
+        coordinates: by name, half_pixel (0) or half_pixel_symmetric (1) or pytorch_half_pixel (2) or align_corners (3) or asymmetric (4) or tf_half_pixel_for_nn (5) or tf_crop_and_resize (6), default half_pixel. Where a new cell lies among the old.
+        rounding: by name, round_prefer_floor (0) or round_prefer_ceil (1) or floor (2) or ceil (3), default round_prefer_floor. For the nearest cell.
+        fit: by name, stretch (0) or not_larger (1) or not_smaller (2), default stretch. The last two keep the ratios of the sizes.
+        antialias: by name, flag, default False.
+        exclude_outside: by name, flag, default False.
+        cubic_a: by name, real, at least -1, at most 0, default -0.75.
+        region: by name, reals, default (). For tf_crop_and_resize: each axis's start and then each one's end, from 0 to 1.
+        fill_value: by name, real, default 0.0. For the cells of that region that lie outside.
+
+    Outputs:
+        y: T, new_shape(x.shape, sizes, scales, axes, fit, coordinates, region).
+
+    Requires:
+        mode == 'nearest' or floating(T) == T: only floats can be interpolated
+
+    Body:
+        y: resampled(ops, x, [sizes, scales, axes, fit, coordinates, region], [mode, rounding, antialias, exclude_outside, cubic_a], fill_value)
+
+    Independent axes:
+        x: untouched(x.rank, axes)
+        y: untouched(x.rank, axes)
+
+    Tolerance:
+        range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
+        reason: A sum can overflow on the way to a result that would fit.
+
+    Also:
+        Resize: imported from ONNX
+    """
+
 def resize_bilinear(
     x: ArrayLike,
     size: int | Sequence[int],
@@ -7210,6 +7661,9 @@ def resize_nearest_neighbor(
     Independent axes:
         x: [-1, *other_axes(len(batch), [])]
         y: [-1, *other_axes(len(batch), [])]
+
+    Also:
+        ResizeNearestNeighbor: imported from TensorFlow
     """
 
 def cumprod(
@@ -7250,6 +7704,7 @@ def cumprod(
 
     Also:
         call_inplace: allowed
+        Cumprod: imported from TensorFlow
     """
 
 def cumsum(
@@ -7292,6 +7747,7 @@ def cumsum(
 
     Also:
         call_inplace: allowed
+        Cumsum: imported from TensorFlow
     """
 
 def dynamic_partition(
@@ -7400,6 +7856,49 @@ def gather_nd(
     Independent axes:
         indices: other_axes(len(places), [])
         y: other_axes(len(places), [])
+
+    Also:
+        GatherNd: imported from TensorFlow
+    """
+
+def put_along_axis(
+    x: ArrayLike,
+    indices: ArrayLike,
+    updates: ArrayLike,
+    axis: int = 0,
+    combine: Literal['replace', 'add', 'multiply', 'max', 'min'] | int = 'replace',
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Combine each update, as `scatter` does, with the element of a copy of x that `take_along_axis` would give for its index.
+
+    Inputs:
+        x: T (numeric).
+        indices: ints.
+        updates: numeric, indices.shape, converted to T.
+
+    Arguments:
+        axis: by name, axis, default 0.
+        combine: by name, replace (0) or add (1) or multiply (2) or max (3) or min (4), default replace.
+
+    Outputs:
+        y: T, x.shape.
+
+    Requires:
+        lies_within(indices.shape, x.shape, axis): indices must have the rank of x, and be no larger along its other axes
+
+    Body:
+        y: scatter(x.reshape(x.size), flat_places(ops, x.shape, indices, axis), updates, combine).reshape(x.shape)
+
+    Independent axes:
+        x: alike(indices.shape, x.shape, axis)
+        indices: alike(indices.shape, x.shape, axis)
+        y: alike(indices.shape, x.shape, axis)
+        updates: alike(indices.shape, x.shape, axis)
+
+    Tolerance:
+        range: 0.95 to 1.05 in float32, 0.7 to 1.4 in float64
+        reason: A partial product can leave the range, though the whole would fit.
     """
 
 def scatter(
@@ -7848,6 +8347,80 @@ def ScatterAdd(
         call_inplace: allowed
     """
 
+def take_along_axis(
+    x: ArrayLike,
+    indices: ArrayLike,
+    axis: int = 0,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give for each index the element of x at the same place, but for that index along one axis.
+
+    A negative index counts from the end, and one out of range is an error.
+
+    Inputs:
+        x: T (any).
+        indices: ints.
+
+    Arguments:
+        axis: by name, axis, default 0.
+
+    Outputs:
+        y: T, indices.shape.
+
+    Requires:
+        lies_within(indices.shape, x.shape, axis): indices must have the rank of x, and be no larger along its other axes
+
+    Body:
+        y: gather(x.reshape(x.size), flat_places(ops, x.shape, indices, axis))
+
+    Independent axes:
+        x: alike(indices.shape, x.shape, axis)
+        indices: alike(indices.shape, x.shape, axis)
+        y: alike(indices.shape, x.shape, axis)
+
+    Also:
+        GatherElements: imported from ONNX
+    """
+
+def take_nd(
+    x: ArrayLike,
+    indices: ArrayLike,
+    batch_rank: int = 0,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Do as `gather_nd` does, for each example of a batch by itself. A negative coordinate counts from the end.
+
+    Inputs:
+        x: T (any).
+        indices: ints, [*places, K].
+
+    Arguments:
+        batch_rank: by name, int, at least 0, default 0. How many first axes x and the indices share.
+
+    Outputs:
+        y: T, [*places, *x.shape[depth:]].
+
+    Where:
+        depth: batch_rank + known(K)
+
+    Requires:
+        batch_rank <= min(len(places), x.rank) and places[:batch_rank] == x.shape[:batch_rank]: x and the indices must share the batch's axes
+        depth <= x.rank: there are more coordinates than axes
+
+    Body:
+        y: gather(x.reshape(prod(x.shape[:depth]), *x.shape[depth:]), slice_numbers(ops, x.shape[:depth], indices, batch_rank))
+
+    Independent axes:
+        x: other_axes(batch_rank, [])
+        indices: other_axes(len(places), [])
+        y: other_axes(len(places), [])
+
+    Also:
+        GatherND: imported from ONNX
+    """
+
 def bincount(
     values: ArrayLike,
     weights: ArrayLike | None = None,
@@ -8160,6 +8733,29 @@ def unsorted_segment_sum(
         reason: A sum can overflow on the way to a result that would fit.
     """
 
+def dense_rank(
+    x: ArrayLike,
+    axis: int = 0,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give for each slice along an axis how many distinct ones are smaller.
+
+    Slices are compared element by element, in row-major order. NaN is the largest value, and equals itself.
+
+    Inputs:
+        x: T (numeric).
+
+    Arguments:
+        axis: by name, axis, default 0.
+
+    Outputs:
+        ranks: int64, [x.shape[axis]].
+
+    Body:
+        ranks: slice_ranks(ops, x, axis)
+    """
+
 def in_top_k(
     x: ArrayLike,
     targets: ArrayLike,
@@ -8282,6 +8878,38 @@ def non_max_suppression_v3(
         reason: An area can leave the range, though a ratio of two would fit.
     """
 
+def suppress_by_class(
+    boxes: ArrayLike,
+    scores: ArrayLike,
+    max_boxes: int,
+    max_overlap: float = 0.5,
+    score_floor: float = -inf,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Do `non_max_suppression` for each example and class, and give a row for each box that is kept: its example, its class and its index.
+
+    Inputs:
+        boxes: T (floats), [B, N, 4].
+        scores: floats, [B, C, N], converted to T.
+
+    Arguments:
+        max_overlap: T0, real, at least 0, at most 1, default 0.5.
+        score_floor: T1, real, default -inf. A box must score above it.
+        max_boxes: by name, int, at least 0. For each example and class.
+
+    Outputs:
+        rows: int64, [K, 3].
+
+    Where:
+        K: found by the kernel, at most B * C * min(N, max_boxes)
+
+    Tolerance:
+        range: 1e-10 to 1e+15 in float32, 1e-100 to 1e+150 in float64
+        inputs: boxes
+        reason: An area can leave the range, though a ratio of two would fit.
+    """
+
 def top_k(
     x: ArrayLike,
     k: int,
@@ -8295,7 +8923,7 @@ def top_k(
         x: T (numeric), [*batch, N].
 
     Arguments:
-        k: I0 or as input 1, int, at least 1.
+        k: I0 or as input 1, int, at least 0.
         by_value: B0, flag, default True. They come from the largest down, and not in the order of their indices.
 
     Outputs:
@@ -8372,6 +9000,9 @@ def Where(
 
     Where:
         K: found by the kernel, at most condition.size
+
+    Also:
+        Where: imported from TensorFlow
     """
 
 def concat(
@@ -8528,7 +9159,6 @@ def gather(
         y: other_axes(axis + indices.rank, [])
 
     Also:
-        GatherV2: imported from TensorFlow
         Gather: imported from ONNX
     """
 
@@ -8838,6 +9468,29 @@ def squeeze(
         view: True
     """
 
+def swap_axes(
+    x: ArrayLike,
+    first: int,
+    second: int = -1,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Copy x with two of its axes exchanged.
+
+    Inputs:
+        x: T (any).
+
+    Arguments:
+        first: by name, axis.
+        second: by name, axis, default -1.
+
+    Outputs:
+        y: T, swapped(x.shape, first, second).
+
+    Body:
+        y: permute(x, swapped(other_axes(x.rank, []), first, second))
+    """
+
 def transpose(
     x: ArrayLike,
     order: int | Sequence[int] = (),
@@ -9001,7 +9654,7 @@ def nesterovs_updater(
 
     Body:
         new_v: momentum * v - rate * g
-        update: rate * (1 + momentum) * g - momentum * momentum * v
+        update: rate * g - momentum * new_v
 
     Tolerance:
         range: 0 to 1e+30 in float32, 0 to 1e+300 in float64

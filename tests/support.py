@@ -20,7 +20,9 @@ def takes(spec, dtype):
 
 
 ROOT = Path(__file__).parents[1]
-OPS = list(opreg.default_registry)
+ALL_OPS = list(opreg.default_registry)
+# Most tests compare one run with another.
+OPS = [name for name in ALL_OPS if opreg.default_registry[name].pure]
 OPS_WITH_INPUTS = [name for name in OPS if opreg.default_registry[name].inputs]
 FLOAT_OPS = [name for name in OPS_WITH_INPUTS if takes(opreg.default_registry[name], "float64")]
 # What the `user_op` fixture registers.

@@ -408,3 +408,7 @@ def mergemax(arrays: tuple[Array, ...]) -> Any:
 
 def mergeavg(arrays: tuple[Array, ...]) -> Any:
     return np.mean(arrays, 0)
+
+
+def erfc(x: Array) -> Any:
+    return np.vectorize(math.erfc, "d")(x)

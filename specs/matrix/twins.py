@@ -39,3 +39,7 @@ def diag_part(x: Array) -> Any:
 
 def trace(x: Array) -> Any:
     return np.trace(x, axis1=-2, axis2=-1, dtype=x.dtype)
+
+
+def tril(x: Array, diagonal: int) -> Array:
+    return triu(x.mT, -diagonal).mT

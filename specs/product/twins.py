@@ -26,3 +26,12 @@ def tensormmul(a: Array, b: Array, a_axes: tuple[int, ...], b_axes: tuple[int, .
     for m, n in zip(a_axes, b_axes, strict=True):
         right[n] = left[m]
     return np.einsum(a, left, b, right)
+
+
+def einsum(arrays: tuple[Array, ...], equation: str) -> Any:
+    left, arrow, right = equation.partition("->")
+    if not arrow or "..." in right or "..." not in left:
+        return np.einsum(equation, *arrays)
+    # NumPy will not sum over the axes of an ellipsis.
+    y = np.einsum(f"{left}->...{right}", *arrays)
+    return y.sum(tuple(range(y.ndim - len(right.strip()))), y.dtype)

@@ -55,3 +55,7 @@ def random_bernoulli(shape: Sizes, probability: float, seed: int, step: int, dty
 
 def dropout(x: Array, keep: float, seed: int, step: int) -> Any:
     return np.where(random_bernoulli(x.shape, keep, seed, step, np.dtype(bool)), x / keep, 0)
+
+
+def noise(like: Array, distribution: str) -> Any:
+    return getattr(np.random.default_rng(), distribution)(size=like.shape)

@@ -77,11 +77,23 @@ def _before(ops: Any, first: Any, states: Any) -> Any:
     return ops.concat([first[None], states], 0)[: states.shape[0]]
 
 
-def through_gru(ops: Any, g: Any, gates: Any, h0: Any, w: Any, h: Any) -> tuple[Any, ...]:
-    """Return the gradients of gru_steps."""
-    before = _before(ops, h0, h)
-    dgates, dproducts, dh0 = ops.gru_steps_bp(before, gates, each_step(ops, before, w), w, g)
-    return dgates, dh0, ops.matmul(_rows(before), _rows(dproducts), True)
+def through_gru(ops: Any, g: Any, *given: Any) -> tuple[Any, ...]:
+    """Return the gradients of gru_steps, given its inputs, output and argument."""
+    gates, h0, w, bias, h, reset_first = given
+    before, cut = _before(ops, h0, h), 2 * w.shape[0]
+
+    def product(x: Any, part: slice) -> Any:
+        return each_step(ops, x, w[:, part]) + (0 if bias is None else bias[part])
+
+    early, late = slice(None, cut), slice(cut, None)
+    products, factor = product(before, early), before
+    if reset_first:
+        factor = ops.sigmoid((gates[..., early] + products)[..., : w.shape[0]]) * before
+    products = ops.concat([products, product(factor, late)], 2)
+    dgates, dproducts, dh0 = ops.gru_steps_bp(before, gates, products, w, g, reset_first)
+    parts = ((before, early), (factor, late))
+    dw = ops.concat([ops.matmul(_rows(x), _rows(dproducts[..., k]), True) for x, k in parts], 1)
+    return dgates, dh0, dw, *(() if bias is None else [dproducts.sum((0, 1))])
 
 
 def through_lstm(ops: Any, dh: Any, dc: Any, *given: Any) -> tuple[Any, ...]:

@@ -33,22 +33,25 @@ def _times(x: Any, w: Any) -> Any:
     return np.einsum("...i,io->...o", x, w)
 
 
-def _gru_gates(gates: Any, products: Any) -> Any:
+def _gru_gates(gates: Any, products: Any, reset_first: bool) -> Any:
     (ar, au, ac), (pr, pu, pc) = np.split(gates, 3, -1), np.split(products, 3, -1)
     r = _sigmoid(ar + pr)
-    return r, _sigmoid(au + pu), np.tanh(ac + r * pc), pc
+    return r, _sigmoid(au + pu), np.tanh(ac + (pc if reset_first else r * pc)), pc
 
 
-def gru_steps(gates: Array, h0: Array, w: Array) -> Array:
+def gru_steps(gates: Array, h0: Array, w: Array, bias: Any, reset_first: bool) -> Array:
     h = np.zeros((len(gates), *h0.shape), h0.dtype)
     for t in range(len(gates)):
-        _, u, c, _ = _gru_gates(gates[t], _times(h0, w))
+        b = 0 if bias is None else bias
+        r, u, c, _ = _gru_gates(gates[t], _times(h0, w) + b, False)
+        if reset_first:
+            _, _, c, _ = _gru_gates(gates[t], _times(r * h0, w) + b, True)
         h[t] = h0 = u * h0 + (1 - u) * c
     return h
 
 
 def gru(x: Array, h0: Array, wx: Array, wh: Array, b: Array) -> Array:
-    return gru_steps(_times(x, wx) + b, h0, wh)
+    return gru_steps(_times(x, wx) + b, h0, wh, None, False)
 
 
 def gruCell(x: Array, h: Array, w: Array, wc: Array, b: Array, bc: Array) -> Any:
@@ -57,15 +60,20 @@ def gruCell(x: Array, h: Array, w: Array, wc: Array, b: Array, bc: Array) -> Any
     return r, u, c, u * h + (1 - u) * c
 
 
-def gru_steps_bp(before: Array, gates: Array, products: Array, w: Array, dh: Array) -> Any:
+def gru_steps_bp(
+    before: Array, gates: Array, products: Array, w: Array, dh: Array, reset_first: bool
+) -> Any:
     dgates, dproducts = np.zeros((2, *gates.shape), gates.dtype)
     carried = np.zeros(before.shape[1:], gates.dtype)
     for t in reversed(range(len(dh))):
-        (r, u, c, pc), total = _gru_gates(gates[t], products[t]), carried + dh[t]
-        dc = total * (1 - u) * (1 - c**2)
-        shared = dc * pc * r * (1 - r), total * (before[t] - c) * u * (1 - u)
-        dgates[t], dproducts[t] = np.hstack([*shared, dc]), np.hstack([*shared, dc * r])
-        carried = total * u + _times(dproducts[t], w.T)
+        (r, u, c, pc), total = _gru_gates(gates[t], products[t], reset_first), carried + dh[t]
+        dc, (early, late) = total * (1 - u) * (1 - c**2), np.split(w.T, [2 * len(w)])
+        dpc = dc if reset_first else dc * r
+        back = _times(dpc, late)
+        dr = back * before[t] if reset_first else dc * pc
+        shared = np.hstack([dr * r * (1 - r), total * (before[t] - c) * u * (1 - u)])
+        dgates[t], dproducts[t] = np.hstack([shared, dc]), np.hstack([shared, dpc])
+        carried = total * u + (back * r if reset_first else back) + _times(shared, early)
     return dgates, dproducts, carried
 
 

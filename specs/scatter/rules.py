@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 from opreg.errors import ArgumentTypeError, DTypeError
-from opreg.shapes import Shape, Tensor, all_of, require
+from opreg.shapes import Dim, Shape, Tensor, all_of, require
 
 
 def from_end(count: int) -> Shape:
@@ -114,3 +114,43 @@ def unstitched(ops: Any, g: Any, arrays: Sequence[Any], row: Shape) -> tuple[Any
     edges = pairwise(accumulate((math.prod(each.shape) for each in indices), initial=0))
     shares = (rows[a:b].reshape(x.shape) for x, (a, b) in zip(data, edges, strict=True))
     return (*[0] * len(indices), *shares)
+
+
+def lies_within(inner: Shape, outer: Shape, axis: int) -> Any:
+    """Return whether one shape has the other's rank, and but for one axis is no larger."""
+    pairs = enumerate(zip(inner, outer, strict=False))
+    return len(inner) == len(outer) and all_of(m <= n for at, (m, n) in pairs if at != axis)
+
+
+def alike(inner: Shape, outer: Shape, axis: int) -> Shape:
+    """Return the other axes along which both have one size."""
+    return tuple(at for at, n in enumerate(inner) if at != axis and (n == outer[at]) is True)
+
+
+def _counted(ops: Any, indices: Any, length: Dim) -> Any:
+    """Return int64 indices from 0. Looking them up refuses one that is out of range."""
+    return ops.gather(ops.range(length, dtype="int64"), indices, from_end=True)
+
+
+def _own_places(ops: Any, shape: Shape, axis: int) -> Any:
+    return ops.range(shape[axis], dtype="int64").reshape(shape[axis], *[1] * len(shape[axis + 1 :]))
+
+
+def flat_places(ops: Any, shape: Shape, indices: Any, axis: int) -> Any:
+    """Return where in a flattened array each index along an axis points."""
+    steps = [math.prod(shape[at + 1 :]) for at in range(len(shape))]
+    places = _counted(ops, indices, shape[axis]) * steps[axis]
+    others = (at for at in range(len(shape)) if at != axis)
+    return sum((_own_places(ops, indices.shape, at) * steps[at] for at in others), places)
+
+
+def slice_numbers(ops: Any, shape: Shape, indices: Any, batch_rank: int) -> Any:
+    """Return the row-major number of the cell that each row of coordinates names in its example."""
+    rows = indices.shape[:-1]
+    numbers = ops.fill(rows, 0, "int64")
+    for axis, n in enumerate(shape):
+        if axis < batch_rank:
+            numbers = numbers * n + _own_places(ops, rows, axis)
+        else:
+            numbers = numbers * n + _counted(ops, indices[..., axis - batch_rank], n)
+    return numbers

@@ -106,3 +106,32 @@ def dynamic_stitch(arrays: tuple[Array, ...]) -> Array:
     for places, rows in zip(indices, data, strict=True):
         y = scatter_upd(y, places, rows)
     return y
+
+
+def _along(indices: Array, axis: int) -> tuple[Any, ...]:
+    places: list[Any] = [*np.indices(indices.shape)]
+    places[axis] = _signed(indices)
+    return tuple(places)
+
+
+def _signed(indices: Array) -> Array:
+    if indices.max(initial=0) >= 2**63:
+        raise IndexError("an index is out of range")
+    return indices.astype(np.int64)
+
+
+def take_along_axis(x: Array, indices: Array, axis: int) -> Any:
+    return x[_along(indices, axis)]
+
+
+def put_along_axis(x: Array, indices: Array, updates: Array, axis: int, combine: str) -> Array:
+    y, places = x.copy(), zip(*map(np.ravel, _along(indices, axis)), strict=True)
+    for place, update in zip(places, updates.flat, strict=True):
+        y[place] = _UFUNCS[combine](y[place], update)
+    return y
+
+
+def take_nd(x: Array, indices: Array, batch_rank: int) -> Array:
+    rows, signed = indices.shape[:-1], _signed(indices)
+    slices = np.array([x[(*row[:batch_rank], *signed[row])] for row in np.ndindex(rows)], x.dtype)
+    return slices.reshape(rows + x.shape[batch_rank + indices.shape[-1] :])

@@ -59,3 +59,21 @@ def non_max_suppression_v3(
     boxes: Array, scores: Array, max_boxes: int, max_overlap: float, score_floor: float
 ) -> Array:
     return non_max_suppression(boxes, scores, max_boxes, max_overlap, score_floor)
+
+
+def suppress_by_class(
+    boxes: Array, scores: Array, max_boxes: int, max_overlap: float, score_floor: float
+) -> Array:
+    limits = max_boxes, max_overlap, score_floor
+    lines = np.ndindex(scores.shape[:2] if scores.size else 0)
+    rows = [
+        (*at, i) for at in lines for i in non_max_suppression(boxes[at[0]], scores[at], *limits)
+    ]
+    return np.array(rows, np.int64).reshape(-1, 3)
+
+
+def dense_rank(x: Array, axis: int) -> Array:
+    slices = (part.ravel().tolist() for part in np.moveaxis(x, axis, 0))
+    keys = [tuple((1, 0) if value != value else (0, value) for value in each) for each in slices]
+    ranks = {key: rank for rank, key in enumerate(sorted(set(keys)))}
+    return np.array([ranks[key] for key in keys], np.int64)

@@ -113,9 +113,7 @@ def slice_call(call: RawCall) -> RawCall:
 
 
 def unit_axes(shape: Shape) -> Shape | str:
-    """Return the axes of size 1. If all may be, all must be."""
-    if not any((n == 1) is False for n in shape):
-        return tuple(range(len(shape))) or "none"
+    """Return the axes of size 1."""
     maybe = (axis for axis, n in enumerate(shape) if (n == 1) is not False)
     return tuple(axis for axis in maybe if known(shape[axis]) == 1) or "none"
 
@@ -306,6 +304,11 @@ def pieces(ops: Any, g: Any, arrays: Sequence[Any], axis: int) -> tuple[Any, ...
     for array in arrays:
         end = start + (array.shape[axis] if array.rank else 1)
         part = ops.slice(g, [start], [end], [axis])
-        parts.append(part if array.rank else ops.squeeze(part))
+        parts.append(part if array.rank else ops.squeeze(part, [0]))
         start = end
     return tuple(parts)
+
+
+def swapped(items: Shape, first: int, second: int) -> Shape:
+    """Return the items with two of them exchanged."""
+    return tuple(items[{first: second, second: first}.get(at, at)] for at in range(len(items)))

@@ -123,3 +123,7 @@ def flatten_2d(x: Array, axis: int) -> Array:
 
 def mirror_pad(x: Array, paddings: Any, mode: Any) -> Array:
     return np.asarray(np.pad(x, paddings, mode) if x.ndim else x)
+
+
+def swap_axes(x: Array, first: int, second: int) -> Array:
+    return x.swapaxes(first, second)

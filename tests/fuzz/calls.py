@@ -27,7 +27,7 @@ from opreg.testing.kernel_checks import machine, plan_of
 from opreg.testing.reference import Reference, reference_of
 from opreg.testing.strategies import in_range
 
-SPECS = list(opreg.default_registry.values())
+SPECS = [spec for spec in opreg.default_registry.values() if spec.pure]
 REFUSALS = (ArgumentError, DTypeError, ShapeError)
 DTYPES = GROUPS["any"]
 SMALL = [0, 1, 1, 2, 2, 3, 4, 5, 7, -1, -2]
@@ -189,8 +189,9 @@ def twin_can_follow(call, outputs):
     Nor need they beyond the values that the spec is meant for.
     """
     spec, inputs = call.spec, [(at, x) for at, x in enumerate(call.inputs) if x is not None]
-    if any(d.among and call.arguments[name] not in d.among for name, d in spec.draw.items()):
-        return False
+    for name, among in ((name, draw.among) for name, draw in spec.draw.items() if draw.among):
+        if call.arguments[name] not in map(spec.arguments[name].accept, among):
+            return False
     if not all(np.array_equal(in_range(call._resolved, at, x), x, True) for at, x in inputs):
         return False
     sizes = (x for _, x in inputs if x.dtype.kind in "iu" and spec.dynamic and spec.draw)

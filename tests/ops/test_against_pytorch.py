@@ -42,7 +42,7 @@ def assert_same_with_gradients(name, arrays, arguments, theirs):
 
 
 def normal(*shapes):
-    return [rng.normal(size=shape).astype("float32").astype(float) for shape in shapes]
+    return [np.array(rng.normal(size=shape).astype("float32"), float) for shape in shapes]
 
 
 # x, w, and then stride, padding, dilation and groups.
@@ -251,3 +251,34 @@ def test_an_lstm_both_ways():
 
     arrays = [x / 4 for x in normal((6, 13, 5), (2, 5, 76), (2, 19, 76))]
     assert_same_with_gradients("lstmLayer", arrays, {"direction": "concat"}, theirs)
+
+
+@pytest.mark.parametrize("mode", ["linear", "nearest", "cubic"])
+@pytest.mark.parametrize("padding", ["zeros", "border", "reflection"])
+@pytest.mark.parametrize("aligned", [False, True])
+def test_grid_sample(mode, padding, aligned):
+    theirs = "nearest" if mode == "nearest" else f"bi{mode}"
+    arguments = {"mode": mode, "padding_mode": padding, "align_corners": aligned}
+    assert_same_with_gradients(
+        "grid_sample",
+        normal((2, 3, 5, 4), (2, 6, 7, 2)),
+        arguments,
+        lambda x, grid: functional.grid_sample(x, grid, theirs, padding, aligned),
+    )
+
+
+@pytest.mark.parametrize(
+    ("equation", "shapes"),
+    [
+        ("ab,bc,cd", [(2, 3), (3, 4), (4, 5)]),
+        ("Ba,c", [(2, 3), (4,)]),
+        ("iijk,kl->ij", [(3, 3, 2, 4), (4, 5)]),
+        ("...ij,j...->i", [(2, 1, 3, 4), (4, 5)]),
+        ("ij,jk->ki", [(3, 1), (4, 2)]),
+        (",iii->", [(), (3, 3, 3)]),
+    ],
+)
+def test_einsum(equation, shapes):
+    tensors = [torch.tensor(x) for x in normal(*shapes)]
+    found = ops.einsum([x.numpy() for x in tensors], equation)
+    np.testing.assert_allclose(found, torch.einsum(equation, *tensors), 1e-12, strict=True)

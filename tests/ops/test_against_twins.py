@@ -6,10 +6,10 @@ from opreg.backends.cpu.native import native
 from opreg.spec.binding import bind
 from opreg.testing import Call, check_op
 from opreg.testing.kernel_checks import check_call, machine, plan_of
-from tests.support import OPS, assert_identical, has_true_gradient
+from tests.support import ALL_OPS, assert_identical, has_true_gradient
 
 
-@pytest.mark.parametrize("name", OPS)
+@pytest.mark.parametrize("name", ALL_OPS)
 def test_a_built_in_op_passes_the_checker_that_users_get(name):
     spec, counts = opreg.default_registry[name], check_op(name, calls=10, full_range=True)
     assert spec.twin
@@ -17,6 +17,7 @@ def test_a_built_in_op_passes_the_checker_that_users_get(name):
     assert spec.tolerance.reason or not spec.tolerance.rows()
     assert counts.pop("gradient") or not (spec.gradient or has_true_gradient(spec))
     assert bool(counts.pop("empty inputs")) == bool(spec.inputs)
+    assert counts.pop("twin") or not spec.pure
     assert all(counts.values())
 
 
@@ -134,7 +135,14 @@ def large_primitives():
         gates, w = floats(3, n, 4 * units), floats(units, 4 * units) / 4
         yield "lstm_steps", [gates, h, h, w, floats(3 * units), lengths], {}
         yield "lstm_steps_bp", [gates[..., :units], gates, w, *floats(2, 3, n, units)], {}
-        yield "gru_steps", [gates[..., units:], h, w[:, units:]], {}
+        gates, w = gates[..., units:], w[:, units:]
+        for order in ({"reset_first": False}, {"reset_first": True}):
+            yield "gru_steps", [gates, h, w, w[0]], order
+            yield (
+                "gru_steps_bp",
+                [floats(3, n, units), gates, -gates, w, floats(3, n, units)],
+                order,
+            )
 
 
 @pytest.mark.parametrize(("name", "inputs", "arguments"), list(large_primitives()))

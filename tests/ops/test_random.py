@@ -53,3 +53,11 @@ def test_values_follow_the_seed_and_the_step_but_not_the_threads(draw):
             np.testing.assert_array_equal(draw(seed=1, step=2), first)
     for seed, step in ((2, 2), (1, 3), (2, 1), (1 + 2**32, 2), (1, 2 + 2**32)):
         assert stats.pearsonr(draw(seed=seed, step=step), first).pvalue > 0.001
+
+
+@pytest.mark.parametrize(("distribution", "law"), [("uniform", "uniform"), ("normal", "norm")])
+def test_noise_is_new_at_every_call(distribution, law):
+    first, second = (ops.noise(np.empty(SIZE, "float32"), distribution) for _ in range(2))
+    # With no seed, only bounds that chance never passes will do.
+    assert stats.kstest(first, law).pvalue > 1e-12
+    assert stats.pearsonr(first, second).pvalue > 1e-12

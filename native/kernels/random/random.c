@@ -2,6 +2,7 @@
  * of its counter. An element follows from its place alone, whichever thread makes it. */
 #include <math.h>
 #include <string.h>
+#include <sys/random.h>
 
 #include <opreg/math.h>
 
@@ -109,4 +110,15 @@ static int random_normal_kernel(const opreg_call *call, const random_normal_args
 
 static int dropout_kernel(const opreg_call *call, const dropout_args *args) {
     return make_all(call, (job){drop_some, args, args->y.size, args->seed, args->step});
+}
+
+static int noise_kernel(const opreg_call *call, const noise_args *args) {
+    uint64_t key[2];
+    if (getentropy(key, sizeof key))
+        return opreg_fail(call, "the system gave no seed");
+    const random_uniform_args uniform = {.y.data = args->y.data, .high = 1, .top = 1};
+    const random_normal_args normal = {.y.data = args->y.data, .deviation = 1};
+    if (args->distribution == NOISE_DISTRIBUTION_NORMAL)
+        return make_all(call, (job){make_normal, &normal, args->y.size, key[0], key[1]});
+    return make_all(call, (job){make_uniform, &uniform, args->y.size, key[0], key[1]});
 }
