@@ -11,7 +11,7 @@ PARALLEL := --numprocesses auto --maxprocesses 4 --dist worksteal
 KERNEL_TESTS := tests/conformance tests/ops/test_values.py tests/ops/test_against_twins.py tests/graph/test_passes.py \
   tests/bodies/test_operators.py
 
-.PHONY: build demo classify test test-install sanitize sanitize-formulas fuzz soak portability lint bench generate
+.PHONY: build demo classify rank test test-install test-pretrained sanitize sanitize-formulas fuzz soak portability lint bench generate
 
 build: .venv/built
 
@@ -21,12 +21,19 @@ demo: .venv/built
 classify: .venv/dev
 	$(BIN)/python -m examples.classify $(if $(PHOTO),"$(PHOTO)")
 
+rank: .venv/dev
+	$(BIN)/python -m examples.rank_sentences $(if $(QUERY),"$(QUERY)")
+
 test: .venv/dev
 	$(BIN)/python -m pytest $(PARALLEL)
 
 # Builds opreg twice more, and installs it and the example plugin into clean environments.
 test-install: .venv/dev
 	$(BIN)/python -m pytest -m install
+
+# Downloads about 450 MB of models, and holds them against ONNX Runtime.
+test-pretrained: .venv/dev
+	$(BIN)/python -m pytest -m pretrained
 
 # A second build, in an environment of its own, which finds the tests but not the checkout's opreg.
 ISAS ?= baseline

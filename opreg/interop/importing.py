@@ -17,6 +17,8 @@ from opreg.spec.claims import Claim
 from opreg.spec.model import OpSpec
 from opreg.spec.tracer import Ops
 
+_UNMAPPED = "no op is mapped to it"
+
 
 class MappingOps(Ops):
     """The built-in ops as functions that add them to a graph, and more that mappings need."""
@@ -44,12 +46,38 @@ class MappingOps(Ops):
 
     def known(self, node: Node) -> Any:
         """Return a tensor's value as a list, or None if it waits for a run."""
-        value = self._assembly.known_value(node)
+        value = None if node.origin.is_feedable else self._assembly.known_value(node)
         return None if value is None else value.tolist()
 
     def to(self, node: Node, dtype: Any) -> Node:
         """Return the tensor in this dtype, with a cast only if it needs one."""
         return node if node.dtype == dtype else self.cast(node, dtype)
+
+    def scalar(self, node: Node) -> Node:
+        """Return a tensor of one element with no axes."""
+        return node if node.shape == () else self.reshape(node, [])
+
+    def size_along(self, node: Node, axis: Any) -> Any:
+        """Return the size of an axis, as an int64 tensor."""
+        return self.gather(self.shape_of(node), axis, from_end=True)
+
+    def rank_of(self, node: Node) -> Any:
+        """Return the number of axes, as an int64 tensor."""
+        return self.size_along(self.shape_of(node), 0)
+
+    def split_into(self, x: Node, sizes: Node, axis: Any, count: int) -> tuple[Node, ...]:
+        """Return so many parts of x, even if their sizes wait for a run."""
+        if (known := self.known(sizes)) is not None and len(known) == count:
+            return tuple(self.split_v(x, known, axis))
+        parts, sizes = [], self.reshape(self.to(sizes, "int64"), [count])
+        # This refuses sizes that do not add up to the axis.
+        total = self.reduce_sum(sizes, keep_dims=True)
+        x = self.reshape(x, self.put_along_axis(self.shape_of(x), self.reshape(axis, [1]), total))
+        for n in range(count):
+            start = self.reduce_sum(self.slice(sizes, [0], [n]), keep_dims=True)
+            end = start + self.slice(sizes, [n], [n + 1])
+            parts.append(self.slice(x, start, end, self.reshape(axis, [1])))
+        return tuple(parts)
 
     def widened(self, *nodes: Node | None) -> list[Any]:
         """Return the tensors in the dtype that kernels would compute the widest of them in.
@@ -80,7 +108,9 @@ class Claimed:
         given = claim.defaults | dict(attributes)
         named: dict[str, Any] = dict(claim.arguments)
         named |= {
-            ours: given[theirs] for theirs, ours in claim.attributes.items() if theirs in given
+            ours: self._as_ours(ours, given[theirs])
+            for theirs, ours in claim.attributes.items()
+            if theirs in given
         }
         if claim.inputs:
             if len(operands) > len(claim.inputs):
@@ -94,9 +124,15 @@ class Claimed:
         """Refuse an attribute that is not mapped to an argument, ignored or at its default."""
         claim = self.claim
         if name in claim.attributes:
-            self.spec.arguments[claim.attributes[name]].accept(value)
+            ours = claim.attributes[name]
+            self.spec.arguments[ours].accept(self._as_ours(ours, value))
         elif name not in claim.ignored and not _is_stored_as(claim.defaults.get(name), value):
             raise FormatError(f"{value!r:.80} is not supported")
+
+    def _as_ours(self, name: str, value: Any) -> Any:
+        """ONNX has no flags, and writes 0 or 1."""
+        is_flag = self.spec.arguments[name].kind == "flag" and type(value) is int
+        return bool(value) if is_flag and value in (0, 1) else value
 
 
 def _is_stored_as(wanted: Any, value: Any) -> bool:
@@ -112,7 +148,7 @@ def choose_mapping(claims: Sequence[Claimed], function: Any) -> Claimed | Callab
     if len(chosen) > 1:
         raise FormatError(f"it is claimed by {' and '.join(claim.spec.name for claim in chosen)}")
     if not chosen and not function:
-        raise FormatError("no op is mapped to it")
+        raise FormatError(_UNMAPPED)
     return chosen[0] if chosen else function
 
 
@@ -140,17 +176,12 @@ def require_support(**conditions: Any) -> None:
             raise FormatError(f"attribute {name}: {value!r:.80} is not supported")
 
 
-def unit_axes(x: Node) -> Any:
-    """Return the axes of size 1, for a squeeze that names none."""
-    if x.shape is None or not all(isinstance(dim, int) for dim in x.shape):
-        raise FormatError("with no axes, every size must be known")
-    return [axis for axis, dim in enumerate(x.shape) if dim == 1] or "none"
-
-
 class Problems:
     """Collects what cannot be imported, so that all of it can be listed at once."""
 
-    def __init__(self) -> None:
+    def __init__(self, field: str) -> None:
+        """`field` is that of a spec's claims on this framework's ops."""
+        self._field = field
         self._places: defaultdict[str, list[str]] = defaultdict(list)
 
     def note(self, subject: str, place: str, problems: Iterable[OpError | str]) -> None:
@@ -164,5 +195,11 @@ class Problems:
         for problem, places in self._places.items():
             more = f" and {len(places) - 3} more" if len(places) > 3 else ""
             lines.append(f"{problem} (in {', '.join(places[:3])}{more})")
+        message = "\n  ".join(["cannot import:", *lines])
+        if any(problem.endswith(_UNMAPPED) for problem in self._places):
+            message += (
+                "\nTo supply an op of your own, start one with `opreg new`, put"
+                f' {self._field} = {{ op = "ITS_NAME" }} in its spec, and load it before the model.'
+            )
         if lines:
-            raise FormatError("\n  ".join(["cannot import:", *lines]))
+            raise FormatError(message)

@@ -148,8 +148,8 @@ def test_external_data_must_be_whole_and_inside_the_models_folder(file, location
 def test_one_error_lists_all_that_is_unsupported():
     model = model_of(
         """(float[1, 1, 4] x, string[2] s) => (float[] y) {
-            a = Sin(x) b, i = MaxPool<kernel_shape = [2]>(a) c = Cast<to = 17>(b)
-            d = Gelu<approximate = "fast">(c) e = my.Own(d) f = Sin(e) y = Relu(f)
+            a = Det(x) b, i = MaxPool<kernel_shape = [2]>(a) c = Cast<to = 17>(b)
+            d = Gelu<approximate = "fast">(c) e = my.Own(d) f = Det(e) y = Relu(f)
         }""",
         20,
         ', "my": 1',
@@ -158,13 +158,13 @@ def test_one_error_lists_all_that_is_unsupported():
         load(model)
     causes = [
         "STRING",
-        "Sin: no op is mapped to it (in a, f)",
+        "Det: no op is mapped to it (in a, f)",
         "output 1",
         "FLOAT8",
         "'fast'",
         "my.Own",
     ]
-    for cause, line in zip(causes, str(raised.value).splitlines()[1:], strict=True):
+    for cause, line in zip(causes, str(raised.value).splitlines()[1:-1], strict=True):
         assert cause in line
     assert not Backend.is_compatible(model)
 
@@ -183,7 +183,7 @@ def test_one_error_lists_all_that_is_unsupported():
         (18, "y = Conv<group = 2.0>(x, w)", "Mismatched attribute type"),
         (18, "y = ReduceSum<axes = [1]>(x)", "Unrecognized attribute"),
         (18, "a = Flatten<axis = 0>(v) b = Flatten(v) y = Gemm(a, b, b)", "must broadcast to"),
-        (9, "y = Softmax(x)", "its meaning in opset 9"),
+        (6, "y = Add(x, x)", "its meaning in opset 6"),
         (99, "y = Relu(x)", "not 99"),
     ],
 )

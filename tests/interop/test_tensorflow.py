@@ -45,6 +45,8 @@ def assert_matches(graph, function, *arrays):
 WEIGHTS = tf.Variable(rng.normal(size=(1, 1, 1, 8)).astype("float32"))
 KERNEL, VECTOR = rng.normal(size=(3, 2, 2, 4)).astype("float32"), tf.constant([0.5, 2.0])
 UNEVEN = [[0, 0], [2, 0], [1, 3], [0, 0]]
+UNARY = """Acos Asin Asinh Atan Atanh Ceil Cos Cosh Erfc Expm1 Floor IsFinite IsInf IsNan Log1p
+OnesLike Reciprocal Rint Round Sin Sinh Tan ZerosLike"""
 CASES = {
     "convolutions": lambda x, y: [
         *(tf.nn.conv2d(x, KERNEL, (1, 2, 1, 1), padding) for padding in ("SAME", "VALID", UNEVEN)),
@@ -148,6 +150,75 @@ CASES = {
     "shapes": lambda x, y: [
         tf.broadcast_to(tf.reduce_sum(y), tf.shape(x)),
         tf.shape(x, "int64") * 2,
+        raw.Size(input=x),
+        raw.Rank(input=x),
+        raw.BroadcastArgs(s0=tf.shape(x), s1=[2, 1, 1, 1, 1]),
+        tf.fill(tf.shape(x)[:2], y[0, 0, 0, 0]),
+        tf.range(tf.shape(x)[0], 9, 2),
+        tf.range(0.0, 0.3, 0.1) + x[0, 0, 0, 0],
+    ],
+    "functions": lambda x, y: [
+        *(getattr(raw, op)(x=tf.tanh(x) * 0.9) for op in UNARY.split()),
+        *(getattr(raw, op)(features=x) for op in ("Elu", "Selu", "Softplus", "Softsign")),
+        *(getattr(raw, op)(x=x * x + 1) for op in ("Acosh", "Lgamma", "Digamma")),
+        *(getattr(raw, op)(x=x, y=y) for op in ("FloorDiv", "FloorMod")),
+        raw.DivNoNan(x=x, y=tf.round(y)),
+        raw.Atan2(x=x, y=y),
+        raw.ClipByValue(t=x, clip_value_min=-0.5, clip_value_max=1),
+        tf.add_n([x, y, x]),
+        tf.stop_gradient(x) + raw.PreventGradient(input=y, message="no"),
+        *tf.identity_n([x + 1, y > 0]),
+    ],
+    "logic": lambda x, y: [
+        *(f(x > 0, ~(y > 0)) for f in (tf.logical_and, tf.logical_or)),
+        *(f(x > 1, [1, -1]) for f in (tf.reduce_all, tf.reduce_any)),
+        *(
+            getattr(raw, op)(x=raw.Invert(x=tf.cast(x * 9, "int32")), y=6)
+            for op in ("BitwiseAnd", "BitwiseOr", "BitwiseXor")
+        ),
+        raw.Select(condition=x[:, 0, 0, 0] > 0, x=x, y=y),
+        tf.where(x > 1),
+    ],
+    "indexing": lambda x, y: [
+        x[-1, ::-2, None, ..., 1:],
+        x[..., : tf.shape(x)[0], 0],
+        tf.slice(x, [0, 1, 2, 0], [-1, 2, 3, 1]),
+        tf.stack(tf.unstack(x, axis=-3)[::-1], 2),
+        *tf.split(x, 3, 2),
+        *tf.split(x, [1, -1, 0], -2),
+        *tf.split(x, [tf.shape(x)[0], -1], 1),
+        tf.tile(x, [2, 1, tf.shape(x)[0], 1]),
+        tf.reverse(x, [0, -2]),
+        tf.reverse_sequence(x, tf.argmax(y[:, :, 0, 0], 1), 1),
+        tf.gather(x, tf.argmin(y, 2), axis=2, batch_dims=2),
+        tf.gather_nd(x, [[0, 3], [0, 1]]),
+        tf.one_hot(tf.argmax(x, 1) - 1, 3, 5.0, -1.0, 1),
+        tf.linalg.band_part(x, 1, 0),
+        *tf.math.top_k(x[..., 0], 3),
+    ],
+    "sums and products": lambda x, y: [
+        tf.cumsum(x, 1, True, True),
+        tf.math.cumprod(x, -2),
+        tf.reduce_prod(x, [1, 3]),
+        tf.einsum("bijc,bkjc->ikb", x, y),
+        tf.nn.lrn(x, 1, 2, 0.5, 0.75),
+        tf.nn.lrn(x),
+    ],
+    "resizes": lambda x, y: [
+        resize(images=x, size=size, align_corners=corners, half_pixel_centers=centres)
+        for resize, size in (
+            (raw.ResizeBilinear, tf.shape(x)[:2] + 4),
+            (raw.ResizeNearestNeighbor, (7, 5)),
+            (raw.ResizeBicubic, (1, 1)),
+        )
+        for corners, centres in ((False, False), (True, False), (False, True))
+    ],
+    "volumes": lambda x, y: [
+        tf.nn.conv3d(x[:, None], KERNEL[None], (1, 1, 2, 1, 1), "SAME"),
+        tf.nn.conv3d_transpose(x[:1, None], KERNEL[None, ..., :2], (1, 2, 8, 12, 2), 2, "SAME"),
+        *(pool(x[..., None], 2, 2, "SAME") for pool in (tf.nn.max_pool3d, tf.nn.avg_pool3d)),
+        tf.batch_to_space(tf.space_to_batch(x, (3, 2), UNEVEN[1:3]) + 1, (2, 3), [[1, 0], [0, 2]]),
+        tf.space_to_batch(x, [2], [[1, 1]]),
     ],
 }
 
@@ -339,7 +410,7 @@ def test_the_adjoint_of_a_convolution_has_the_channels_that_it_is_asked_for(tmp_
 def test_one_error_lists_all_that_is_unsupported_and_outputs_can_avoid_it(tmp_path):
     def function(x, packed):
         return [
-            raw.Cast(x=tf.math.cumsum(tf.sin(x)), DstT="float16", Truncate=True),
+            raw.Cast(x=tf.math.bessel_i0(tf.math.special.dawsn(x)), DstT="float16", Truncate=True),
             tf.nn.depth_to_space(packed, 2, data_format="NCHW_VECT_C"),
             tf.reduce_mean(tf.cast(x, "int32")),
             tf.cast(x, "complex64"),
@@ -352,8 +423,9 @@ def test_one_error_lists_all_that_is_unsupported_and_outputs_can_avoid_it(tmp_pa
     with pytest.raises(opreg.OpError) as raised:
         load(path)
     for words in (
-        "Sin: no op",
-        "Cumsum: no op",
+        "Dawsn: no op",
+        "BesselI0: no op",
+        'tensorflow = { op = "ITS_NAME" }',
         "Truncate: True",
         "NCHW_VECT_C",
         "Mean: attribute T: int32",
@@ -361,6 +433,14 @@ def test_one_error_lists_all_that_is_unsupported_and_outputs_can_avoid_it(tmp_pa
     ):
         assert words in str(raised.value)
     assert load(path, outputs=["Abs:0"]).run({"x": [-1, 2]})["Abs"].tolist() == [1, 2]
+
+
+def test_a_placeholder_with_a_default_may_be_fed(tmp_path):
+    def function(x):
+        return x * raw.PlaceholderWithDefault(input=2.0, shape=(), name="gain")
+
+    graph = load(freeze(function, tmp_path / "model", tf.TensorSpec([])))
+    assert [graph.run({"x": 3, **more})["Identity"] for more in ({}, {"gain": 5})] == [6, 15]
 
 
 CUSTOM = """

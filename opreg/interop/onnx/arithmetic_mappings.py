@@ -3,15 +3,15 @@
 No step before the last may lose what the result has room for.
 """
 
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 
 from opreg.dtypes import is_float
-from opreg.errors import FormatError, ShapeError
+from opreg.errors import ShapeError
 from opreg.graph.node import Node
-from opreg.interop.importing import MappingOps
+from opreg.interop.importing import MappingOps, require_support
 from opreg.interop.onnx.protos import dtype_of
 from opreg.program.call import is_small
 
@@ -64,15 +64,17 @@ def reduction(
     if count == 0:
         axes = "none" if noop_with_empty_axes else None
     elif not noop_with_empty_axes and count != () and not isinstance(count, int):
-        raise FormatError("the number of axes must be known, since none would mean all")
+        # If there prove to be none, that means all.
+        every = ops.range(ops.rank_of(x) * (ops.size_along(axes, 0) == 0))
+        axes = ops.concat([axes, ops.to(every, axes.dtype)], 0)
     along = {"axes": axes, "keep_dims": bool(keepdims)}
-    if is_float(x.dtype) or op in ("sum", "max", "min"):
+    if is_float(x.dtype) or op in ("sum", "max", "min", "prod"):
         return getattr(ops, f"reduce_{op}")(x, **along)
     if op == "norm1":
         return ops.reduce_sum(ops.abs(x), **along)
     if op == "mean":
         return ops.to(_integer_mean(ops, x, **along), x.dtype)
-    return ops.to(ops.reduce_norm2(ops.to(x, "float64"), **along), x.dtype)
+    return ops.to(ops[f"reduce_{op}"](ops.to(x, "float64"), **along), x.dtype)
 
 
 def _integer_mean(ops: MappingOps, x: Node, axes: Any, keep_dims: bool) -> Any:
@@ -154,9 +156,8 @@ def layer_norm(
 ) -> Any:
     """Add a LayerNormalization, and as many of its statistics as are wanted."""
     if axis >= 0 and x.shape is None:
-        raise FormatError("with an axis counted from the front, the rank must be known")
-    axes = range(axis, 0 if axis < 0 else len(x.shape or ()))
-    if not axes:
+        axes = ops.range(axis, ops.maximum(ops.rank_of(x), axis + 1), dtype="int64")
+    elif not (axes := range(axis, 0 if axis < 0 else len(x.shape))):
         raise ShapeError(f"{x!r} has no axis {axis}")
     stash = dtype_of(stash_type)
     given = ops.to(x, stash) if stash == "float64" else x
@@ -171,3 +172,52 @@ def layer_norm(
     y = centred * inverse * gain
     statistics = (ops.to(value, stash) for value in (mean, inverse)[: output_count - 1])
     return ops.to(y if bias is None else y + shift, x.dtype), *statistics
+
+
+def mod(ops: MappingOps, x: Node, y: Node, *, fmod: int = 0) -> Any:
+    """Add a Mod. With `fmod` the result has the sign of x, and otherwise that of y."""
+    if not fmod or not is_float(x.dtype):
+        return (ops.mod if fmod else ops.floormod)(x, y)
+    # Exact, where a remainder that is moved by y to change its sign is not.
+    size = ops.floormod(abs(x), abs(y))
+    return ops.where(x < 0, -size, size)
+
+
+def mean(ops: MappingOps, *arrays: Node, divides: bool = True) -> Any:
+    """Add a Mean, or a Sum."""
+    total = reduce(ops.add, ops.widened(*arrays))
+    return ops.to(total / len(arrays) if divides else total, arrays[0].dtype)
+
+
+def instance_norm(ops: MappingOps, x: Node, scale: Node, bias: Node, *, epsilon: float) -> Any:
+    """Add an InstanceNormalization."""
+    wide, scale, bias = ops.widened(x, scale, bias)
+    rows = _by_channel(ops, wide)
+    means, variances = ops.moments(rows, [2], True)
+    gains = ops.rsqrt(variances + epsilon) * ops.unsqueeze(scale, [1])
+    y = (rows - means) * gains + ops.unsqueeze(bias, [1])
+    return ops.to(ops.reshape(y, ops.shape_of(x)), x.dtype)
+
+
+def _by_channel(ops: MappingOps, x: Node) -> Any:
+    """Return x as [N, C, the rest]."""
+    sizes = ops.stack(
+        [ops.size_along(x, 0), ops.size_along(x, 1), ops.size_along(ops.flatten(x, 2), 1)]
+    )
+    return ops.reshape(x, sizes)
+
+
+def lrn(ops: MappingOps, x: Node, *, size: int, alpha: float, beta: float, bias: float) -> Any:
+    """Add an LRN. A window of an even size reaches further up than down."""
+    (wide,) = ops.widened(x)
+    squares = ops.unsqueeze(_by_channel(ops, wide * wide), [1])
+    padding = [((size - 1) // 2, size // 2), 0]
+    means = ops.pool(squares, "avg", [size, 1], padding=padding, count_padding=True)
+    return ops.to(wide / (bias + alpha * ops.reshape(means, ops.shape_of(x))) ** beta, x.dtype)
+
+
+def lp_normalization(ops: MappingOps, x: Node, *, axis: int = -1, p: int = 2) -> Any:
+    """Add an LpNormalization."""
+    require_support(p=(p, 1, 2))
+    (wide,) = ops.widened(x)
+    return ops.to(ops.divide_no_nan(wide, ops[f"reduce_norm{p}"](wide, axis, True)), x.dtype)

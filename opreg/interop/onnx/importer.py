@@ -1,23 +1,32 @@
 """Builds a Graph from an ONNX model, by the specs' claims and the mapping functions."""
 
 import inspect
+import math
 import os
-from collections import defaultdict
 from collections.abc import Sequence
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
 import onnx
+from onnx.defs import OpSchema
 
 from opreg.base.files import checked_path
-from opreg.dtypes import is_among
+from opreg.dtypes import arithmetic, is_among
 from opreg.errors import ArgumentTypeError, DTypeError, FormatError, OpError, about, brief
 from opreg.graph.assembly import Assembly, check_size
 from opreg.graph.graph import Graph
 from opreg.graph.node import Node
-from opreg.interop.importing import Claimed, Problems, call_function, choose_mapping
+from opreg.interop.importing import Claimed, MappingOps, Problems, call_function, choose_mapping
+from opreg.interop.onnx.definitions import (
+    better_version,
+    by_body,
+    by_converter,
+    has_body,
+    output_dtypes,
+)
 from opreg.interop.onnx.inlining import Step, count_nodes, in_order, inlined
-from opreg.interop.onnx.mappings import FUNCTIONS
+from opreg.interop.onnx.mappings import ANY_VERSION, FUNCTIONS
 from opreg.interop.onnx.protos import (
     array_of,
     check_text,
@@ -26,6 +35,9 @@ from opreg.interop.onnx.protos import (
     value_of,
 )
 from opreg.interop.onnx.schemas import check_node, check_types, domain_of, float_defaults, schema_of
+from opreg.spec.built_ins import is_built_in
+from opreg.spec.claims import OnnxClaim
+from opreg.spec.model import OpSpec
 from opreg.spec.registry import Registry
 from opreg.spec.tensors import allowed_dtypes
 
@@ -35,7 +47,8 @@ def load(
 ) -> Graph:
     """Return the graph of a model, or of the one in a file, with ONNX's names for its tensors.
 
-    Initializers become constants. Whatever is not supported is listed in one OpError.
+    Initializers become constants, which may be fed if they are inputs too. Whatever is not
+    supported is listed in one OpError.
     """
     if not isinstance(model, str | os.PathLike | onnx.ModelProto):
         raise ArgumentTypeError(f"expected an ONNX model or its path, not {brief(model)}")
@@ -54,10 +67,10 @@ class _Importer:
     """Adds nodes in order. After a problem it goes on with stand-ins, so that all can be listed."""
 
     def __init__(self, assembly: Assembly, folder: Path | None) -> None:
-        self._assembly, self._folder, self._problems = assembly, folder, Problems()
+        self._assembly, self._folder, self._problems = assembly, folder, Problems("onnx")
         self._tensors: dict[str, Node] = {}
         self._doubtful: set[str] = set()
-        self._claims: defaultdict[tuple[str, str], list[tuple[int, Claimed]]] = defaultdict(list)
+        self._claims: dict[str, list[tuple[OpSpec, OnnxClaim]]] = {}
 
     def add_weights(self, given: Any) -> onnx.ModelProto:
         """Add the initializers, and return the model without them, so that its copy can go."""
@@ -66,10 +79,12 @@ class _Importer:
             raise FormatError("not a whole ONNX model: it must have outputs and an operator set")
         check_size(len(model.graph.initializer) + len(model.graph.input) + count_nodes(model))
         check_text(model)
+        inputs = {given.name for given in model.graph.input}
         for tensor in model.graph.initializer:
             try:
                 array = array_of(tensor, self._folder)
-                self._define(tensor.name, self._assembly.constant(array, tensor.name))
+                node = self._assembly.constant(array, tensor.name, tensor.name in inputs)
+                self._define(tensor.name, node)
             except OpError as error:
                 self._fail("initializer", tensor.name, [error], [tensor.name])
         for sparse in model.graph.sparse_initializer:
@@ -81,12 +96,6 @@ class _Importer:
 
     def add_model(self, model: onnx.ModelProto) -> list[str]:
         """Add the inputs and the nodes, and return the names of the outputs."""
-        bodies = (model.graph.node, *(function.node for function in model.functions))
-        used = {node.op_type for body in bodies for node in body}
-        for spec in self._assembly.vocabulary.claiming({*used}):
-            for claim in spec.onnx:
-                for op in claim.op:
-                    self._claims[domain_of(claim), op].append((claim.since, Claimed(spec, claim)))
         graph, weights = model.graph, set(self._tensors)
         sources = [*weights, *(given.name for given in graph.input)]
         steps = list(inlined(model, sources, self._claims_on))
@@ -141,7 +150,11 @@ class _Importer:
         doubtful = not self._doubtful.isdisjoint(node.input)
         problems: list[Any] = []
         try:
-            self._build(step, doubtful, problems)
+            operands = [self._tensor(name) if name else None for name in node.input]
+            results = self._results(step, operands, doubtful, problems)
+            for name, result in zip(node.output, results, strict=False):
+                if name and result is not None:
+                    self._define(name, result)
         except OpError as error:
             # On a stand-in, only what is wrong with the node itself can be trusted.
             problems += [error] if isinstance(error, FormatError) or not doubtful else []
@@ -150,20 +163,41 @@ class _Importer:
             self._fail(subject, node.name or ", ".join(outputs), problems, outputs)
 
     def _claims_on(self, step: Step) -> list[Claimed]:
-        domain = domain_of(step.node)
-        version = step.opsets.get(domain)
-        claims = sorted(self._claims[domain, step.node.op_type], key=lambda pair: pair[0])
-        usable = (claimed for since, claimed in claims if version is not None and since <= version)
+        op, domain = step.node.op_type, domain_of(step.node)
+        if op not in self._claims:
+            specs = self._assembly.vocabulary.claiming({op})
+            pairs = [(spec, claim) for spec in specs for claim in spec.onnx if op in claim.op]
+            self._claims[op] = sorted(pairs, key=lambda pair: pair[1].since)
+        version = step.opsets.get(domain, -math.inf)
         # Of each spec's claims, the latest holds.
-        return [*{claimed.spec: claimed for claimed in usable}.values()]
+        latest = {
+            s: c for s, c in self._claims[op] if domain_of(c) == domain and c.since <= version
+        }
+        return [*starmap(Claimed, latest.items())]
 
-    def _build(self, step: Step, doubtful: bool, problems: list[Any]) -> None:
+    def _results(
+        self, step: Step, operands: list[Node | None], doubtful: bool, problems: list[Any]
+    ) -> Sequence[Node | None]:
+        """Add a node, unless its attributes have problems, and return a tensor for each output."""
         (node, opsets), domain = step, domain_of(step.node)
         if domain not in opsets:
             raise FormatError("the model names no version of its domain")
+        claims, schema = self._claims_on(step), schema_of(node, opsets)
         function = None if domain else FUNCTIONS.get(node.op_type)
-        mapping, schema = choose_mapping(self._claims_on(step), function), schema_of(node, opsets)
-        operands = [self._tensor(name) if name else None for name in node.input]
+        is_users = not all(is_built_in(claimed.spec) for claimed in claims)
+        may_convert = not is_users and node.op_type not in ANY_VERSION
+        if schema and may_convert and (version := better_version(schema, bool(claims or function))):
+            check_node(node, opsets)
+            newer = by_converter(step, operands, version)
+            return self._through(newer, node, operands, doubtful, problems)
+        if schema and not (claims or function) and has_body(schema):
+            check_node(node, opsets)
+            if doubtful:
+                return ()
+            check_types(schema, operands)
+            with about("in ONNX's definition of it"):
+                return self._by_body(step, schema, operands, problems)
+        mapping = choose_mapping(claims, function)
         attributes: dict[str, Any] = float_defaults(schema) if schema else {}
         for attribute in node.attribute:
             try:
@@ -173,20 +207,51 @@ class _Importer:
             except OpError as error:
                 problems.append(f"attribute {attribute.name}: {error}")
         if problems:
-            return
+            return ()
         if schema:
             check_node(node, opsets)
         if schema and not doubtful:
             check_types(schema, operands)
         while operands and operands[-1] is None:
-            operands.pop()
+            operands = operands[:-1]
         wanted = max((at + 1 for at, name in enumerate(node.output) if name), default=0)
         results = self._apply(mapping, operands, attributes, wanted)
         if wanted > len(results):
             raise FormatError(f"output {len(results)} is not supported")
-        for name, result in zip(node.output, results, strict=False):
-            if name:
-                self._define(name, result)
+        return results
+
+    def _by_body(
+        self, step: Step, schema: OpSchema, operands: Sequence[Node | None], problems: list[Any]
+    ) -> Sequence[Node | None]:
+        """Add ONNX's definition of a node. As in a body of ours, narrow floats are rounded once."""
+        ops = MappingOps(self._assembly)
+        wide = [x if x is None else ops.to(x, arithmetic(x.dtype)) for x in operands]
+        results = self._through(by_body(step, schema, wide), step.node, wide, False, problems)
+        if all(x is y for x, y in zip(operands, wide, strict=True)):
+            return results
+        pairs = zip(results, output_dtypes(step, schema, operands), strict=False)
+        return [y if y is None or dtype is None else ops.to(y, dtype) for y, dtype in pairs]
+
+    def _through(
+        self,
+        steps: Sequence[Step],
+        node: onnx.NodeProto,
+        operands: Sequence[Node | None],
+        doubtful: bool,
+        problems: list[Any],
+    ) -> list[Node | None]:
+        """Add the steps that stand for a node. The tensors between them have no names of ONNX's."""
+        tensors = {"": None} | dict(zip(node.input, operands, strict=True))
+        for step in steps:
+            inner = step.node
+            with about("" if inner.op_type == node.op_type else inner.op_type):
+                results = self._results(step, [*map(tensors.get, inner.input)], doubtful, problems)
+            if not results:
+                return []
+            tensors |= {name: y for name, y in zip(inner.output, results, strict=False) if name}
+        if missing := [at for at, name in enumerate(node.output) if name not in tensors]:
+            raise FormatError(f"output {missing[0]} is not supported")
+        return [tensors[name] for name in node.output]
 
     def _apply(
         self, mapping: Any, operands: list[Node | None], attributes: dict[str, Any], wanted: int

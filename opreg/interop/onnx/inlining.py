@@ -67,11 +67,11 @@ def inlined(
             yield step
         else:
             own = opsets | versions_of(function)
-            body = _body(function, step.node, f"__{next(calls)}", taken)
+            body = called(function, step.node, f"__{next(calls)}", taken)
             waiting += reversed([Step(node, own) for node in body])
 
 
-def _body(
+def called(
     function: FunctionProto, call: NodeProto, suffix: str, taken: set[str]
 ) -> Iterator[NodeProto]:
     """Yield the function's nodes, on the call's tensors and with its attributes."""

@@ -11,8 +11,12 @@ import numpy as np
 
 from opreg.errors import FormatError
 from opreg.graph.node import Node
-from opreg.interop.importing import MappingOps, require_support, unit_axes
+from opreg.interop.importing import MappingOps, require_support
 from opreg.interop.onnx import arithmetic_mappings as arithmetic
+from opreg.interop.onnx import index_mappings as indexing
+from opreg.interop.onnx import quantised_mappings as quantised
+from opreg.interop.onnx import random_mappings as random
+from opreg.interop.onnx import recurrent_mappings as recurrent
 from opreg.interop.onnx import window_mappings as windows
 from opreg.interop.onnx.protos import dtype_of
 
@@ -49,20 +53,11 @@ def _clip(ops: MappingOps, x: Node, low: Node | None = None, high: Node | None =
     return x if high is None else ops.minimum(x, high)
 
 
-def _arg_max(
-    ops: MappingOps, x: Node, *, axis: int = 0, keepdims: int = 1, select_last_index: int = 0
-) -> Any:
-    if not select_last_index:
-        return ops.argmax(x, axis, bool(keepdims))
-    from_end = ops.argmax(ops.slice(x, [-1], [-_END], [axis], -1), axis, bool(keepdims))
-    return ops.gather(ops.shape_of(x), np.array(axis), from_end=True) - 1 - from_end
-
-
 def _old_softmax(op: str, ops: MappingOps, x: Node, *, axis: int = 1) -> Any:
     """Before version 13, it works on all the axes from `axis` on as one."""
     if axis == -1 or (x.shape and axis == len(x.shape) - 1):
-        return getattr(ops, op)(x)
-    return ops.reshape(getattr(ops, op)(ops.flatten(x, axis)), ops.shape_of(x))
+        return ops[op](x, -1)
+    return ops.reshape(ops[op](ops.flatten(x, axis), -1), ops.shape_of(x))
 
 
 def _pad(
@@ -76,7 +71,7 @@ def _pad(
 ) -> Any:
     require_support(mode=(mode, "constant", "reflect", "edge", "wrap"))
     pairs = ops.permute(ops.reshape(pads, [2, -1]))
-    value = value if value is None or value.shape == () else ops.reshape(value, [])
+    value = value if value is None else ops.scalar(value)
     known = ops.known(pairs)
     if known is not None and np.min(known, initial=0) >= 0:
         return ops.pad(x, pairs, value, mode, axes=axes)
@@ -88,9 +83,7 @@ def _pad(
 
 
 def _squeeze(ops: MappingOps, x: Node, axes: Any = None) -> Any:
-    if axes is None:
-        return ops.squeeze(x, unit_axes(x))
-    return ops.squeeze(x, axes if isinstance(axes, Node) or axes else "none")
+    return ops.squeeze(x, "none" if isinstance(axes, tuple) and not axes else axes)
 
 
 def _blocks(
@@ -102,43 +95,123 @@ def _blocks(
     return getattr(ops, ours)(x, blocksize, "NCHW")
 
 
+def _expand(ops: MappingOps, x: Node, shape: Node) -> Any:
+    """Selecting broadcasts both ways, as Expand does."""
+    return ops.where(ops.broadcast_to(True, shape), x, x)
+
+
+def _range(ops: MappingOps, *bounds: Node, stash_type: int = 1) -> Any:
+    return ops.range(*map(ops.scalar, bounds))
+
+
+def _scan(
+    op: str, ops: MappingOps, x: Node, axis: Node, *, exclusive: int = 0, reverse: int = 0
+) -> Any:
+    return ops[op](x, bool(exclusive), bool(reverse), ops.scalar(axis))
+
+
+def _shift(ops: MappingOps, x: Node, y: Node, *, direction: str) -> Any:
+    require_support(direction=(direction, "LEFT", "RIGHT"))
+    return (ops.shift_bits if direction == "LEFT" else ops.rshift_bits)(x, y)
+
+
+def _is_inf(ops: MappingOps, x: Node, *, detect_negative: int = 1, detect_positive: int = 1) -> Any:
+    return ops.isinf(x) & ops.where(x < 0, bool(detect_negative), bool(detect_positive))
+
+
+def _upsample(ops: MappingOps, x: Node, scales: Any, *, mode: str = "nearest") -> Any:
+    """Add an Upsample, or a Resize of version 10. The converter gives these other coordinates."""
+    resize = partial(ops.resize, mode=mode, coordinates="asymmetric")
+    if mode != "nearest" or not isinstance(scales, Node):
+        return resize(x, scales=scales, rounding="floor")
+    smaller = resize(x, scales=ops.minimum(scales, 1), rounding="ceil")
+    return resize(smaller, scales=ops.maximum(scales, 1), rounding="floor")
+
+
+# The ops whose older forms need no converting.
+ANY_VERSION = {"Constant", "Resize", "Upsample"}
 FUNCTIONS: dict[str, Callable[..., Any]] = {
-    "ArgMax": _arg_max,
+    "ArgMax": partial(indexing.arg_extreme, "argmax"),
+    "ArgMin": partial(indexing.arg_extreme, "argmin"),
     "AveragePool": partial(windows.pool, "avg"),
     "BatchNormalization": arithmetic.batch_norm,
+    "BitShift": _shift,
     "Cast": _cast,
+    "CastLike": lambda ops, x, like, saturate=1, round_mode="up": ops.to(x, like.dtype),
     "Clip": _clip,
     "Col2Im": windows.col2im,
+    "Compress": indexing.compress,
     "Constant": _constant,
     "ConstantOfShape": _filled,
     "Conv": windows.conv,
+    "ConvInteger": quantised.conv_integer,
     "ConvTranspose": windows.conv_transpose,
+    "CumProd": partial(_scan, "cumprod"),
+    "CumSum": partial(_scan, "cumsum"),
     "DepthToSpace": partial(_blocks, "depth_to_space", "pixel_shuffle"),
-    # Selecting broadcasts both ways, as Expand does.
-    "Expand": lambda ops, x, shape: ops.where(ops.broadcast_to(True, shape), x, x),
+    "DequantizeLinear": quantised.dequantize,
+    "Dropout": random.dropout,
+    "Expand": _expand,
+    "EyeLike": indexing.eye_like,
+    "GRU": partial(recurrent.layer, "GRU"),
     "Gemm": arithmetic.gemm,
     "GlobalAveragePool": lambda ops, x: ops.global_pool(x, "avg", keep_dims=True),
     "GlobalLpPool": lambda ops, x, p=2: ops.global_pool(x, "pnorm", pnorm=p, keep_dims=True),
     "GlobalMaxPool": lambda ops, x: ops.global_pool(x, "max", keep_dims=True),
+    "GridSample": windows.grid_sample,
+    "Hardmax": partial(_old_softmax, "ismax"),
     "Identity": lambda ops, x: x,
+    "InstanceNormalization": arithmetic.instance_norm,
+    "IsInf": _is_inf,
+    "LRN": arithmetic.lrn,
+    "LSTM": partial(recurrent.layer, "LSTM"),
     "LayerNormalization": arithmetic.layer_norm,
     "LogSoftmax": partial(_old_softmax, "log_softmax"),
+    "LpNormalization": arithmetic.lp_normalization,
     "LpPool": partial(windows.pool, "pnorm"),
+    "MatMulInteger": quantised.matmul_integer,
     "Max": lambda ops, *arrays: reduce(ops.maximum, arrays),
     "MaxPool": partial(windows.pool, "max"),
+    "Mean": arithmetic.mean,
     "Min": lambda ops, *arrays: reduce(ops.minimum, arrays),
+    "Mod": arithmetic.mod,
     "Neg": lambda ops, x: -x,
+    "NonMaxSuppression": indexing.suppress,
+    "NonZero": lambda ops, x: ops.Where(x).T,
+    "OneHot": indexing.one_hot,
     "Pad": _pad,
     "Pow": arithmetic.power,
+    "QLinearConv": quantised.conv,
+    "QLinearMatMul": quantised.matmul,
+    "QuantizeLinear": quantised.quantize,
+    "RNN": partial(recurrent.layer, "RNN"),
+    "RandomNormal": partial(random.random, "normal"),
+    "RandomNormalLike": partial(random.random, "normal"),
+    "RandomUniform": partial(random.random, "uniform"),
+    "RandomUniformLike": partial(random.random, "uniform"),
+    "Range": _range,
     "ReduceL1": partial(arithmetic.reduction, "norm1"),
     "ReduceL2": partial(arithmetic.reduction, "norm2"),
+    "ReduceLogSumExp": partial(arithmetic.reduction, "logsumexp"),
     "ReduceMax": partial(arithmetic.reduction, "max"),
     "ReduceMean": partial(arithmetic.reduction, "mean"),
     "ReduceMin": partial(arithmetic.reduction, "min"),
+    "ReduceProd": partial(arithmetic.reduction, "prod"),
     "ReduceSum": partial(arithmetic.reduction, "sum"),
     "Reshape": lambda ops, x, shape, allowzero=0: ops.reshape(x, shape, not allowzero),
+    "Resize": _upsample,
+    "STFT": windows.stft,
+    "ScatterElements": indexing.scatter_elements,
+    "ScatterND": indexing.scatter_nd,
     "Shape": _shape,
+    "Size": lambda ops, x: ops.reduce_prod(ops.shape_of(x)),
     "Softmax": partial(_old_softmax, "softmax"),
     "SpaceToDepth": partial(_blocks, "space_to_depth", "pixel_unshuffle"),
+    "Split": indexing.split,
     "Squeeze": _squeeze,
+    "Sum": partial(arithmetic.mean, divides=False),
+    "TopK": indexing.top_k,
+    "Trilu": indexing.trilu,
+    "Unique": indexing.unique,
+    "Upsample": _upsample,
 }

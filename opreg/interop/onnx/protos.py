@@ -96,7 +96,7 @@ def array_of(tensor: TensorProto, folder: Path | None) -> Array:
 def value_of(attribute: AttributeProto, folder: Path | None) -> Any:
     """Return an attribute as a plain value, or an array."""
     kind = AttributeProto.AttributeType.Name(attribute.type)
-    if kind not in ("INT", "INTS", "FLOAT", "FLOATS", "STRING", "TENSOR"):
+    if kind not in ("INT", "INTS", "FLOAT", "FLOATS", "STRING", "STRINGS", "TENSOR"):
         raise FormatError(f"an attribute of kind {kind} is not supported")
     with blaming_the_model():
         value = onnx.helper.get_attribute_value(attribute)
@@ -104,4 +104,6 @@ def value_of(attribute: AttributeProto, folder: Path | None) -> Any:
         return array_of(value, folder)
     if kind == "STRING":
         return value.decode(errors="replace")
+    if kind == "STRINGS":
+        return tuple(item.decode(errors="replace") for item in value)
     return tuple(value) if isinstance(value, list) else value

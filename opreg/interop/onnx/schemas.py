@@ -10,8 +10,9 @@ from opreg.errors import DTypeError, FormatError
 from opreg.graph.node import Node
 from opreg.interop.onnx.protos import blaming_the_model
 
-# The versions of the standard operator set whose meanings the mappings follow.
-OLDEST, NEWEST = 11, 29
+# Of the standard operator set: the first version that is read, and the first and last that the
+# mappings follow.
+OLDEST, FOLLOWED, NEWEST = 7, 11, 29
 
 
 def domain_of(holder: Any) -> str:
@@ -34,12 +35,21 @@ def schema_of(node: onnx.NodeProto, opsets: Mapping[str, int]) -> OpSchema | Non
         raise FormatError(f"the onnx package knows opsets 1 to {latest}, not {version}")
     with blaming_the_model():
         schema = onnx.defs.get_schema(node.op_type, version)
-        earliest = onnx.defs.get_schema(node.op_type, max(version, OLDEST)).since_version
-    if schema.since_version != earliest or earliest > NEWEST:
+    if schema.since_version > NEWEST or _changes_by(schema, OLDEST):
         raise FormatError(
             f"its meaning in opset {version} is not supported; use {OLDEST} to {NEWEST}"
         )
     return schema
+
+
+def _changes_by(schema: OpSchema, version: int) -> bool:
+    later = onnx.defs.get_schema(schema.name, max(version, schema.since_version))
+    return later.since_version != schema.since_version
+
+
+def is_outdated(schema: OpSchema) -> bool:
+    """Return whether the op changed again before the versions that the mappings follow."""
+    return _changes_by(schema, FOLLOWED)
 
 
 def float_defaults(schema: OpSchema) -> dict[str, float]:

@@ -140,3 +140,38 @@ def col2im(ops: MappingOps, x: Node, image: Node, block: Node, **attributes: Any
         y = ops.to(along_first(planes, part(padded, 1, 2) * part(padded, 2, 3)), x.dtype)
     y = y if rank == 2 else shaped(y, channels, padded)
     return ops.slice(y, before, image + before, range(2, 2 + rank)) if any(before + after) else y
+
+
+def stft(
+    ops: MappingOps,
+    signal: Node,
+    step: Node,
+    window: Node | None = None,
+    length: Node | None = None,
+    *,
+    onesided: int = 1,
+) -> Any:
+    """Add an STFT: the transform of each whole frame."""
+    size = (
+        ops.scalar(length)
+        if length is not None
+        else ops.size_along(*(signal, 1) if window is None else (window, 0))
+    )
+    size, step = ops.to(size, "int64"), ops.to(ops.scalar(step), "int64")
+    starts = ops.range(0, ops.size_along(signal, 1) - size + 1, step)
+    frames = ops.gather(signal, ops.unsqueeze(starts, [1]) + ops.range(size), 1)
+    frames = frames if window is None else frames * ops.unsqueeze(window, [1])
+    return ops.dft(frames, one_sided=bool(onesided))
+
+
+def grid_sample(
+    ops: MappingOps,
+    x: Node,
+    grid: Node,
+    *,
+    mode: str = "linear",
+    padding_mode: str = "zeros",
+    align_corners: int = 0,
+) -> Any:
+    """Add a GridSample. Before version 20 its modes were bilinear and bicubic."""
+    return ops.grid_sample(x, grid, mode.removeprefix("bi"), padding_mode, bool(align_corners))

@@ -1,5 +1,6 @@
 """Builds a Graph from a GraphDef, by the specs' claims and the mapping functions."""
 
+import inspect
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -24,6 +25,7 @@ from opreg.spec.tensors import allowed_dtypes
 # The ops that are parts of a graph's structure: their attributes, and how many inputs they take.
 _STRUCTURAL = {
     "Placeholder": ({"dtype", "shape"}, 0),
+    "PlaceholderWithDefault": ({"dtype", "shape"}, 1),
     "Const": ({"dtype", "value"}, 0),
     "Identity": ({"T"}, 1),
     "Shape": ({"T", "out_type"}, 1),
@@ -110,7 +112,7 @@ class _Importer:
                 for op in claim.op:
                     self._claims[op].append(Claimed(spec, claim))
         self._failed: set[str] = set()
-        self.problems = Problems()
+        self.problems = Problems("tensorflow")
 
     def add(self, node: Any) -> None:
         """Add the node, unless it or one that it reads has a problem."""
@@ -152,6 +154,10 @@ class _Importer:
             # Until version 22, an empty shape meant an unknown one.
             shape = None if shape == [] and self._version < 22 else shape
             assembly.placeholder(node.name, shape, dtype_of(attributes["dtype"].type))
+        elif node.op == "PlaceholderWithDefault":
+            if (default := assembly.known_value(inputs[0])) is None:
+                raise FormatError("its default must be a constant")
+            assembly.constant(default, node.name, True)
         elif node.op == "Const":
             assembly.constant(array_of(attributes["value"].tensor), node.name)
         elif node.op == "Identity":
@@ -173,14 +179,21 @@ class _Importer:
                 _check_count(operands, len(mapping.claim.inputs))
             outputs = mapping.add(self._assembly, operands, attributes, node.name)
         else:
-            plain = {name: v for name, v in attributes.items() if not isinstance(v, np.dtype)}
-            (result,) = call_function(mapping, self._assembly, operands, plain)
-            outputs = (self._assembly.identity(result, node.name),)
+            asked = inspect.signature(mapping).parameters
+            plain = {n: v for n, v in attributes.items() if n in asked or not _is_of_types(v)}
+            outputs = tuple(
+                self._assembly.identity(result, f"{node.name}:{at}" if at else node.name)
+                for at, result in enumerate(call_function(mapping, self._assembly, operands, plain))
+            )
         # A type that no argument takes must only repeat what the tensors already say.
         dtypes = {tensor.dtype for tensor in (*operands, *outputs)}
         for name, value in attributes.items():
             if isinstance(value, np.dtype) and value not in dtypes:
                 raise DTypeError(f"attribute {name} is {value}, but none of its tensors is")
+
+
+def _is_of_types(value: Any) -> bool:
+    return isinstance(value[0] if isinstance(value, tuple) and value else value, np.dtype)
 
 
 def _check_attribute(node: Any, name: str, mapping: Any) -> None:

@@ -8,81 +8,11 @@ import numpy as np
 
 from opreg.errors import FormatError
 from opreg.graph.node import Node
-from opreg.interop.importing import MappingOps, require_support, unit_axes
+from opreg.interop.importing import MappingOps, require_support
+from opreg.interop.tensorflow import window_mappings as windows
 
-_ONES = (1, 1, 1, 1)
 # Real attributes are float32, and so are their defaults.
 _LEAK = float(np.float32(0.2))
-
-
-def _spatial(name: str, values: Sequence[Any], data_format: str, elsewhere: Any = 1) -> list[Any]:
-    """Return an attribute's values for the height and the width."""
-    by_axis = dict(zip(data_format, values, strict=False))
-    if len(values) != 4 or not by_axis["N"] == by_axis["C"] == elsewhere:
-        raise FormatError(f"attribute {name}: {list(values)} is not supported")
-    return [by_axis["H"], by_axis["W"]]
-
-
-def _geometry(
-    strides: Sequence[int],
-    padding: str,
-    explicit_paddings: Sequence[int] = (),
-    data_format: str = "NHWC",
-    dilations: Sequence[int] = _ONES,
-    use_cudnn_on_gpu: bool = True,
-) -> dict[str, Any]:
-    require_support(
-        data_format=(data_format, "NHWC", "NCHW"), padding=(padding, "VALID", "SAME", "EXPLICIT")
-    )
-    pairs = list(zip(explicit_paddings[::2], explicit_paddings[1::2], strict=False))
-    explicit = padding == "EXPLICIT"
-    return {
-        "stride": _spatial("strides", strides, data_format),
-        "dilation": _spatial("dilations", dilations, data_format),
-        "padding": _spatial("explicit_paddings", pairs, data_format, (0, 0)) if explicit else 0,
-        "padding_mode": "VALID" if explicit else padding,
-        "data_format": data_format,
-    }
-
-
-def _groups(ops: MappingOps, image_shape: Node, w: Node, data_format: str) -> Any:
-    """There are groups if the weights have fewer channels than the image."""
-    channels = ops.gather(ops.to(image_shape, "int64"), np.array(data_format.index("C")))
-    return ops.maximum(channels / ops.gather(ops.shape_of(w), np.array(2)), 1)
-
-
-def _conv(ops: MappingOps, x: Node, w: Node, **attributes: Any) -> Any:
-    geometry = _geometry(**attributes)
-    convolve = partial(ops.conv, x, w, weights_format="YXIO", **geometry)
-    groups = ops.computed(lambda: _groups(ops, ops.shape_of(x), w, geometry["data_format"]))
-    return ops.shaped_like(convolve(groups=groups), lambda: convolve(groups=1))
-
-
-def _depthwise(ops: MappingOps, x: Node, w: Node, **attributes: Any) -> Any:
-    geometry = _geometry(**attributes)
-    if pairs := geometry.pop("padding"):
-        x = ops.pad(x, pairs, axes=[geometry["data_format"].index(axis) for axis in "HW"])
-    return ops.depthwise_conv2d(x, w, **geometry)
-
-
-def _conv_transpose(ops: MappingOps, shape: Node, w: Node, g: Node, **attributes: Any) -> Any:
-    """The shape is the result's, or only its height and width."""
-    geometry = _geometry(**attributes)
-    spread = partial(ops.conv_transpose, g, w, weights_format="YXIO", **geometry)
-    if shape.shape == (2,):
-        return spread(output_size=shape)
-    first = geometry["data_format"].index("H")
-    y = spread(
-        groups=ops.computed(lambda: _groups(ops, shape, w, geometry["data_format"])),
-        output_size=ops.slice(shape, [first], [first + 2]),
-    )
-    # This refuses a batch, or channels, that the other inputs cannot make.
-    return ops.shaped_like(ops.reshape(y, shape), lambda: ops.broadcast_to(True, shape))
-
-
-def _pool(kind: str, ops: MappingOps, x: Node, *, ksize: Sequence[int], **attributes: Any) -> Any:
-    geometry = _geometry(**attributes)
-    return ops.pool(x, kind, _spatial("ksize", ksize, geometry["data_format"]), **geometry)
 
 
 def _bias_add(ops: MappingOps, x: Node, bias: Node, *, data_format: str = "NHWC") -> Any:
@@ -131,52 +61,95 @@ def _mirror_pad(ops: MappingOps, x: Node, paddings: Node, *, mode: str) -> Any:
 
 
 def _squeeze(ops: MappingOps, x: Node, *, squeeze_dims: Sequence[int] = ()) -> Any:
-    return ops.squeeze(x, squeeze_dims or unit_axes(x))
+    return ops.squeeze(x, squeeze_dims or None)
 
 
-def _blocks(op: str, ops: MappingOps, x: Node, block_shape: Node, margins: Node) -> Any:
-    sizes = ops.known(block_shape)
-    if not isinstance(sizes, list) or len(sizes) != 2 or sizes[0] != sizes[1]:
-        raise FormatError("the block must be a constant square")
-    return getattr(ops, op)(x, sizes[0], margins)
-
-
-def _nearest(
-    ops: MappingOps,
-    x: Node,
-    size: Node,
-    *,
-    align_corners: bool = False,
-    half_pixel_centers: bool = False,
-) -> Any:
-    """At a whole multiple of the size, it is the same wherever pixels have their centres."""
-    require_support(align_corners=(align_corners, False))
-    old, new = (x.shape or ())[1:3], ops.known(size)
-    known = isinstance(new, list) and len(old) == len(new) == 2
-    if not known or not all(
-        isinstance(n, int) and n and not m % n for n, m in zip(old, new, strict=True)
+def _gather(ops: MappingOps, x: Node, indices: Node, axis: Node, *, batch_dims: int = 0) -> Any:
+    if not batch_dims:
+        return ops.gather(x, indices, axis)
+    batch_rank = batch_dims if batch_dims > 0 else batch_dims + (indices.rank or 0)
+    if (along := ops.known(axis)) != batch_rank and (
+        x.rank is None or along != batch_rank - x.rank
     ):
-        raise FormatError("the new size must be a known multiple of the old")
-    return ops.upsampling2d(x, [m // n for n, m in zip(old, new, strict=True)])
+        raise FormatError("with batch_dims, the axis must be known to be the one after them")
+    # Here a negative index is out of range.
+    rows = ops.where(indices < 0, np.iinfo(indices.dtype).max, indices)
+    return ops.take_nd(x, ops.unsqueeze(rows, [-1]), batch_rank)
+
+
+def _unpack(ops: MappingOps, x: Node, *, num: int, axis: int = 0) -> Any:
+    return tuple(ops.squeeze(part, [axis]) for part in ops.split(x, num, axis))
+
+
+def _split_sizes(ops: MappingOps, x: Node, sizes: Node, axis: Node, *, num_split: int) -> Any:
+    """One size may be -1, for what the others leave."""
+    rest = ops.to(ops.size_along(x, axis), sizes.dtype) - ops.reduce_sum(sizes) - 1
+    return ops.split_into(x, ops.where(sizes == -1, rest, sizes), axis, num_split)
+
+
+def _slice(ops: MappingOps, x: Node, starts: Node, sizes: Node) -> Any:
+    """Reshaping refuses a slice that passes an end."""
+    whole = ops.to(ops.shape_of(x), sizes.dtype)
+    sizes = ops.where(sizes == -1, whole - starts, sizes)
+    return ops.reshape(ops.slice(x, starts, starts + sizes), sizes)
+
+
+def _one_hot(
+    ops: MappingOps, indices: Node, depth: Node, on: Node, off: Node, *, axis: int = -1
+) -> Any:
+    return ops.where(ops.onehot(indices, depth, axis, dtype="bool"), on, off)
+
+
+def _top_k(
+    ops: MappingOps, x: Node, k: Node, *, sorted: bool = True, index_type: Any = "int32"
+) -> Any:
+    values, indices = ops.top_k(x, k)
+    return values, ops.to(indices, index_type)
+
+
+def _logical(op: str, ops: MappingOps, x: Node, axes: Node, *, keep_dims: bool = False) -> Any:
+    return ops[op](x, axes, keep_dims)
+
+
+def _size(ops: MappingOps, x: Node, *, out_type: Any = "int32") -> Any:
+    return ops.to(ops.size_along(ops.flatten(x, 0), 1), out_type)
 
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {
-    "AvgPool": partial(_pool, "avg"),
-    "BatchToSpaceND": partial(_blocks, "batch_to_space"),
+    "All": partial(_logical, "reduce_min"),
+    "Any": partial(_logical, "reduce_max"),
+    **dict.fromkeys(("AvgPool", "AvgPool3D"), partial(windows.pool, "avg")),
+    "BatchToSpaceND": windows.batch_to_space,
     "BiasAdd": _bias_add,
+    "BroadcastArgs": lambda ops, a, b: ops.to(
+        ops.shape_of(ops.fill(a, 0) + ops.fill(b, 0)), a.dtype
+    ),
+    "ClipByValue": lambda ops, x, low, high: ops.maximum(ops.minimum(x, high), low),
     "ConcatV2": _concat,
-    "Conv2D": _conv,
-    "Conv2DBackpropInput": _conv_transpose,
-    "DepthwiseConv2dNative": _depthwise,
+    **dict.fromkeys(("Conv2D", "Conv3D"), windows.conv),
+    **dict.fromkeys(("Conv2DBackpropInput", "Conv3DBackpropInputV2"), windows.conv_transpose),
+    "DepthwiseConv2dNative": windows.depthwise,
+    "Fill": lambda ops, shape, value: ops.broadcast_to(value, shape),
     **dict.fromkeys(("FusedBatchNorm", "FusedBatchNormV2", "FusedBatchNormV3"), _batch_norm),
+    "GatherV2": _gather,
+    "IdentityN": lambda ops, *tensors: tensors,
     "LeakyRelu": _leaky_relu,
-    "MaxPool": partial(_pool, "max"),
+    **dict.fromkeys(("MaxPool", "MaxPool3D"), partial(windows.pool, "max")),
     "MirrorPad": _mirror_pad,
     "Neg": lambda ops, x: -x,
-    "ResizeNearestNeighbor": _nearest,
+    "OneHot": _one_hot,
+    "Range": lambda ops, *bounds: ops.range(*bounds),
+    "Rank": lambda ops, x: ops.to(ops.rank_of(x), "int32"),
+    "ResizeBicubic": partial(windows.resize, "cubic"),
+    "ResizeBilinear": partial(windows.resize, "linear"),
     "Rsqrt": partial(_rounded_once, lambda ops, x: 1 / ops.sqrt(x)),
-    "SpaceToBatchND": partial(_blocks, "space_to_batch"),
+    "Size": _size,
+    "Slice": _slice,
+    "SpaceToBatchND": windows.space_to_batch,
+    "SplitV": _split_sizes,
     "Square": lambda ops, x: x * x,
     "SquaredDifference": partial(_rounded_once, lambda ops, x, y: (x - y) ** 2),
     "Squeeze": _squeeze,
+    "TopKV2": _top_k,
+    "Unpack": _unpack,
 }
