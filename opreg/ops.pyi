@@ -165,6 +165,9 @@ def roll(
     Independent axes:
         x: other_axes(x.rank, along) if along else []
         y: other_axes(x.rank, along) if along else []
+
+    Also:
+        Roll: imported from TensorFlow
     """
 
 def split(
@@ -4070,7 +4073,6 @@ def dft(
     Requires:
         axis < len(before): the last axis is for the parts of a number
         P == 1 + inverse if one_sided else 1 <= P <= 2: the last axis must have 1 part for a real value and 2 for a complex one
-        length >= 1: the signal must have a length
 
     Body:
         y: transformed(ops, x, known(length), axis, inverse, one_sided)
@@ -8125,6 +8127,9 @@ def scatter_nd(
     Tolerance:
         range: 0 to 1e+30 in float32, 0 to 1e+300 in float64
         reason: A sum can overflow on the way to a result that would fit.
+
+    Also:
+        ScatterNd: imported from TensorFlow
     """
 
 def scatter_nd_add(
@@ -8165,6 +8170,7 @@ def scatter_nd_add(
 
     Also:
         call_inplace: allowed
+        TensorScatterAdd: imported from TensorFlow
     """
 
 def scatter_nd_sub(
@@ -8205,6 +8211,7 @@ def scatter_nd_sub(
 
     Also:
         call_inplace: allowed
+        TensorScatterSub: imported from TensorFlow
     """
 
 def scatter_nd_update(
@@ -8241,6 +8248,7 @@ def scatter_nd_update(
 
     Also:
         call_inplace: allowed
+        TensorScatterUpdate: imported from TensorFlow
     """
 
 def scatter_sub(
@@ -9003,6 +9011,33 @@ def Where(
 
     Also:
         Where: imported from TensorFlow
+    """
+
+def bitcast(
+    x: ArrayLike,
+    dtype: DTypeLike | int | None = None,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Read each element's bits as another dtype of the same width, by default the signed integer.
+
+    Inputs:
+        x: T (numeric).
+
+    Arguments:
+        dtype: I0, dtype, default signed_like(T).
+
+    Outputs:
+        y: dtype, x.shape.
+
+    Requires:
+        has_width_of(dtype, T): dtype must be a number as wide as x's
+
+    Independent axes:
+        every tensor: all
+
+    Also:
+        Bitcast: imported from TensorFlow
     """
 
 def concat(

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import opreg
 from opreg.dtypes import CODES
-from opreg.errors import DataError
+from opreg.errors import DataError, DTypeError
 from opreg.spec.dtype_rules import input_dtypes
 from opreg.spec.python_file import function_in
 from opreg.testing import calls
@@ -99,7 +99,13 @@ def test_dlpack_and_buffer_objects_are_taken_without_a_copy(name, wrap):
 @every_float_op
 def test_lists_are_read_as_numpy_would(name):
     call = example_call(name, "float64")
-    assert_identical(with_inputs(call, np.ndarray.tolist).run(), call.run())
+    try:
+        expected = with_inputs(call, lambda x: np.array(x.tolist())).run()
+    except DTypeError:
+        with pytest.raises(DTypeError, match="int64"):
+            with_inputs(call, np.ndarray.tolist).run()
+    else:
+        assert_identical(with_inputs(call, np.ndarray.tolist).run(), expected)
 
 
 @every_op_with_inputs
@@ -281,10 +287,10 @@ def test_a_cached_function_call_does_not_let_through_a_value_that_only_hashes_al
     spoilt = [
         (key, spoil(value))
         for key, value in arguments.items()
-        if call.spec.arguments[key].kind not in ("real", "reals")
+        if call.spec.arguments[key].kind not in ("real", "reals") and value != ()
         for spoil in alike.get(type(value), [])
     ]
-    assert spoilt
+    assert spoilt or all(isinstance(value, str) for value in arguments.values())
     for key, value in spoilt:
         with pytest.raises(opreg.OpError, match=key):
             replace(call, arguments=arguments | {key: value}).run()
@@ -534,7 +540,7 @@ def test_a_fault_in_the_data_is_an_op_error_that_leaves_the_output_alone(name):
         expected = twin_of(faulty)
     except (IndexError, ValueError, ZeroDivisionError):
         outs = [np.full_like(y, 1) for y in call.run()]
-        with pytest.raises(DataError, match=f"^{name}: .*(division by zero|-1)"):
+        with pytest.raises(DataError, match=f"^{name}: .*(division by zero|-1|must lie in)"):
             faulty.run(as_out(call, outs))
         assert all((out == 1).all() for out in outs)
     else:

@@ -14,7 +14,7 @@ MOST = ml_dtypes.finfo(BFLOAT16).max
 
 
 @pytest.mark.usefixtures("user_op")
-@pytest.mark.parametrize("name", [*FLOAT_OPS, USER_OP])
+@pytest.mark.parametrize("name", [*(name for name in FLOAT_OPS if name != "bitcast"), USER_OP])
 def test_an_op_gives_its_float32_result_rounded(name):
     call = example_call(name, BFLOAT16)
     wide = [

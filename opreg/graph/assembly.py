@@ -186,12 +186,11 @@ class Assembly(Program):
             check_limits("it", Tensor(checked or (), as_dtype(dtype)))
             return self._add_one(Call("placeholder"), (checked, as_dtype(dtype)), name)
 
-    def constant(self, value: Any, name: str | None = None, feedable: bool = False) -> Node:
+    def constant(self, value: Any, name: str | None = None) -> Node:
         """Add a constant, with a copy of the value unless that cannot change."""
         with about(f"constant {name}" if _check_name(name) else "constant"):
             array = _checked(value)
             node: Node = self.fixed(array if _is_immutable(array) else frozen(array), name)
-            node.origin.is_feedable = feedable
             return node
 
     def variable(self, value: Any, name: str | None) -> Node:
@@ -208,6 +207,12 @@ class Assembly(Program):
                 raise ArgumentError("only a constant can be made a variable")
             call.stored, call.key, call.kind = Stored(_trainable(node.value)), None, "variable"
             self._known = KnownValues()
+
+    def make_feedable(self, constant: Node, shape: Sequence[Any] | None) -> Node:
+        """Let a run be fed a value of this shape for a constant that nothing reads yet."""
+        constant.origin.is_feedable = True
+        constant.origin.feed_shape = None if shape is None else TensorType(shape, "bool").shape
+        return constant
 
     def identity(self, node: Node, name: str | None, shape: Any = None) -> Node:
         """Add another name for a node. `shape` is for one that has none."""

@@ -49,8 +49,9 @@ def entry_of(call: Call) -> dict[str, Any]:
     node, forward = call.outputs[0], call.forward
     entry: dict[str, Any] = {"kind": call.kind, "name": call.name}
     if call.kind == "placeholder":
-        dims = None if node.shape is None else [_dim(dim) for dim in node.shape]
-        entry |= {"shape": dims, "dtype": node.dtype.name}
+        entry |= {"shape": _dims(node.shape), "dtype": node.dtype.name}
+    if call.kind == "constant" and call.is_feedable:
+        entry |= {"shape": _dims(call.feed_shape), "feedable": True}
     if forward and forward.spec:
         entry |= {
             "forward": forward.name,
@@ -61,7 +62,6 @@ def entry_of(call: Call) -> dict[str, Any]:
     arguments = (call.arguments | call.settled).items()
     optional = {
         "backward": call.backward,
-        "feedable": call.is_feedable and call.kind == "constant",
         "inputs": [None if given is None else name_of(given) for given in call.inputs],
         "arguments": {name: value for name, value in arguments if not isinstance(value, Node)},
         "deciders": {name: value.name for name, value in arguments if isinstance(value, Node)},
@@ -74,8 +74,8 @@ def array_of(call: Call) -> Array | None:
     return data_of(call.outputs[0]) if call.stored else None
 
 
-def _dim(dim: Any) -> int | str:
-    return dim if isinstance(dim, int) else str(dim.name)
+def _dims(shape: Any) -> list[int | str] | None:
+    return None if shape is None else [n if isinstance(n, int) else str(n.name) for n in shape]
 
 
 class Replay:
@@ -91,14 +91,16 @@ class Replay:
         assembly = self._assembly
         inputs: list[Any] = [None if name is None else assembly.find(name) for name in entry.inputs]
         assembly.differentiating = entry.backward
+        dims = None if entry.shape is None else [*map(self._dim, entry.shape)]
         match entry.kind:
             case "placeholder":
-                dims = None if entry.shape is None else [*map(self._dim, entry.shape)]
                 assembly.placeholder(entry.name, dims, str(entry.dtype))
             case "variable":
                 assembly.variable(array, entry.name)
+            case "constant" if entry.feedable:
+                assembly.make_feedable(assembly.constant(array, entry.name), dims)
             case "constant":
-                assembly.constant(array, entry.name, entry.feedable)
+                assembly.constant(array, entry.name)
             case "identity":
                 assembly.identity(inputs[0], entry.name)
             case "shape":

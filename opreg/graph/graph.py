@@ -65,11 +65,10 @@ class Graph:
         """Add a float tensor to be trained, with a copy of this value."""
         return self._assembly.variable(value, name)
 
-    def constant(
-        self, value: ArrayLike, name: str | None = None, *, feedable: bool = False
-    ) -> Node:
+    def constant(self, value: ArrayLike, name: str | None = None, feedable: bool = False) -> Node:
         """Add a fixed tensor, with a copy of this value. If `feedable`, a feed may replace it."""
-        return self._assembly.constant(value, name, bool(feedable))
+        node = self._assembly.constant(value, name)
+        return self._assembly.make_feedable(node, node.shape) if feedable else node
 
     def make_variable(self, constant: Node | str) -> Node:
         """Turn a constant into a variable, so that it can be trained, and return it."""
@@ -182,7 +181,7 @@ class Graph:
             if node.origin.kind != "constant" or not node.origin.is_feedable:
                 raise ArgumentError(f"{node.name} is fed, but it is not a placeholder")
         fed = {node: node.value for node in self.variables.values()} | fed
-        shapes = {node: node.shape for node in fed}
+        shapes = {node: node.shape for node in fed} | {x: x.origin.feed_shape for x in constants}
         key = len(self._assembly.calls), frozenset(shapes)
         if (copy := self._copies.get(key)) is None:
             copy = Graph()

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from opreg.dtypes import arithmetic
+from opreg.dtypes import arithmetic, is_float
 from opreg.errors import ArgumentError, FormatError, OpError
 from opreg.graph.assembly import Assembly
 from opreg.graph.node import Node
@@ -64,6 +64,13 @@ class MappingOps(Ops):
     def rank_of(self, node: Node) -> Any:
         """Return the number of axes, as an int64 tensor."""
         return self.size_along(self.shape_of(node), 0)
+
+    def fmod(self, x: Node, y: Node) -> Any:
+        """Return the remainder that has the sign of x, exactly."""
+        if not is_float(x.dtype):
+            return self.mod(x, y)
+        size = self.floormod(abs(x), abs(y))
+        return self.where(x < 0, -size, size)
 
     def split_into(self, x: Node, sizes: Node, axis: Any, count: int) -> tuple[Node, ...]:
         """Return so many parts of x, even if their sizes wait for a run."""

@@ -71,9 +71,10 @@ class Call:
     # For a variable or a constant. Constants with equal keys are equal, in any program.
     stored: Stored | None = None
     key: Any = None
-    # Whether it is a constant that may be fed, or follows from one; and the values of that sort
-    # which gave an op arguments, and would give others in such a run.
+    # Whether it is a constant that may be fed, in this shape, or follows from one; and the values
+    # of that sort which gave an op arguments, and would give others in such a run.
     is_feedable: bool = False
+    feed_shape: Any = None
     settled: dict[str, Value] = field(default_factory=dict)
     # For a placeholder: a feed, which stands only for its layout; or what each run works out.
     sample: Array | None = None

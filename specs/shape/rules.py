@@ -312,3 +312,13 @@ def pieces(ops: Any, g: Any, arrays: Sequence[Any], axis: int) -> tuple[Any, ...
 def swapped(items: Shape, first: int, second: int) -> Shape:
     """Return the items with two of them exchanged."""
     return tuple(items[{first: second, second: first}.get(at, at)] for at in range(len(items)))
+
+
+def has_width_of(dtype: Any, other: Any) -> bool:
+    """Return whether a dtype is a number as wide as the other."""
+    return bool(dtype.kind != "b" and dtype.itemsize == other.itemsize)
+
+
+def signed_like(dtype: Any) -> str:
+    """Return the signed integer as wide as a dtype."""
+    return f"int{8 * dtype.itemsize}"

@@ -127,3 +127,9 @@ def mirror_pad(x: Array, paddings: Any, mode: Any) -> Array:
 
 def swap_axes(x: Array, first: int, second: int) -> Array:
     return x.swapaxes(first, second)
+
+
+def bitcast(x: Array, T: Any, dtype: Any) -> Any:
+    y = x.astype(T).view(dtype)
+    # Arithmetic on a signalling NaN would warn.
+    return np.where(np.isnan(y), np.array(np.nan, dtype), y) if dtype.kind in "fV" else y

@@ -35,6 +35,8 @@ GRAPHS = {
     "gather_nd": lambda op, ops, x: op(x, [[0, 1]]) + op(IMAGE, [[1, 0]]),
     "unsorted_segment_sum": lambda op, ops, x: op(x, [0, 0], 1) + op(x, [0, 0], 1),
     "top_k": lambda op, ops, x: op(x, 2)[0] + op(IMAGE, 2)[0],
+    "dft": lambda op, ops, x: op(x[..., :2]) + op(IMAGE[..., :2]),
+    "dequantize": lambda op, ops, x: x * op(np.int8(3), np.float32(2), np.int8(1)),
     "sgd_updater": lambda op, ops, x: x - op(ops.exp(x), 0.1),
 }
 

@@ -59,7 +59,9 @@ def assortment():
         layers.ReLU(0.5, 0.1, 0.2),
         layers.Conv2DTranspose(3, 3, 2, "same"),
         layers.SeparableConv2D(3, 2, dilation_rate=2),
+        layers.Conv2D(4, 3, groups=2),
         layers.GlobalMaxPooling2D(),
+        lambda x: keras.ops.argmax(x, -1),
         layers.TimeDistributed(layers.Dense(3)),
     ]
     of_steps = [

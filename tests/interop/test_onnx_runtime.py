@@ -55,6 +55,10 @@ F = np.float32
     ("opset", "nodes", "inputs"),
     [
         (7, "y = Clip<min=-0.5>(x)", {}),
+        (9, "y = Clip<min=0.0, max=0.5>(x)", {"x": X.astype("float16")}),
+        (9, "y = Pad<pads=[1,2], value=1.5>(x)", {"x": VECTOR.astype(float)}),
+        (13, "y, i = TopK<largest=0>(x, k)", {"x": F([1, np.nan, np.inf, 0]), "k": [3]}),
+        (17, "y = STFT(x, s, w)", {"x": normal(2, 50), "s": 7, "w": normal(16)}),
         (7, "y = Pad<pads=[0,1,0,2,0,0,3,1], value=2.0>(x)", {}),
         (8, 'y = Pad<pads=[0,0,1,2,0,0,3,1], mode="reflect">(x)', {}),
         (9, "y = Slice<starts=[1,-4], ends=[3,100], axes=[1,3]>(x)", {}),
@@ -204,6 +208,21 @@ def test_an_input_with_an_initializer_is_a_constant_unless_it_is_fed():
     assert graph.run({"x": x})["y"].tolist() == [[1, 2], [3, 4]]
     with pytest.raises(opreg.OpError, match="b is fed, but"):
         graph.run({"x": x, "b": 1})
+
+
+def test_such_an_input_may_be_fed_in_any_shape_that_it_declares():
+    graph = load(model_of("(float[N] x, float[N] p) => (y) { y = Add(x, p) }", p=F([1])))
+    assert graph.run({"x": [1, 2], "p": [3, 5]})["y"].tolist() == [4, 7]
+
+
+def test_an_output_that_is_left_out_still_counts_in_a_split():
+    graph = load(model_of('(float[6] x) => (b) { a, b, "" = Split(x) }', 13))
+    assert graph.run({"x": range(6)})["b"].tolist() == [2, 3]
+
+
+def test_an_old_dropouts_mask_has_the_dtype_of_its_data():
+    graph = load(model_of("(float[2] x) => (float[2] m) { y, m = Dropout(x) }", 7))
+    assert graph.run({"x": [3, 4]})["m"].tolist() == [1, 1]
 
 
 def test_sizes_of_a_split_that_do_not_add_up_are_refused_in_a_run():

@@ -213,6 +213,25 @@ CASES = {
         )
         for corners, centres in ((False, False), (True, False), (False, True))
     ],
+    "calls": lambda x, y: [
+        *tf.function(lambda a: (a, tf.function(tf.sin)(a), *tf.math.top_k(a, 2)), jit_compile=True)(
+            x
+        ),
+        tf.function(lambda a, b: tf.split(a - b, 2, 1)[1], jit_compile=True)(x, y),
+    ],
+    "bits and places": lambda x, y: [
+        tf.bitcast(x, "int32"),
+        *(shift(x=tf.cast(x * 9, "int8"), y=[2, 9]) for shift in (raw.LeftShift, raw.RightShift)),
+        raw.TruncateMod(x=x, y=y),
+        raw.BatchMatMulV3(x=tf.cast(x * 30, "int8"), y=np.int8([[99], [-7]]), Tout="int32"),
+        raw.Bucketize(input=tf.round(x), boundaries=[-1, 0.5, 1]),
+        tf.roll(x, [1, -2], [2, 1]),
+        tf.scatter_nd([[1], [1]], x[0, :2], [3, 6, 2]),
+        *(
+            getattr(raw, f"TensorScatter{op}")(tensor=x, indices=[[0, 3]], updates=y[0, :1])
+            for op in ("Update", "Add", "Sub")
+        ),
+    ],
     "volumes": lambda x, y: [
         tf.nn.conv3d(x[:, None], KERNEL[None], (1, 1, 2, 1, 1), "SAME"),
         tf.nn.conv3d_transpose(x[:1, None], KERNEL[None, ..., :2], (1, 2, 8, 12, 2), 2, "SAME"),

@@ -26,6 +26,10 @@ static int unsqueeze_kernel(const opreg_call *call, const unsqueeze_args *args) 
     return (void)args, copy_as_it_is(call);
 }
 
+static int bitcast_kernel(const opreg_call *call, const bitcast_args *args) {
+    return (void)args, copy_as_it_is(call);
+}
+
 static int permute_kernel(const opreg_call *call, const permute_args *args) {
     int order[OPREG_MAX_RANK];
     for (int axis = 0; axis < args->x.rank; axis++)

@@ -174,15 +174,6 @@ def layer_norm(
     return ops.to(y if bias is None else y + shift, x.dtype), *statistics
 
 
-def mod(ops: MappingOps, x: Node, y: Node, *, fmod: int = 0) -> Any:
-    """Add a Mod. With `fmod` the result has the sign of x, and otherwise that of y."""
-    if not fmod or not is_float(x.dtype):
-        return (ops.mod if fmod else ops.floormod)(x, y)
-    # Exact, where a remainder that is moved by y to change its sign is not.
-    size = ops.floormod(abs(x), abs(y))
-    return ops.where(x < 0, -size, size)
-
-
 def mean(ops: MappingOps, *arrays: Node, divides: bool = True) -> Any:
     """Add a Mean, or a Sum."""
     total = reduce(ops.add, ops.widened(*arrays))

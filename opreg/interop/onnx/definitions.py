@@ -73,7 +73,15 @@ def by_converter(step: Step, operands: Sequence[Node | None], version: int) -> l
     with blaming_the_model():
         graph = version_converter.convert_version(model, version).graph
     constants = (helper.make_node("Constant", [], [x.name], value=x) for x in graph.initializer)
-    return [Step(inner, {"": version}) for inner in (*constants, *graph.node)]
+    *before, last = *constants, *graph.node
+    steps = [Step(inner, {"": version}) for inner in before]
+    # It makes a float32 of an attribute that has become an input, whatever that must match.
+    formal = onnx.defs.get_schema(last.op_type, version).inputs
+    for name, declared in zip(last.input, formal, strict=False):
+        if name and name not in given and declared.type_str == formal[0].type_str:
+            cast = helper.make_node("CastLike", [name, last.input[0]], [name])
+            steps.append(Step(cast, {"": NEWEST}))
+    return [*steps, Step(last, {"": version})]
 
 
 def _type_of(x: Node | None) -> TypeProto:

@@ -30,6 +30,7 @@ from opreg.interop.onnx.mappings import ANY_VERSION, FUNCTIONS
 from opreg.interop.onnx.protos import (
     array_of,
     check_text,
+    dims_of,
     read_model,
     type_of,
     value_of,
@@ -79,12 +80,13 @@ class _Importer:
             raise FormatError("not a whole ONNX model: it must have outputs and an operator set")
         check_size(len(model.graph.initializer) + len(model.graph.input) + count_nodes(model))
         check_text(model)
-        inputs = {given.name for given in model.graph.input}
+        inputs = {given.name: given.type for given in model.graph.input}
         for tensor in model.graph.initializer:
             try:
                 array = array_of(tensor, self._folder)
-                node = self._assembly.constant(array, tensor.name, tensor.name in inputs)
-                self._define(tensor.name, node)
+                self._define(tensor.name, node := self._assembly.constant(array, tensor.name))
+                if tensor.name in inputs:
+                    self._assembly.make_feedable(node, dims_of(inputs[tensor.name]))
             except OpError as error:
                 self._fail("initializer", tensor.name, [error], [tensor.name])
         for sparse in model.graph.sparse_initializer:
@@ -189,7 +191,8 @@ class _Importer:
         if schema and may_convert and (version := better_version(schema, bool(claims or function))):
             check_node(node, opsets)
             newer = by_converter(step, operands, version)
-            return self._through(newer, node, operands, doubtful, problems)
+            made = self._through(newer, node, operands, doubtful, problems)
+            return made if doubtful else self._as_inferred(made, step, schema, operands)
         if schema and not (claims or function) and has_body(schema):
             check_node(node, opsets)
             if doubtful:
@@ -215,7 +218,7 @@ class _Importer:
         while operands and operands[-1] is None:
             operands = operands[:-1]
         wanted = max((at + 1 for at, name in enumerate(node.output) if name), default=0)
-        results = self._apply(mapping, operands, attributes, wanted)
+        results = self._apply(mapping, operands, attributes, len(node.output))
         if wanted > len(results):
             raise FormatError(f"output {len(results)} is not supported")
         return results
@@ -227,8 +230,14 @@ class _Importer:
         ops = MappingOps(self._assembly)
         wide = [x if x is None else ops.to(x, arithmetic(x.dtype)) for x in operands]
         results = self._through(by_body(step, schema, wide), step.node, wide, False, problems)
-        if all(x is y for x, y in zip(operands, wide, strict=True)):
-            return results
+        is_same = all(x is y for x, y in zip(operands, wide, strict=True))
+        return results if is_same else self._as_inferred(results, step, schema, operands)
+
+    def _as_inferred(
+        self, results: Sequence[Node | None], step: Step, schema: OpSchema, operands: Sequence[Any]
+    ) -> Sequence[Node | None]:
+        """Return what stands for a node's outputs, in the dtypes that the node itself has."""
+        ops = MappingOps(self._assembly)
         pairs = zip(results, output_dtypes(step, schema, operands), strict=False)
         return [y if y is None or dtype is None else ops.to(y, dtype) for y, dtype in pairs]
 
@@ -254,11 +263,11 @@ class _Importer:
         return [tensors[name] for name in node.output]
 
     def _apply(
-        self, mapping: Any, operands: list[Node | None], attributes: dict[str, Any], wanted: int
+        self, mapping: Any, operands: list[Node | None], attributes: dict[str, Any], count: int
     ) -> tuple[Node, ...]:
         if not isinstance(mapping, Claimed):
             counts = "output_count" in inspect.signature(mapping).parameters
-            extra = {"output_count": wanted} if counts else {}
+            extra = {"output_count": count} if counts else {}
             return call_function(mapping, self._assembly, operands, attributes | extra)
         first = operands[0] if operands else None
         if first is not None and not is_among(first.dtype, allowed_dtypes(mapping.claim.types)):

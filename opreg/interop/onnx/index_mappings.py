@@ -4,6 +4,7 @@ None asks for a rank, since most of a model's are known only in a run.
 """
 
 import math
+import sys
 from typing import Any
 
 import numpy as np
@@ -41,14 +42,17 @@ def top_k(
 ) -> Any:
     """Add a TopK, which is always sorted."""
 
-    def turned(y: Node) -> Any:
-        return y if largest else -y if is_float(y.dtype) else ~y
-
     def swapped(y: Node) -> Any:
         return y if axis == -1 else ops.swap_axes(y, axis)
 
-    values, indices = ops.top_k(swapped(turned(x)), ops.scalar(k))
-    return turned(swapped(values)), swapped(indices)
+    if largest:
+        return tuple(map(swapped, ops.top_k(swapped(x), ops.scalar(k))))
+    if is_float(x.dtype):  # NaN is to stay above even infinity
+        keys = ops.where(x == x, ops.maximum(-ops.to(x, "float64"), -sys.float_info.max), -math.inf)
+    else:
+        keys = ~x
+    indices = swapped(ops.top_k(swapped(keys), ops.scalar(k))[1])
+    return ops.take_along_axis(x, indices, axis), indices
 
 
 def split(

@@ -63,12 +63,16 @@ def dtype_of(code: int) -> DType:
 
 
 def type_of(declared: onnx.TypeProto) -> tuple[list[int | str | None] | None, DType]:
-    """Return a tensor's dims, or None for an unknown rank, and its dtype."""
+    """Return a tensor's dims and its dtype."""
     if (kind := declared.WhichOneof("value")) != "tensor_type":
         raise FormatError(f"{'a ' + kind if kind else 'a value with no type'} is not supported")
+    return dims_of(declared), dtype_of(declared.tensor_type.elem_type)
+
+
+def dims_of(declared: onnx.TypeProto) -> list[int | str | None] | None:
+    """Return a tensor's dims, or None for an unknown rank."""
     tensor = declared.tensor_type
-    dims = [*map(_dim, tensor.shape.dim)] if tensor.HasField("shape") else None
-    return dims, dtype_of(tensor.elem_type)
+    return [*map(_dim, tensor.shape.dim)] if tensor.HasField("shape") else None
 
 
 def _dim(dim: onnx.TensorShapeProto.Dimension) -> int | str | None:

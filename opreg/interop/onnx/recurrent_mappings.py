@@ -162,6 +162,6 @@ def _until(ops: MappingOps, states: Node, lengths: Node | None) -> Any:
 def _last(ops: MappingOps, states: Node, lengths: Node | None) -> Any:
     """Return each example's last state, which is 0 if it has no steps."""
     if lengths is None:
-        return ops.gather(states, np.array(-1), from_end=True)
+        return ops.reduce_sum(ops.slice(states, [-1], [2**62]), 0)
     by_example = ops.pad(ops.swap_axes(states, 0, 1), [0, (1, 0), 0])
     return ops.take_nd(by_example, ops.unsqueeze(lengths, [1]), 1)

@@ -151,7 +151,8 @@ def stft(
     *,
     onesided: int = 1,
 ) -> Any:
-    """Add an STFT: the transform of each whole frame."""
+    """Add an STFT, of each whole frame. PyTorch leaves out a real signal's last axis."""
+    signal = ops.reshape(signal, [0, 0, -1], True)
     size = (
         ops.scalar(length)
         if length is not None

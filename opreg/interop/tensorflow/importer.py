@@ -5,6 +5,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from opreg.graph.assembly import Assembly, check_size
 from opreg.graph.graph import Graph
 from opreg.graph.node import Node
 from opreg.interop.importing import Claimed, Problems, call_function, choose_mapping
+from opreg.interop.tensorflow.inlining import inlined, is_inner
 from opreg.interop.tensorflow.mappings import FUNCTIONS
 from opreg.interop.tensorflow.protos import array_of, dtype_of, read_graph_def, shape_of, value_of
 from opreg.spec.model import OpSpec
@@ -47,8 +49,11 @@ def load(
     graph, path = Graph(registry=registry), checked_path(path)
     with about(str(path)):
         graph_def = read_graph_def(path)
-        definitions = graph_def.node
-        check_size(len(definitions))
+        check_size(len(graph_def.node))
+        bodies = (graph_def.node, *(function.node_def for function in graph_def.library.function))
+        specs = graph._assembly.vocabulary.claiming({node.op for body in bodies for node in body})
+        importer = _Importer(graph._assembly, specs, graph_def.versions.producer)
+        definitions = inlined(graph_def, importer.place_of)
         nodes = {node.name: node for node in definitions}
         if len(nodes) < len(definitions) or "" in nodes:
             raise FormatError("its nodes must all have different names")
@@ -60,8 +65,6 @@ def load(
             else [*map(str, outputs)]
         )
         graph._assembly.reserved = set(nodes)
-        specs = graph._assembly.vocabulary.claiming({node.op for node in definitions})
-        importer = _Importer(graph._assembly, specs, graph_def.versions.producer)
         for name in _in_order(nodes, wanted):
             importer.add(nodes[name])
         importer.problems.raise_any()
@@ -77,7 +80,9 @@ def _producer(reference: str) -> str:
 def _in_order(nodes: Mapping[str, Any], wanted: Sequence[str] | None) -> list[str]:
     """Return the nodes that are needed, each after those that it waits for."""
     waits_for: dict[str, list[str]] = {}
-    unvisited = list(nodes if wanted is None else map(_producer, wanted))[::-1]
+    unvisited = [*(filterfalse(is_inner, nodes) if wanted is None else map(_producer, wanted))][
+        ::-1
+    ]
     while unvisited:
         name = unvisited.pop()
         if name not in nodes:
@@ -96,7 +101,7 @@ def _in_order(nodes: Mapping[str, Any], wanted: Sequence[str] | None) -> list[st
 def _unconsumed(graph: Graph, nodes: Mapping[str, Any]) -> list[str]:
     consumed = {i.removesuffix(":0") for node in nodes.values() for i in node.input}
     tensors = (name for name in graph._assembly.nodes if _producer(name) in nodes)
-    unconsumed = [name for name in tensors if name not in consumed]
+    unconsumed = [name for name in tensors if name not in consumed and not is_inner(name)]
     inputs = graph.inputs
     return [name for name in unconsumed if name not in inputs] or unconsumed
 
@@ -126,6 +131,16 @@ class _Importer:
                 problems = [str(error)]
         self._failed.add(node.name)
         self.problems.note(node.op, node.name, problems)
+
+    def place_of(self, op: str, output: str) -> int:
+        """Return which of an op's outputs has this name, as a function's nodes spell them."""
+        if op.startswith("FusedBatchNorm") or op == "TopKV2":
+            return int(output not in ("y", "values"))
+        several = (c.spec.outputs for c in self._claims[op] if len(c.spec.outputs) > 1)
+        names = [y.name for y in next(several, ())] or [output]
+        if output not in names:
+            raise FormatError(f"{op} is in a function, so its op needs an output named {output!r}")
+        return names.index(output)
 
     def _mapping(self, node: Any) -> Any:
         return choose_mapping(self._claims[node.op], FUNCTIONS.get(node.op))
@@ -157,7 +172,8 @@ class _Importer:
         elif node.op == "PlaceholderWithDefault":
             if (default := assembly.known_value(inputs[0])) is None:
                 raise FormatError("its default must be a constant")
-            assembly.constant(default, node.name, True)
+            shape = shape_of(attributes["shape"].shape)
+            assembly.make_feedable(assembly.constant(default, node.name), shape)
         elif node.op == "Const":
             assembly.constant(array_of(attributes["value"].tensor), node.name)
         elif node.op == "Identity":

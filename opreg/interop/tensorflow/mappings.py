@@ -115,15 +115,41 @@ def _size(ops: MappingOps, x: Node, *, out_type: Any = "int32") -> Any:
     return ops.to(ops.size_along(ops.flatten(x, 0), 1), out_type)
 
 
+def _shift(op: str, ops: MappingOps, x: Node, y: Node) -> Any:
+    """TensorFlow holds a shift to the width."""
+    return ops[op](x, ops.minimum(ops.maximum(y, 0), 8 * x.dtype.itemsize - 1))
+
+
+def _product(
+    ops: MappingOps,
+    x: Node,
+    y: Node,
+    *,
+    Tout: Any,
+    adj_x: bool = False,
+    adj_y: bool = False,
+    **_: Any,
+) -> Any:
+    """The other attributes are only hints."""
+    return ops.matmul(ops.to(x, Tout), ops.to(y, Tout), adj_x, adj_y, broadcast_batch=True)
+
+
+def _bucketize(ops: MappingOps, x: Node, *, boundaries: Sequence[float]) -> Any:
+    is_below = ops.to(ops.unsqueeze(x, [-1]), "float64") < np.array(boundaries, float)
+    return ops.reduce_sum(ops.to(~is_below, "int32"), -1)
+
+
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     "All": partial(_logical, "reduce_min"),
     "Any": partial(_logical, "reduce_max"),
     **dict.fromkeys(("AvgPool", "AvgPool3D"), partial(windows.pool, "avg")),
+    "BatchMatMulV3": _product,
     "BatchToSpaceND": windows.batch_to_space,
     "BiasAdd": _bias_add,
     "BroadcastArgs": lambda ops, a, b: ops.to(
         ops.shape_of(ops.fill(a, 0) + ops.fill(b, 0)), a.dtype
     ),
+    "Bucketize": _bucketize,
     "ClipByValue": lambda ops, x, low, high: ops.maximum(ops.minimum(x, high), low),
     "ConcatV2": _concat,
     **dict.fromkeys(("Conv2D", "Conv3D"), windows.conv),
@@ -134,6 +160,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "GatherV2": _gather,
     "IdentityN": lambda ops, *tensors: tensors,
     "LeakyRelu": _leaky_relu,
+    "LeftShift": partial(_shift, "shift_bits"),
     **dict.fromkeys(("MaxPool", "MaxPool3D"), partial(windows.pool, "max")),
     "MirrorPad": _mirror_pad,
     "Neg": lambda ops, x: -x,
@@ -142,6 +169,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "Rank": lambda ops, x: ops.to(ops.rank_of(x), "int32"),
     "ResizeBicubic": partial(windows.resize, "cubic"),
     "ResizeBilinear": partial(windows.resize, "linear"),
+    "RightShift": partial(_shift, "rshift_bits"),
     "Rsqrt": partial(_rounded_once, lambda ops, x: 1 / ops.sqrt(x)),
     "Size": _size,
     "Slice": _slice,
@@ -151,5 +179,6 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "SquaredDifference": partial(_rounded_once, lambda ops, x, y: (x - y) ** 2),
     "Squeeze": _squeeze,
     "TopKV2": _top_k,
+    "TruncateMod": MappingOps.fmod,
     "Unpack": _unpack,
 }

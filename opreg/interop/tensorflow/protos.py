@@ -103,6 +103,8 @@ def value_of(attribute: Any) -> Any:
             return dtype_of(attribute.type)
         case "list" if [field.name for field, _ in attribute.list.ListFields()] in ([], ["i"]):
             return tuple(attribute.list.i)
+        case "list" if attribute.list.f:
+            return tuple(attribute.list.f)
         case "list" if attribute.list.type:
             return tuple(map(dtype_of, attribute.list.type))
         case other:
