@@ -66,23 +66,17 @@ static void fold_rows(elem *totals, const elem *x, int64_t n, int64_t pitch, con
 }
 
 /* The parts and the rest are so few that they need no carrying. */
-SPECIALISED elem fold_run_as(const elem *x, int64_t n, kind kind) {
-    elem parts[PARTS], lost[PARTS], total = neutral(kind);
+static elem fold_run(const elem *x, int64_t n, kind kind) {
+    elem parts[PARTS], total = neutral(kind);
     for (int64_t i = n - n % PARTS; i < n; i++)
         total = joined(total, x[i], kind);
     if (n < PARTS)
         return total;
-    fold_rows_as(parts, lost, x, PARTS, PARTS, NULL, n / PARTS, kind);
+    fold_rows(parts, x, PARTS, PARTS, NULL, n / PARTS, kind);
     for (int half = PARTS / 2; half; half /= 2)
         for (int k = 0; k < half; k++)
             parts[k] = joined(parts[k], parts[half + k], kind);
     return joined(total, parts[0], kind);
-}
-
-static elem fold_run(const elem *x, int64_t n, kind kind) {
-    if (kind == MAX)
-        return fold_run_as(x, n, MAX);
-    return kind == MIN ? fold_run_as(x, n, MIN) : fold_run_as(x, n, SUM);
 }
 
 static bool ends_before(const job *j, int64_t row, int64_t rows, int64_t segment) {
