@@ -6,7 +6,7 @@ import pytest
 
 import opreg
 from opreg import ops
-from tests.support import OPS, ROOT
+from tests.support import ALL_OPS, ROOT
 
 
 def test_a_function_has_the_signature_and_the_doc_of_its_spec():
@@ -20,7 +20,7 @@ def test_a_function_has_the_signature_and_the_doc_of_its_spec():
 
 
 def test_the_module_lists_every_op_and_its_functions_pickle():
-    assert dir(ops) == OPS
+    assert dir(ops) == ALL_OPS
     assert pickle.loads(pickle.dumps(ops.Mul)) is ops.multiply
 
 

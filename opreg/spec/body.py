@@ -73,17 +73,18 @@ class Body:
 
         Pickler(stream := io.BytesIO()).dump(self.function or self.entries)
         callees = {n: spec for n, spec in self._named_ops().items() if spec.body is not self}
-        return _restore, (stream.getvalue(), specs, callees)
+        return _restore, (stream.getvalue(), specs, callees, *function_makers)
 
 
-# How the layer that makes ops' functions gives one to a body that is restored.
+# How the layer that makes ops' functions gives one to a body that is restored. A pickle names
+# it, so that opening one imports that layer.
 function_makers: list[Callable[[OpSpec], Any]] = []
 
 
-def _restore(formula: bytes, specs: list[OpSpec], callees: dict[str, OpSpec]) -> Body:
+def _restore(formula: bytes, specs: list[OpSpec], callees: dict[str, OpSpec], *makers: Any) -> Body:
     class Unpickler(pickle.Unpickler):
         def persistent_load(self, index: int) -> Any:
-            return function_makers[0](specs[index])
+            return makers[0](specs[index])
 
     body = Body(Unpickler(io.BytesIO(formula)).load())
     body.callees = callees

@@ -44,7 +44,7 @@ def test_a_cgroups_quota_bounds_the_cpus(tmp_path, monkeypatch, groups, files, e
 
 def test_the_default_thread_count_is_the_usable_cpus_unless_one_is_given(python):
     code = """
-        import opreg
+        import opreg.backends.cpu.native
         opreg.backends.cpu.native.usable_cpus = lambda: 7
         print(opreg.get_num_threads())
     """
