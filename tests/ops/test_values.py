@@ -157,3 +157,11 @@ def test_weights_with_no_channels_add_nothing_however_many_taps_they_have():
     for name, shape in (("conv", (3, 0, 2**40)), ("conv_transpose", (0, 3, 2**40))):
         y = getattr(ops, name)(x, np.ones(shape, "float32"), bias, padding_mode="SAME")
         assert y.tolist() == [[[1, 1], [2, 2], [3, 3]]]
+
+
+def test_an_outlier_at_the_start_of_a_row_costs_the_others_no_digits():
+    x = np.random.default_rng(0).normal(size=4096).astype("float32")
+    x[:2] = 1e6, -1e6
+    wide = x.astype(float)
+    expected = (wide - wide.mean()) / wide.std()
+    np.testing.assert_allclose(ops.standardize(x, [0]), expected, 1e-5, 2e-3 / wide.std())

@@ -29,9 +29,15 @@ static void scale_carefully(elem *y, int64_t n, double epsilon) {
 }
 
 /* Measuring from the first element leaves a constant row all zeros, however its mean would round.
- * Returns what to scale the centred row by. */
+ * But one that is far from the mean would take digits from all the others. */
+static elem origin_of(const elem *x, int64_t n) {
+    const double mean = (elem)(row_sum(x, NULL, false, n) / (double)n);
+    return isfinite(mean) && fabs(mean - x[0]) > fabs(x[0]) / 1024 ? (elem)mean : x[0];
+}
+
+/* Returns what to scale the centred row by. */
 static elem centre(const elem *x, elem *y, int64_t n, double epsilon) {
-    const elem origin = x[0];
+    const elem origin = origin_of(x, n);
 #pragma omp simd
     for (int64_t i = 0; i < n; i++)
         y[i] = x[i] - origin;
