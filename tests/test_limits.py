@@ -120,6 +120,23 @@ def test_onnx_functions_cannot_multiply_past_the_limit(refusal, tmp_path, last, 
 
 
 @pytest.mark.parametrize(
+    ("calls", "last", "words"),
+    [(2, "", TOO_LARGE), (1, "f0", "f0 calls itself"), (1, "", "may nest 32 deep")],
+)
+def test_tensorflow_functions_cannot_either(refusal, tmp_path, calls, last, words):
+    def call(name, callee):
+        attribute = f'attr {{ key: "f" value {{ func {{ name: "{callee}" }} }} }}'
+        return f'{{ name: "{name}" op: "PartitionedCall" {attribute} }}'
+
+    functions = ""
+    for n, callee in enumerate([*(f"f{n}" for n in range(1, 40)), last]):
+        body = " ".join(f"node_def {call(f'c{k}', callee)}" for k in range(calls))
+        functions += f'function {{ signature {{ name: "f{n}" }} {body} }} '
+    (tmp_path / "model").write_text(f"node {call('y', 'f0')} library {{ {functions} }}")
+    assert words in refusal("opreg.interop.tensorflow.load('model')")
+
+
+@pytest.mark.parametrize(
     ("add", "words"),
     [
         (lambda graph: graph.placeholder("x", [1] * 9), "placeholder x: the highest rank is 8"),

@@ -1,9 +1,10 @@
 """What the importers share: finding what maps an op, adding it, and listing what cannot be."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 import numpy as np
@@ -181,6 +182,23 @@ def require_support(**conditions: Any) -> None:
     for name, (value, *allowed) in conditions.items():
         if value not in allowed:
             raise FormatError(f"attribute {name}: {value!r:.80} is not supported")
+
+
+def inlined_count(
+    nodes: Iterable[Any], functions: Mapping[Any, Iterable[Any]], name_of: Callable[[Any], str]
+) -> int:
+    """Return how many nodes there will be once functions are inlined, without inlining them.
+
+    Each node, here and in a function, is given as what it calls.
+    """
+    bodies = {function: Counter(body) for function, body in functions.items()}
+    sizes: dict[Any, int] = {}
+    try:
+        for op in TopologicalSorter(bodies).static_order():
+            sizes[op] = 1 + sum(n * sizes[called] for called, n in bodies.get(op, {}).items())
+    except CycleError as error:
+        raise FormatError(f"the function {name_of(error.args[1][0])} calls itself") from None
+    return sum(sizes.get(op, 1) for op in nodes)
 
 
 class Problems:

@@ -1,7 +1,6 @@
 """Turns a model's graph and functions into one list of nodes, each after those that it reads."""
 
 import heapq
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from itertools import chain, count, repeat
@@ -10,6 +9,7 @@ from typing import NamedTuple, TypeAlias
 from onnx import FunctionProto, ModelProto, NodeProto
 
 from opreg.errors import FormatError
+from opreg.interop.importing import inlined_count
 from opreg.interop.onnx.schemas import domain_of, versions_of
 
 # A domain, a name and an overload.
@@ -38,14 +38,8 @@ def _functions_of(model: ModelProto) -> dict[_Op, FunctionProto]:
 
 def count_nodes(model: ModelProto) -> int:
     """Return how many nodes the model will have once its functions are inlined."""
-    bodies = {op: Counter(map(_op_of, f.node)) for op, f in _functions_of(model).items()}
-    sizes: dict[_Op, int] = {}
-    try:
-        for op in TopologicalSorter(bodies).static_order():
-            sizes[op] = 1 + sum(n * sizes[called] for called, n in bodies.get(op, {}).items())
-    except CycleError as error:
-        raise FormatError(f"the function {error.args[1][0][1]} calls itself") from None
-    return sum(sizes.get(_op_of(node), 1) for node in model.graph.node)
+    bodies = {op: map(_op_of, f.node) for op, f in _functions_of(model).items()}
+    return inlined_count(map(_op_of, model.graph.node), bodies, lambda op: op[1])
 
 
 def inlined(

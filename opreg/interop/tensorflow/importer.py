@@ -80,9 +80,8 @@ def _producer(reference: str) -> str:
 def _in_order(nodes: Mapping[str, Any], wanted: Sequence[str] | None) -> list[str]:
     """Return the nodes that are needed, each after those that it waits for."""
     waits_for: dict[str, list[str]] = {}
-    unvisited = [*(filterfalse(is_inner, nodes) if wanted is None else map(_producer, wanted))][
-        ::-1
-    ]
+    roots = filterfalse(is_inner, nodes) if wanted is None else map(_producer, wanted)
+    unvisited = list(roots)[::-1]
     while unvisited:
         name = unvisited.pop()
         if name not in nodes:

@@ -1,12 +1,11 @@
 """Puts the nodes of a GraphDef's functions in place of each call of one."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from opreg.errors import FormatError
 from opreg.graph.assembly import check_size
+from opreg.interop.importing import inlined_count
 
 _CALLS = ("PartitionedCall", "StatefulPartitionedCall")
 _MAX_NESTING = 32
@@ -24,14 +23,8 @@ def _callee(node: Any) -> str | None:
 def inlined(graph_def: Any, place_of: PlaceOf) -> list[Any]:
     """Return the nodes. A call becomes an IdentityN of what its function's nodes give."""
     functions = {function.signature.name: function for function in graph_def.library.function}
-    bodies = {name: Counter(map(_callee, f.node_def)) for name, f in functions.items()}
-    sizes: dict[Any, int] = {}
-    try:
-        for name in TopologicalSorter[Any](bodies).static_order():
-            sizes[name] = 1 + sum(n * sizes[callee] for callee, n in bodies.get(name, {}).items())
-    except CycleError as error:
-        raise FormatError(f"the function {error.args[1][0]} calls itself") from None
-    check_size(sum(sizes.get(_callee(node), 1) for node in graph_def.node))
+    bodies = {name: map(_callee, f.node_def) for name, f in functions.items()}
+    check_size(inlined_count(map(_callee, graph_def.node), bodies, str))
     return [each for node in graph_def.node for each in _expanded(node, functions, place_of, 0)]
 
 
