@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from math import prod
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from opreg.dtypes import DType
 from opreg.errors import SpecError
@@ -89,6 +89,29 @@ class Chain(NamedTuple):
     is_folded: bool
     links: tuple[Link, ...]
     outputs: tuple[Tensor, ...]
+
+    def key(self) -> tuple[Any, ...]:
+        """Return what is equal for chains that do the same with the same resolved calls."""
+        numbers: dict[Link, int] = {}
+        rows: list[Any] = [repr((self[:3], [y.shape for y in self.outputs]))]
+
+        def described(part: Any) -> Any:
+            if isinstance(part, Link):
+                if part not in numbers:
+                    rows.append((type(part), *map(described, vars(part).values())))
+                    numbers[part] = len(rows)
+                return numbers[part]
+            if isinstance(part, tuple):
+                return tuple(map(described, part))
+            return (
+                id(part)
+                if isinstance(part, Resolved | Kernel)
+                else repr(part)
+                if isinstance(part, int)
+                else part
+            )
+
+        return described(self.links), *rows
 
 
 def chain_of(resolved: Resolved, kernel: Kernel) -> Chain:

@@ -19,6 +19,7 @@ from opreg.errors import (
 )
 from opreg.shapes.dims import show_shape
 from opreg.shapes.scalars import Scalar
+from opreg.shapes.templates import Resizable
 from opreg.shapes.tensor_type import Tensor
 from opreg.spec.kernel import Kernel
 from opreg.spec.resolution import Resolved
@@ -26,7 +27,7 @@ from opreg.spec.resolution import Resolved
 Arrays = tuple[Array, ...]
 
 
-class Plan(ABC):
+class Plan(ABC, Resizable):
     """A checked call, ready to run on any arrays that have the same layout.
 
     Inputs come as a tuple with ABSENT for those left out, and then a value for each of `scalars`.
@@ -34,6 +35,9 @@ class Plan(ABC):
     """
 
     scalars: tuple[Scalar, ...] = ()
+    # Whether it has all that it needs of the sizes in attributes where a template finds them.
+    can_resize = False
+    _named: dict[str, Tensor] | None = None
 
     def __init__(self, resolved: Resolved) -> None:
         self.resolved = resolved
@@ -70,7 +74,14 @@ class Plan(ABC):
 
     def output_types(self) -> dict[str, Tensor]:
         """Return the type of each output that this call has, by name."""
-        return self.resolved.named
+        return self._named or self.resolved.named
+
+    def varying(self) -> dict[str, Any]:
+        """Return the attributes that depend on sizes."""
+        if not self.can_resize:
+            return {}
+        self._named = self.output_types()
+        return super().varying()
 
     def _checked(self, outputs: Sequence[Any], types: dict[str, Tensor]) -> list[Any]:
         shown = [*types][self.resolved.spec.shown]

@@ -1,13 +1,15 @@
 """The key of a plan: the parts of a call that it depends on, in a form that is quick to hash."""
 
 import marshal
-from collections.abc import Hashable, Iterable, Sequence
-from itertools import chain
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import chain, islice
+from math import prod
 from operator import attrgetter
 from types import SimpleNamespace
 from typing import Any
 
-from opreg.dtypes import NAMES
+from opreg.dtypes import NAMES, DType
+from opreg.shapes.templates import Resizable
 from opreg.spec.binding import Arguments
 from opreg.spec.model import OpSpec
 
@@ -19,6 +21,46 @@ layout = attrgetter(*_LAYOUT)
 
 # Stands in for an optional input that was left out, so that it has a layout like the others.
 ABSENT: Any = SimpleNamespace(**dict.fromkeys(_LAYOUT))
+
+
+class Layout(Resizable):
+    """All that a back end may ask of an array as it plans. With no strides, it is row-major."""
+
+    def __init__(self, shape: tuple[Any, ...], dtype: DType, strides: Any = None) -> None:
+        self.shape, self.dtype, self.itemsize = shape, dtype, dtype.itemsize
+        self.flags = SimpleNamespace(c_contiguous=strides is None)
+        self.strides = strides or tuple(
+            [prod(shape[axis + 1 :], start=dtype.itemsize) for axis in range(len(shape))]
+        )
+
+    @classmethod
+    def of(cls, x: Any) -> Any:
+        """Return an array's layout."""
+        return cls(x.shape, x.dtype, None if x.flags.c_contiguous else x.strides)
+
+    @classmethod
+    def like(cls, x: Any, sizes: Iterator[Any]) -> Any:
+        """Return an array's layout, with the next sizes in place of its `kind_and_numbers`."""
+        shape, strides = tuple(islice(sizes, len(x.shape))), None
+        if not x.flags.c_contiguous:
+            strides = tuple([next(sizes) * x.itemsize + step % x.itemsize for step in x.strides])
+        return cls(shape, x.dtype, strides)
+
+
+def kind_and_numbers(arrays: Iterable[Any]) -> tuple[list[Any], list[int]]:
+    """Return what one template needs to stay the same in some layouts, and what may vary."""
+    kinds: list[Any] = []
+    numbers: list[int] = []
+    for x in arrays:
+        if x is ABSENT:
+            kinds.append(None)
+        elif x.flags.c_contiguous:
+            kinds.append((x.dtype, len(x.shape)))
+            numbers += x.shape
+        else:
+            kinds.append((x.dtype, tuple([step % x.itemsize for step in x.strides])))
+            numbers += (*x.shape, *[step // x.itemsize for step in x.strides])
+    return kinds, numbers
 
 
 def exact(values: Any) -> bytes:
@@ -35,7 +77,11 @@ def is_plain(value: Any) -> bool:
 
 def arguments_key(arguments: Arguments) -> bytes:
     """Return bytes that are equal for exactly the same arguments."""
-    return exact(tuple(arguments.values()))
+    values = tuple(arguments.values())
+    try:
+        return exact(values)
+    except ValueError:  # sizes, which are told apart by their formulas
+        return repr(values).encode()
 
 
 def plan_key(spec: OpSpec, arguments: Hashable, layouts: Iterable[Any]) -> tuple[Any, ...]:

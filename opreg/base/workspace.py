@@ -173,7 +173,7 @@ def allocate(shape: tuple[int, ...], dtype: DType) -> Array:
     scope = open_workspaces.get()
     try:
         return scope[0]._empty(shape, dtype) if scope else np.empty(shape, dtype)
-    except MemoryError as error:
+    except (MemoryError, ValueError) as error:
         raise OutOfMemoryError(str(error)) from None
 
 
@@ -188,3 +188,16 @@ def copied(array: Array, dtype: DType) -> Array:
 def converted(array: Array, dtype: DType) -> Array:
     """Return the array row-major and in this dtype, copying it only if it is not."""
     return array if array.dtype == dtype and array.flags.c_contiguous else copied(array, dtype)
+
+
+def realigned(array: Array) -> Array:
+    """Return the array if its address is aligned, and otherwise a copy with the same strides."""
+    if not array.ctypes.data % array.itemsize:
+        return array
+    low, high = np.lib.array_utils.byte_bounds(array)
+    memory = aligned((high - low,), np.dtype(np.uint8))
+    copy: Array = np.ndarray(
+        array.shape, array.dtype, memory, array.ctypes.data - low, array.strides
+    )
+    np.copyto(copy, array)
+    return copy

@@ -4,13 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Container, Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
-from opreg.dtypes import Array, is_float
+from opreg.dtypes import BY_NAME, is_float
 from opreg.errors import about
 from opreg.graph.node import name_of
-from opreg.program.call import Call, is_fixed
-from opreg.program.constants import evaluate
+from opreg.program.call import Call, frozen, is_fixed
+from opreg.program.constants import evaluate_at_all_costs, settled
 from opreg.program.gradient import filled, input_gradients
 from opreg.program.program import decided
 from opreg.program.rewriting import Draft
@@ -66,9 +64,9 @@ class Lowering:
         self.effects: list[Value] = []
 
     def lower(
-        self, sources: Sequence[Value], calls: Sequence[Call], arrays: Mapping[str, Array]
+        self, sources: Sequence[Value], calls: Sequence[Call], arrays: Mapping[str, Any]
     ) -> None:
-        """Fill the draft, given the arrays of the sources that are not constants."""
+        """Fill the draft, given the sources' layouts, and the arrays of those that decide."""
         draft, gradients = self._draft, Gradients(calls, self._gradients)
         for x in sources:
             draft.label = name_of(x)
@@ -102,20 +100,16 @@ class Lowering:
         """Return the draft's values for the graph's."""
         return [self._values[value] for value in values]
 
-    def _source(self, x: Value, array: Array) -> Any:
+    def _source(self, x: Value, array: Any) -> Any:
         if x.origin in self._deciding:
-            return self._draft.constant(array)
-        if x.origin.kind == "variable":
-            return x
-        return self._draft.append(Call("placeholder", sample=array), [(array.shape, array.dtype)])[
-            0
-        ]
+            return self._draft.known(array if array.dtype == object else frozen(array), x.dtype)
+        return x if x.origin.kind == "variable" else self._draft.feed(array)
 
     def _outputs(self, call: Call, gradients: Gradients) -> Sequence[Value] | None:
         """Return None for the gradient of a body that finds a size."""
         draft, inputs = self._draft, self.values_of(call.inputs)
         if call.kind == "shape":
-            return [draft.fixed(np.array(inputs[0].shape, np.int64))]
+            return [draft.known(settled(inputs[0].shape, "int64"), BY_NAME["int64"])]
         if call.spec:
             return draft.add(call.op, inputs, self._arguments(call))
         if call.forward and call.forward.op.body and self._resolved(call.forward).trace.finds_sizes:
@@ -127,16 +121,18 @@ class Lowering:
         return resolve_call(call.op, self.values_of(call.inputs), arguments)
 
     def _arguments(self, call: Call) -> dict[str, Any]:
-        return decided_arguments(call, lambda x: self._draft.known_value(self._values[x]))
+        return decided_arguments(call, lambda x: self._known(self._values[x]))
+
+    def _known(self, x: Value) -> Any:
+        return self._draft.known_value(x) if x.origin.sizes is None else x.origin.sizes
 
     def _decided(self, outputs: Sequence[Value], added: Sequence[Call]) -> list[Value]:
         """Run the calls that were added, and return their outputs as constants."""
         known: dict[Any, Value] = {}
         for call in (call for call in added if call.spec):
             call.inputs = tuple(known.get(x, x) for x in call.inputs)
-            assert all(map(is_fixed, call.inputs))
-            arrays = evaluate(call) or ()
-            known.update(zip(call.outputs, map(self._draft.fixed, arrays), strict=True))
+            pairs = zip(call.outputs, evaluate_at_all_costs(call), strict=True)
+            known |= {y: self._draft.known(array, y.dtype) for y, array in pairs}
         return [known.get(value, value) for value in outputs]
 
     def _gradients(self, call: Call, seeds: Sequence[Any], wanted: Sequence[bool]) -> list[Any]:

@@ -9,19 +9,22 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from hashlib import sha256
+from itertools import islice
 from typing import Any, NamedTuple
 
-from opreg.backends.key import layout
+from opreg.backends.key import Layout, kind_and_numbers, layout
 from opreg.base.float_mode import in_standard_mode
 from opreg.dtypes import Array
 from opreg.graph.alone import Vocabularies, must_run_alone
 from opreg.graph.lowering import Lowering
 from opreg.graph.node import name_of
-from opreg.program.call import Call, ancestors, is_fixed, is_shape
+from opreg.program.call import SMALL, Call, ancestors, is_fixed, is_shape
+from opreg.program.constants import settled
 from opreg.program.executable import Executable
 from opreg.program.passes import apply_passes
 from opreg.program.passes.folding import Folded
 from opreg.program.rewriting import Draft
+from opreg.shapes.templates import Family, later
 from opreg.spec.tracer import Value
 
 MAX_REMEMBERED = 64
@@ -45,7 +48,10 @@ class Planned(NamedTuple):
 
 
 class Stage:
-    """A program is kept for each set of input layouts, and of the values that decide arguments."""
+    """A program is kept for each set of input layouts, and of the values that decide arguments.
+
+    From the second set on, it is made on sizes, and later ones are filled in from its template.
+    """
 
     def __init__(
         self,
@@ -71,6 +77,7 @@ class Stage:
         self._laid_out = [name_of(x) for x in given if x.origin.kind != "variable"]
         self._hashed = [name_of(x) for x in given if x.origin in self._deciding]
         self._programs: dict[tuple[Any, ...], Planned] = {}
+        self._families: dict[tuple[Any, ...], Family[Planned]] = {}
         self._later: dict[tuple[Call, ...], Stage] = {}
 
     def planned(
@@ -86,16 +93,41 @@ class Stage:
         planned = self._programs.get(key)
         if planned is None:
             check(values)
-            planned = in_standard_mode(self._plan, values)
+            planned = in_standard_mode(self._resized, values) or in_standard_mode(
+                self._plan, values
+            )
             remember(self._programs, key, planned)
         return planned
 
-    def _plan(self, values: Mapping[str, Array]) -> Planned:
+    def _resized(self, values: Mapping[str, Array]) -> Planned | None:
+        """Short lists of integers that decide arguments may vary, as the shapes of the rest may."""
+        laid_out = [name for name in self._laid_out if name not in self._hashed]
+        kinds, numbers = kind_and_numbers([values[name] for name in laid_out])
+        lists = []
+        for name in self._hashed:
+            if (x := values[name]).dtype in ("int32", "int64") and x.size <= SMALL:
+                lists.append(name)
+                numbers += x.ravel().tolist()
+            kinds.append((x.shape, name in lists or sha256(x.tobytes()).digest()))
+        if (family := self._families.get(key := tuple(kinds))) is None:
+            remember(self._families, key, family := Family(patience=1))
+
+        def on_sizes(sizes: Sequence[Any]) -> Planned:
+            left = iter(sizes)
+            given = {name: Layout.like(values[name], left) for name in laid_out}
+            for name in lists:
+                x = values[name]
+                given[name] = settled([*islice(left, x.size)], x.dtype).reshape(x.shape)
+            return self._plan({**values, **given})
+
+        return family.member(numbers, on_sizes)
+
+    def _plan(self, values: Mapping[str, Any]) -> Any:
         with closing(Draft(*self._names)) as draft:
             lowering = Lowering(draft, self._deciding, self._alone)
             lowering.lower(self._sources, self._calls, values)
             if not (alone := lowering.left_alone):
-                return Planned(self._program(draft, lowering, self._results))
+                return later(Planned, self._program(draft, lowering, self._results))
             # Whatever can wait does, so that it is optimised along with what reads it.
             roots = [*(x for call in alone for x in call.needs()), *lowering.effects]
             done = {*ancestors(roots, lambda call: call not in lowering.lowered)} & lowering.lowered
@@ -105,7 +137,7 @@ class Stage:
             if rest not in self._later:
                 self._later[rest] = Stage(rest, self._results, self._names, self._folded)
             program = self._program(draft, lowering, handed)
-            return Planned(program, [*map(name_of, handed)], alone, self._later[rest])
+            return later(Planned, program, [*map(name_of, handed)], alone, self._later[rest])
 
     def _program(self, draft: Draft, lowering: Lowering, results: Sequence[Value]) -> Executable:
         draft.results = lowering.values_of(results)

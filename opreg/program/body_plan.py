@@ -9,7 +9,6 @@ from opreg.backends.key import ABSENT, with_none
 from opreg.base.workspace import copied
 from opreg.dtypes import as_dtype
 from opreg.errors import DataError, OpError, OutOfMemoryError, about, reword
-from opreg.program.call import Call
 from opreg.program.executable import Executable, picker
 from opreg.program.passes import apply_passes
 from opreg.program.passes.bodies import expanded
@@ -28,12 +27,7 @@ def plan_body(resolved: Resolved, inputs: Arrays) -> Plan:
     if resolved.trace.finds_sizes:
         return _Stepwise(resolved)
     with closing(Draft(Vocabulary.in_body(resolved.spec.body), {})) as draft:
-        feeds = [
-            None
-            if x is ABSENT
-            else draft.append(Call("placeholder", sample=x), [(x.shape, as_dtype(x.dtype))])[0]
-            for x in inputs
-        ]
+        feeds = [None if x is ABSENT else draft.feed(x) for x in inputs]
         draft.results = expanded(draft, resolved, feeds)
         apply_passes(draft, {})
         executable = Executable(draft, {x: at for at, x in enumerate(feeds) if x is not None})
@@ -44,6 +38,8 @@ def plan_body(resolved: Resolved, inputs: Arrays) -> Plan:
 
 class BodyPlan(Plan):
     """Runs a program whose feeds are known by their places among the inputs."""
+
+    can_resize = True
 
     def __init__(self, resolved: Resolved, executable: Executable) -> None:
         super().__init__(resolved)
@@ -70,7 +66,7 @@ class _OneStep(BodyPlan):
         order: Sequence[int],
     ) -> None:
         super().__init__(resolved, executable)
-        self._step, self._constants = executable.steps[0].plan, constants
+        self._constants = constants
         self._operands = picker(operands)
         self._results, self._places = picker(order), picker([*map(order.index, sorted(order))])
 
@@ -78,7 +74,7 @@ class _OneStep(BodyPlan):
         """Return the outputs in fresh arrays."""
         try:
             outputs: Arrays = self._results(
-                self._step.run(self._operands(inputs + self._constants))
+                self.executable.plans[0].run(self._operands(inputs + self._constants))
             )
         except (DataError, OutOfMemoryError) as error:
             reword(error, self.resolved.spec.name)
@@ -91,7 +87,7 @@ class _OneStep(BodyPlan):
             return super().run_into(inputs, outputs)
         try:
             operands = self._operands(inputs + self._constants)
-            return self._results(self._step.run_into(operands, self._places(outputs)))
+            return self._results(self.executable.plans[0].run_into(operands, self._places(outputs)))
         except OpError as error:
             fault = error
         with about(self.resolved.spec.name):

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import operator
 import weakref
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from opreg.backends.interface import Plan
-from opreg.backends.key import ABSENT
+from opreg.backends.key import ABSENT, Layout
 from opreg.dtypes import Array, as_dtype
-from opreg.errors import OutOfMemoryError
-from opreg.program.planner import exact_plan
+from opreg.program.planner import exact_plan, make_plan, plan_for
 from opreg.shapes.scalars import Scalar
+from opreg.shapes.sizes import has_sizes
+from opreg.shapes.templates import later, separately
 from opreg.spec.binding import input_at, name_inputs
 from opreg.spec.model import OpSpec
 from opreg.spec.resolution import Resolved
@@ -76,9 +78,11 @@ class Call:
     is_feedable: bool = False
     feed_shape: Any = None
     settled: dict[str, Value] = field(default_factory=dict)
-    # For a placeholder: a feed, which stands only for its layout; or what each run works out.
-    sample: Array | None = None
+    # For a placeholder: a feed's layout; or what each run works out; or an array of objects, with
+    # sizes among its ints.
+    layout: Layout | None = None
     scalar: Scalar | None = None
+    sizes: Array | None = None
     # For a gradient: the call that it is of, and which of that one's declared inputs.
     forward: Call | None = None
     declared: int = 0
@@ -161,26 +165,39 @@ class Call:
         moved = [axis for axis, n in zip(order, self.outputs[0].shape, strict=True) if n != 1]
         return moved == sorted(moved)
 
-    def plan(self) -> Plan:
-        """Return an op's plan."""
-        arrays = tuple(ABSENT if x is None else stand_in(x) for x in self.inputs)
-        return exact_plan(self.op, arrays, self.arguments, self.resolved)
+    def layouts(self) -> tuple[Any, ...]:
+        """Return the layout of each input."""
+        return tuple(
+            ABSENT if x is None else x.origin.layout or Layout(x.shape, x.dtype)
+            for x in self.inputs
+        )
 
+    def plan_key(self) -> tuple[Any, ...]:
+        """Return what is equal for those of a program's ops that can share a plan."""
+        return id(self.resolved), *(x.origin.layout for x in self.reads())
 
-def stand_in(value: Value) -> Array:
-    """Return an array with the value's layout, whose memory is never touched."""
-    sample: Array | None = value.origin.sample
-    if sample is not None:
-        return sample
-    try:
-        return np.empty(value.shape, value.dtype)
-    except MemoryError as error:
-        raise OutOfMemoryError(str(error)) from None
+    def plan(self) -> Any:
+        """Return an op's plan, or if it has sizes, what a template makes that of."""
+        layouts, resolved = self.layouts(), self.resolved
+        assert resolved
+        if not has_sizes([*self.arguments.values(), *((x.shape, x.strides) for x in layouts)]):
+            return exact_plan(self.op, layouts, self.arguments, resolved)
+        if resolved.kernel and not resolved.kernel.python:
+            return later(
+                operator.call,
+                separately(partial(make_plan, self.op, layouts, self.arguments, resolved)),
+            )
+        return later(plan_for, self.op, layouts, self.arguments)
 
 
 def is_fixed(value: Value | None) -> bool:
     """Return whether it is a constant, or is not there."""
     return value is None or value.origin.kind == "constant"
+
+
+def known_array(value: Value) -> Array | None:
+    """Return the array of a constant, or that of a placeholder for sizes."""
+    return data_of(value) if is_fixed(value) else value.origin.sizes
 
 
 def data_of(value: Value) -> Array:

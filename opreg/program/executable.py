@@ -6,15 +6,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from opreg.backends.interface import Plan
 from opreg.backends.key import ABSENT
 from opreg.base.workspace import allocate, copied
-from opreg.dtypes import BY_NAME, Array
+from opreg.dtypes import BY_NAME, Array, DType
 from opreg.errors import OpError, about, reword
 from opreg.program.call import data_of, is_fixed
 from opreg.program.memory import place_buffers
 from opreg.program.rewriting import Draft
 from opreg.shapes.scalars import Scalar, scalars_among
+from opreg.shapes.templates import Resizable, later
 from opreg.spec.tracer import Value
 
 
@@ -27,16 +27,20 @@ def picker(places: Sequence[int]) -> Callable[[Sequence[Any]], tuple[Any, ...]]:
 
 
 class Step(NamedTuple):
-    """One call of a program, and what its errors open with."""
+    """One call of a program: what its errors open with, its place among the plans, its slots."""
 
     subject: str
-    plan: Plan
+    plan: int
     inputs: list[int]
     outputs: list[int]
 
 
-class Executable:
-    """Plans that pass arrays through numbered slots. A run changes nothing in it."""
+class Executable(Resizable):
+    """Plans that pass arrays through numbered slots. A run changes nothing in it.
+
+    Calls that are alike share a plan, and intermediates that are alike and in one place a slot. So
+    what a template has to fill in does not grow with the number of a network's layers.
+    """
 
     def __init__(self, draft: Draft, keys: Mapping[Value, Any] = {}) -> None:
         """A run finds a placeholder or a variable by its key, or else by its name.
@@ -44,45 +48,52 @@ class Executable:
         The key of each of `scalars` is its place counted from the end.
         """
         calls, offsets, self._arena_bytes = place_buffers(draft)
-        slots: dict[Value | int | None, int] = {None: 0}
+        made = {y for call in draft.calls for y in call.outputs}
+        slots: dict[Any, int] = {None: 0}
+        values: dict[int, Value] = {}
         scalars: list[Scalar] = []
 
         def slot_of(x: Any) -> int:
-            scalar = x.origin.scalar if isinstance(x, Value) else x
-            scalars.extend([] if scalar is None else [scalar])
-            return slots.setdefault(x if scalar is None else scalar.number, len(slots))
+            if x is None:
+                return 0
+            if (scalar := x.origin.scalar if isinstance(x, Value) else x) is not None:
+                scalars.append(scalar)
+                return slots.setdefault(scalar.number, len(slots))
+            key = (repr((offsets[x], x.shape)), x.dtype) if x in offsets else x
+            slot = slots.setdefault(key if x.origin.sizes is None else x.origin.key, len(slots))
+            values[slot] = x
+            return slot
 
-        def slots_of(values: Any) -> list[int]:
-            return [*map(slot_of, values)]
-
-        self.steps = []
+        self.plans: Any = []
+        self.steps: list[Step] = []
+        numbers: dict[Any, int] = {}
         for call in calls:
-            with about(call.subject):
-                plan = call.plan()
-            inputs = slots_of((*call.inputs, *plan.scalars))
-            self.steps.append(Step(call.subject, plan, inputs, slots_of(call.outputs)))
+            if (number := numbers.setdefault(call.plan_key(), len(numbers))) == len(self.plans):
+                with about(call.subject):
+                    self.plans.append(call.plan())
+            inputs = [*map(slot_of, (*call.inputs, *getattr(self.plans[number], "scalars", ())))]
+            self.steps.append(Step(call.subject, number, inputs, [*map(slot_of, call.outputs)]))
         self._wired = [(s.subject, s.plan, picker(s.inputs), picker(s.outputs)) for s in self.steps]
-        results = slots_of(draft.results)
-        values = [(slot, value) for value, slot in slots.items() if isinstance(value, Value)]
+        results = [*map(slot_of, draft.results)]
         self._fixed: list[Any] = [ABSENT] * len(slots)
-        for slot, x in values:
-            self._fixed[slot] = data_of(x) if is_fixed(x) else None
+        self._sources: list[tuple[int, Any]] = []
+        # A result has no offset: it gets memory of its own.
+        self._made: list[tuple[int, Any, DType, int | None]] = []
+        for slot, x in values.items():
+            if x in made:
+                self._made.append((slot, x.shape, x.dtype, offsets.get(x)))
+            elif is_fixed(x):
+                self._fixed[slot] = data_of(x)
+            elif x.origin.sizes is not None:
+                self._fixed[slot] = later(np.array, x.origin.sizes.tolist(), x.dtype)
+            elif x.origin.spec:  # it was fused away, and is read only for its shape
+                self._fixed[slot] = later(np.broadcast_to, np.zeros((), x.dtype), x.shape)
+            else:
+                self._sources.append((slot, keys.get(x, x.origin.name)))
         self.scalars = scalars_among(scalars)
-        self._sources = [
-            (slot, keys.get(x, x.origin.name))
-            for slot, x in values
-            if not (is_fixed(x) or x.origin.spec)
-        ]
         self._sources += [
             (slots[x.number], at) for at, x in enumerate(self.scalars, -len(self.scalars))
         ]
-        made = {y for call in draft.calls for y in call.outputs}
-        # What is left was fused away, and is read only for its shape.
-        for slot, x in values:
-            if x.origin.spec and x not in made:
-                self._fixed[slot] = np.broadcast_to(np.zeros((), x.dtype), x.shape)
-        # A result has no offset: it gets memory of its own.
-        self._made = [(slot, x.shape, x.dtype, offsets.get(x)) for slot, x in values if x in made]
         # A result is copied if it is a feed, is stored, or is asked for again.
         first = {slot: index for index, slot in reversed([*enumerate(results)])}
         self._results = [
@@ -101,9 +112,10 @@ class Executable:
                 if offset is None
                 else np.ndarray(shape, dtype, arena, offset)
             )
+        plans = self.plans
         try:
-            for subject, plan, inputs, outputs in self._wired:  # noqa: B007
-                plan.run_into(inputs(slots), outputs(slots))
+            for subject, number, inputs, outputs in self._wired:  # noqa: B007
+                plans[number].run_into(inputs(slots), outputs(slots))
         except OpError as error:
             reword(error, subject)
             raise

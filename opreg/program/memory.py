@@ -6,6 +6,7 @@ from typing import NamedTuple
 from opreg.base.workspace import ALIGNMENT
 from opreg.program.call import Call
 from opreg.program.rewriting import Draft
+from opreg.shapes.sizes import derived, likely
 from opreg.spec.tracer import Value
 
 
@@ -32,24 +33,40 @@ def place_buffers(draft: Draft) -> Placement:
         calls.append(call)
         for y in set(call.outputs) - results:
             owners[y], lives[y] = y, [time, time]
-    starts, size = _place(lives)
+    starts, size = _stretched(_place(lives))
     return Placement(calls, {value: starts[owner] for value, owner in owners.items()}, size)
 
 
-def _place(lives: dict[Value, list[int]]) -> tuple[dict[Value, int], int]:
+def _bytes_of(value: Value) -> int:
+    return derived(max, 1, -(-value.size * value.dtype.itemsize // ALIGNMENT)) * ALIGNMENT
+
+
+def _place(lives: dict[Value, list[int]]) -> dict[Value, int]:
     """Going through the run, put each buffer in the smallest gap that holds it."""
     events = [(first, False, value) for value, (first, _) in lives.items()]
     events += [(last, True, value) for value, (_, last) in lives.items()]
     starts: dict[Value, int] = {}
-    gaps, size = _Gaps(), 0
+    gaps = _Gaps()
     for _, dies, value in sorted(events, key=lambda event: event[:2]):
-        lines = max(1, -(-value.size * value.dtype.itemsize // ALIGNMENT))
+        length = likely(_bytes_of(value))
         if dies:
-            gaps.give(starts[value], starts[value] + lines * ALIGNMENT)
+            gaps.give(starts[value], starts[value] + length)
         else:
-            starts[value] = gaps.take(lines * ALIGNMENT)
-            size = max(size, starts[value] + lines * ALIGNMENT)
-    return starts, size
+            starts[value] = gaps.take(length)
+    return starts
+
+
+def _stretched(starts: dict[Value, int]) -> tuple[dict[Value, int], int]:
+    """Return offsets and a size that hold for any sizes: what lay below a buffer stays below it."""
+    ending: dict[int, dict[str, tuple[int, int]]] = {start: {} for start in (0, *starts.values())}
+    for value, start in starts.items():
+        length = _bytes_of(value)
+        ending.setdefault(start + likely(length), {})[repr((start, length))] = start, length
+    moved, top = {}, 0
+    for address in sorted(ending):
+        ends = (moved[start] + length for start, length in ending[address].values())
+        moved[address] = top = derived(max, top, top, *ends)
+    return {value: moved[start] for value, start in starts.items()}, top
 
 
 class _Gaps:

@@ -16,7 +16,9 @@ from opreg.backends.python import PYTHON
 from opreg.base.float_mode import in_standard_mode
 from opreg.errors import ArgumentTypeError, KernelError, about
 from opreg.program.changing import WithValues, changes_of
+from opreg.program.resizing import resized_plan
 from opreg.shapes.scalars import Scalar
+from opreg.shapes.sizes import outside_any_trial
 from opreg.shapes.tensor_type import TensorType
 from opreg.spec.binding import Arguments
 from opreg.spec.inference import resolve_call
@@ -45,6 +47,7 @@ def plan_for(
     if (plan := plans.get(keys[0])) and len(keys) == 1:
         return plan
     plan = plan or _open_plan(spec, inputs, arguments)
+    plan = plan or in_standard_mode(resized_plan, spec, inputs, arguments, make_plan)
     return keep(plan or exact_plan(spec, inputs, arguments), keys, type(plan) is WithValues)
 
 
@@ -64,7 +67,7 @@ def exact_plan(
         return make()
     plan = plans.get(key := plan_key(spec, arguments_key(arguments), map(layout, inputs)))
     if plan is None or type(plan) is WithValues:
-        plan = keep(make(), [key])
+        plan = keep(outside_any_trial(make), [key])
     return plan
 
 

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Container, Sequence
 from typing import Any
 
+from opreg.backends.key import Layout
+from opreg.dtypes import Array, DType, as_dtype
 from opreg.errors import about
 from opreg.program.call import Call
 from opreg.program.constants import KnownValues
@@ -31,10 +33,23 @@ class Draft(Program):
         self._made.append(call)
         return super().append(call, types, name)
 
+    def feed(self, x: Any) -> Value:
+        """Add a placeholder that is laid out like an array."""
+        call = Call("placeholder", layout=Layout.of(x))
+        value: Value = self.append(call, [(x.shape, as_dtype(x.dtype))])[0]
+        return value
+
+    def known(self, array: Array, dtype: DType) -> Any:
+        """Add a constant; or for an array of objects, a placeholder that a template fills."""
+        if array.dtype != object:
+            return self.fixed(array)
+        call = Call("placeholder", sizes=array, key=(dtype.name, repr(array.tolist())))
+        return self.append(call, [(array.shape, dtype)])[0]
+
     def close(self) -> None:
-        """Break the cycles that would keep feeds and constants alive."""
+        """Break the cycles that would keep constants alive."""
         for call in self._made:
-            call.outputs, call.sample, call.stored = (), None, None
+            call.outputs, call.stored = (), None
         self.calls, self.results, self._made, self._known = [], [], [], KnownValues()
 
     def rewrite(self, rule: Callable[[Call], Value | Sequence[Value] | None]) -> bool:

@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 from opreg.base.float_mode import in_standard_mode
 from opreg.dtypes import DType
 from opreg.program.call import Call
+from opreg.shapes.sizes import trial
 from opreg.shapes.symbolic import Symbols, UndecidedError, UnknownSizeError, sympy
 from opreg.shapes.tensor_type import TensorType
 from opreg.spec.inference import infer_dtypes, resolve_call
@@ -27,7 +28,7 @@ def infer_outputs(call: Call) -> list[ValueType]:
         given = tuple(None if x is None else (x.shape, x.dtype) for x in call.inputs)
         try:
             asked = call.op, given, (*arguments.items(),), repr(arguments)
-            call.resolved, types = _resolve(*asked)
+            call.resolved, types = (_in_trial if trial.get() else _resolve)(*asked)
             if call.resolved.found:  # which are not the sizes that another call finds
                 call.resolved, types = _resolve.__wrapped__(*asked)
             return [(tuple(map(_brief, dims)), dtype) for dims, dtype in types]
@@ -54,6 +55,13 @@ def _resolve(spec: OpSpec, types: Any, arguments: Any, exact: str) -> tuple[Reso
     }
     resolved = in_standard_mode(resolve_call, spec, inputs, entered, symbols)
     return resolved, [([*map(symbols.leave, y.shape)], y.dtype) for y in resolved.outputs if y]
+
+
+def _in_trial(spec: OpSpec, types: Any, arguments: Any, exact: str) -> tuple[Resolved, list[Any]]:
+    memory, key = trial.get().memory, (spec, exact, *(x and (repr(x[0]), x[1]) for x in types))
+    return memory.get(key) or memory.setdefault(
+        key, _resolve.__wrapped__(spec, types, arguments, exact)
+    )
 
 
 def _brief(dim: Any) -> Any:

@@ -15,6 +15,7 @@ from typing import Any
 
 from opreg.errors import ShapeError
 from opreg.shapes.scalars import Scalar
+from opreg.shapes.sizes import Size
 
 
 @cache
@@ -49,7 +50,7 @@ def unwrap(value: Any) -> Any:
 def is_size(value: Any) -> bool:
     """Return whether it is a number that is not yet known: ours, SymPy's or PyTorch's."""
     kind = type(value)
-    is_ours = kind is Symbolic or kind is Scalar
+    is_ours = kind is Symbolic or kind is Scalar or kind is Size
     return is_ours or hasattr(kind, "free_symbols") or hasattr(kind, "__sym_max__")
 
 

@@ -16,6 +16,7 @@ from opreg.errors import ShapeError, brief
 from opreg.shapes.dims import Dim, show_shape
 from opreg.shapes.direct import comparable
 from opreg.shapes.expression import Expression
+from opreg.shapes.sizes import Size
 from opreg.shapes.symbolic import sympy
 from opreg.shapes.text import read_dims
 
@@ -105,5 +106,5 @@ def _as_dim(dim: Any) -> Any:
         return comparable(dim)
     is_integer = dim.is_Integer if is_expression else isinstance(dim, int | np.integer)
     if is_integer and not isinstance(dim, bool) and dim >= 0:
-        return int(dim)
+        return dim if type(dim) is Size else int(dim)
     raise ShapeError(f"a dim must be a size of 0 or more, a name or None, but one is {brief(dim)}")

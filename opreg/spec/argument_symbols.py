@@ -6,6 +6,7 @@ from typing import Any
 from opreg.errors import about
 from opreg.shapes.dims import require
 from opreg.shapes.scalars import Scalar
+from opreg.shapes.sizes import Size
 from opreg.shapes.symbolic import Symbols, is_size
 from opreg.shapes.text import is_whole, read
 from opreg.spec.arguments import Argument
@@ -100,5 +101,5 @@ def _ranges(argument: Argument, value: Any) -> Iterator[tuple[Any, Any, str]]:
 
 
 def _is_symbolic(value: Any) -> bool:
-    """A changing scalar has a value, which every argument can check."""
-    return is_size(value) and type(value) is not Scalar
+    """A stand-in has a value, which every argument can check."""
+    return is_size(value) and type(value) not in (Scalar, Size)

@@ -20,6 +20,7 @@ from opreg.dtypes import (
 )
 from opreg.errors import ArgumentError, ArgumentTypeError, SpecError, about, brief, did_you_mean
 from opreg.shapes.scalars import Scalar
+from opreg.shapes.sizes import Size, whole
 from opreg.spec.fields import Name, Rule
 from opreg.spec.validation import Model
 
@@ -194,7 +195,7 @@ class Argument(Model):
         if not INT64_MIN <= number <= INT64_MAX:
             raise ArgumentError(f"{self.name} must fit in int64, but it is {brief(number)}")
         self._check_range(number)
-        return int(number)
+        return whole(number)
 
     def _integers(self, value: Any) -> tuple[int, ...]:
         return tuple(map(self._integer, self._items(value) if _is_list(value) else [value]))
@@ -210,11 +211,11 @@ class Argument(Model):
         if not isinstance(number, int | float) or (isinstance(number, bool) and not keeps_ints):
             wanted = "a real number" if self.kind == "real" else "made of real numbers"
             raise self._wrong_type(wanted, value)
-        if isinstance(number, int) and number.bit_length() > 1023:
+        if isinstance(number, int) and abs(number) >= 2**1023:
             raise ArgumentError(f"{self.name} must fit in float64, but it is {brief(number)}")
         self._check_range(number)
         # A value for an int64 tensor must not lose its low bits to a float.
-        return int(number) if keeps_ints and isinstance(number, int) else float(number)
+        return whole(number) if keeps_ints and isinstance(number, int) else float(number)
 
     def _choice(self, value: Any) -> str:
         choice = plain(value)
@@ -254,7 +255,8 @@ def plain(value: Any) -> Any:
     if type(value) is Scalar:
         value.pin()
     is_scalar = (isinstance(value, np.generic) or type(value) is np.ndarray) and not value.ndim
-    return value.item() if is_scalar and kind_of(value.dtype) in "biufU" else value
+    is_number = is_scalar and (kind_of(value.dtype) in "biufU" or type(value.item()) is Size)
+    return value.item() if is_number else value
 
 
 def _is_list(value: Any) -> bool:

@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 from opreg.dtypes import BY_NAME, CODES
 from opreg.errors import ArgumentError, ArgumentTypeError, brief, did_you_mean
+from opreg.shapes.sizes import whole
 from opreg.spec.arguments import LISTS, NO_AXES, Argument
 from opreg.spec.model import OpSpec
 from opreg.spec.raw_call import RawCall
@@ -196,4 +197,4 @@ def as_integers(argument: Argument, value: Any) -> tuple[Any, ...]:
         return (argument.enum.index(value),)
     if argument.kind == "dtype":
         return (CODES[BY_NAME.get(value, value)],)
-    return value if isinstance(value, tuple) else (int(value),) * argument.width
+    return value if isinstance(value, tuple) else (whole(value),) * argument.width

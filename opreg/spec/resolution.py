@@ -1,7 +1,6 @@
 """Applies a spec's rules to one call: every check, and the type of every output."""
 
 import math
-import operator
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,6 +9,7 @@ from opreg.base.locking import cached_property
 from opreg.dtypes import INT64_MAX, DType, as_dtype
 from opreg.errors import ArgumentError, DTypeError, OpError, ShapeError, SpecError, about, reword
 from opreg.shapes.dims import Dim, collecting_constraints, equal, is_symbolic, require, show_shape
+from opreg.shapes.sizes import whole
 from opreg.shapes.symbolic import Symbolic, Undecided
 from opreg.shapes.tensor_type import Tensor
 from opreg.spec.binding import Arguments, input_at, input_name, name_inputs
@@ -303,7 +303,7 @@ def _output(scope: Scope, declared: Output, index: int, dtype: DType, derived: A
 
 def _as_dim(what: str, dim: Any) -> Dim:
     try:
-        return dim if is_symbolic(dim) else int(operator.index(dim))
+        return dim if is_symbolic(dim) else whole(dim)
     except TypeError:
         raise SpecError(f"{what} must be an integer, not {dim!r}") from None
 

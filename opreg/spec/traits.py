@@ -20,6 +20,8 @@ Function: TypeAlias = Literal[
     "power",
     "maximum",
     "minimum",
+    "equal",
+    "less",
     "greater",
     "where",
     "exp",

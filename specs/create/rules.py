@@ -128,6 +128,11 @@ def as_integers(dtype: Any, first: Any, step: Any, count: Dim) -> Shape:
     if not isinstance(count, int) or not count:
         return (0, 0)
     for value in (first, first + step * min(count - 1, 1), first + step * (count - 1)):
-        fit(value, dtype)
+        # Only a value that is refused is needed as a number, so one plan serves many sizes.
+        if not (
+            dtype.kind in "iu" and isinstance(value, int) and 0 <= value <= np.iinfo(dtype).max
+        ):
+            fit(value, dtype)
     is_whole = dtype.kind in "biu"
-    return tuple((int(n) + 2**63) % 2**64 - 2**63 if is_whole else 0 for n in (first, step))
+    whole = (n if isinstance(n, int) else int(n) for n in (first, step))
+    return tuple((n + 2**63) % 2**64 - 2**63 for n in whole) if is_whole else (0, 0)

@@ -39,7 +39,8 @@ def steps_of(build, x, tolerance=1e-5):
     for name, found in graph.run({"x": x}, outputs).items():
         peak = abs(expected[name][np.isfinite(expected[name])]).max(initial=0)
         np.testing.assert_allclose(found, expected[name], 0, tolerance * peak, strict=True)
-    return [step.plan.resolved for step in programs(graph)[0].steps]
+    program = programs(graph)[0]
+    return [program.plans[step.plan].resolved for step in program.steps]
 
 
 def ops_of(build, x):
@@ -218,7 +219,7 @@ def test_buffers_are_shared_by_lifetime_and_a_reshape_takes_no_step():
         arrays.append(np.concatenate([arrays[a], arrays[b] + 1])[step : step + 1024])
     np.testing.assert_array_equal(*graph.run({"x": x}, nodes[-1]).values(), arrays[-1])
     (program,) = programs(graph)
-    assert {step.plan.resolved.spec.name for step in program.steps} == {"add", "concat", "slice"}
+    assert {plan.resolved.spec.name for plan in program.plans} == {"add", "concat", "slice"}
     assert graph.workspace.bytes_held <= 12 * x.nbytes
 
 

@@ -1,7 +1,6 @@
 """The named values that a C kernel is handed, and how a call's values are packed for it."""
 
 import itertools
-import operator
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
@@ -13,6 +12,7 @@ from opreg.dtypes import BY_NAME, NAMES, DType, arithmetic, as_dtype, unsigned
 from opreg.errors import SpecError
 from opreg.shapes.expression import Expression
 from opreg.shapes.scalars import Scalar
+from opreg.shapes.sizes import Size, whole
 from opreg.spec.binding import as_integers
 from opreg.spec.dtype_rules import input_dtypes
 from opreg.spec.fields import Rule
@@ -82,7 +82,9 @@ def pack(scope: Scope, kernel: Kernel) -> tuple[list[Any], list[Any]]:
             elif type(value) is Scalar:
                 (reals if holds == "real" else integers).append(_patch(value, holds, scope, kernel))
             elif holds == "real":
-                reals.append(0.0 if value is None else float(value))
+                reals.append(
+                    0.0 if value is None else value if type(value) is Size else float(value)
+                )
             elif holds == "reals":
                 integers += [real_slots + len(real_items), len(value or ())]
                 real_items += map(float, value or ())
@@ -91,13 +93,13 @@ def pack(scope: Scope, kernel: Kernel) -> tuple[list[Any], list[Any]]:
                 items += _words((value or "").encode() + b"\0")
             elif holds == "ints":
                 integers += [slots + len(items), len(value or ())]
-                items += map(operator.index, value or ())
+                items += map(whole, value or ())
             elif holds == "elem":
                 integers.append(_bits(value, scope.evaluate(elem_rule(spec, kernel)), kernel))
             elif name in spec.arguments and value is not None:
                 integers += as_integers(spec.arguments[name], value)
             else:
-                integers.append(operator.index(value or 0))
+                integers.append(value if type(value) is Size else whole(value or 0))
         except TypeError:
             raise SpecError(f"{name} = {value!r} cannot reach C as {holds}") from None
     return integers + items, reals + real_items

@@ -1,7 +1,7 @@
 """Plans that end in a C kernel."""
 
 import math
-from abc import abstractmethod
+import struct
 from collections.abc import Container, Sequence
 from itertools import starmap
 from typing import Any
@@ -14,10 +14,11 @@ from opreg.backends.cpu.library import kernel_function
 from opreg.backends.cpu.native import native
 from opreg.backends.interface import Arrays, Backend, Plan
 from opreg.backends.key import ABSENT
-from opreg.base.workspace import allocate, converted, copied, open_workspaces
+from opreg.base.workspace import allocate, converted, copied, open_workspaces, realigned
 from opreg.dtypes import CODES, INT64_MAX, Array, DType, arithmetic, is_bfloat16
 from opreg.errors import DataError, KernelError, OutOfMemoryError, SpecError, about
 from opreg.shapes.scalars import scalars_among
+from opreg.shapes.templates import later
 from opreg.shapes.tensor_type import Tensor
 from opreg.spec.binding import input_at
 from opreg.spec.found import symbols_in, with_sizes
@@ -59,11 +60,12 @@ def _layout_fits(kernel: Kernel, array: Array) -> bool:
 class NativePlan(Plan):
     """Allocates outputs of these shapes and dtypes, and makes one C call."""
 
+    can_resize = True
+
     def __init__(self, resolved: Resolved, types: list[tuple[tuple[int, ...], DType]]) -> None:
         super().__init__(resolved)
         self._types = types
         self._only_type = types[0] if len(types) == 1 else None
-        self._realigned: dict[tuple[bool, ...], Plan] = {}
         self._owned: list[Any] = []
 
     def _prepare(
@@ -81,10 +83,10 @@ class NativePlan(Plan):
         patches = {at: value for at, value in enumerate(values) if type(value) is Patch}
         self.scalars = scalars_among([patch.scalar for patch in patches.values()])
         numbers = [scalar.number for scalar in self.scalars]
-        words = self._new("int64_t[]", len(values))
-        doubles = ffi.cast("double *", words)
-        for at, value in enumerate(values):
-            (words if at < len(integers) else doubles)[at] = 0 if at in patches else value
+        known = [0 if at in patches else value for at, value in enumerate(values)]
+        words = self._new(
+            "int64_t[]", later(_words, known[: len(integers)], known[len(integers) :])
+        )
         pairs = [(y, x) in in_place for y in range(len(outputs)) for x in range(len(inputs))]
         call = {
             "inputs": self._new("opreg_tensor[]", inputs),
@@ -92,7 +94,7 @@ class NativePlan(Plan):
             "input_count": len(inputs),
             "output_count": len(outputs),
             "integers": words,
-            "reals": doubles + len(integers),
+            "reals": later(_doubles, words, len(integers)),
         }
         listed = [(numbers.index(x.number), at, CODES[dtype]) for at, (x, dtype) in patches.items()]
         foreign = max((dtype.num for _, dtype in self._types if is_bfloat16(dtype)), default=-1)
@@ -101,10 +103,6 @@ class NativePlan(Plan):
         plan += [always_runs, id(np.ndarray), foreign]
         self._plan = self._new("opreg_plan *", plan)
         self._launch = native().lib.opreg_launch
-
-    @abstractmethod
-    def _replanned(self, inputs: Arrays) -> Plan:
-        """Return a plan for the same call on other layouts."""
 
     def run(self, inputs: Arrays) -> Arrays:
         """Return the outputs in fresh arrays."""
@@ -125,15 +123,7 @@ class NativePlan(Plan):
     def _run_realigned(self, status: int, inputs: Arrays) -> Arrays:
         """Only an unaligned input is unfit for `run`; alignment is not part of a plan's key."""
         self._raise_unless_unfit(status)
-        unaligned = tuple(
-            [isinstance(x, np.ndarray) and x.ctypes.data % x.itemsize != 0 for x in inputs]
-        )
-        copies = tuple(
-            [copied(x, x.dtype) if bad else x for x, bad in zip(inputs, unaligned, strict=True)]
-        )
-        if unaligned not in self._realigned:
-            self._realigned[unaligned] = self._replanned(self.arrays_among(copies))
-        return self._realigned[unaligned].run(copies)
+        return self.run(tuple([realigned(x) if isinstance(x, np.ndarray) else x for x in inputs]))
 
     def run_into(self, inputs: Arrays, outputs: Arrays) -> Arrays:
         """Let the kernel write to the arrays given if it safely can, and copy to them otherwise."""
@@ -174,8 +164,16 @@ class NativePlan(Plan):
         }
 
     def _new(self, c_type: str, items: Any) -> Any:
-        self._owned.append(native().ffi.new(c_type, items))
+        self._owned.append(later(native().ffi.new, c_type, items))
         return self._owned[-1]
+
+
+def _words(integers: list[int], reals: list[float]) -> list[int]:
+    return [*integers, *memoryview(struct.pack(f"{len(reals)}d", *reals)).cast("q")]
+
+
+def _doubles(words: Any, first: int) -> Any:
+    return native().ffi.cast("double *", words + first)
 
 
 class KernelPlan(NativePlan):
@@ -196,9 +194,6 @@ class KernelPlan(NativePlan):
             bool(resolved.found) or kernel.always_runs or not resolved.spec.pure,
         )
 
-    def _replanned(self, inputs: Arrays) -> Plan:
-        return type(self)(self.resolved, self._kernel, inputs)
-
     def _describe_output(self, y: Tensor) -> dict[str, Any]:
         known = Tensor(tuple(0 if symbols_in(dim) else dim for dim in y.shape), y.dtype)
         return self._describe(known) | ({} if _is_known(y) else {"size": -1})
@@ -218,6 +213,8 @@ def _is_known(y: Tensor) -> bool:
 
 class FindingPlan(KernelPlan):
     """Calls a kernel that asks for some of its outputs once it has found their sizes."""
+
+    can_resize = False
 
     def __init__(
         self, resolved: Resolved, kernel: Kernel, inputs: tuple[Array | None, ...]
@@ -290,7 +287,7 @@ class StagedPlan(Plan):
     ) -> None:
         super().__init__(inner.resolved)
         self._inner, self._steps, self._widens = inner, copies, widens
-        self.scalars = inner.scalars
+        self.scalars, self.can_resize = inner.scalars, inner.can_resize
 
     def output_types(self) -> dict[str, Tensor]:
         """Return the type of each output that this call has, by name."""

@@ -11,6 +11,7 @@ from opreg.backends.cpu.fields import element_dtypes
 from opreg.backends.cpu.tiling import Tiling, View
 from opreg.base.workspace import ALIGNMENT
 from opreg.dtypes import DType, arithmetic
+from opreg.shapes.sizes import derived
 
 # These restate the enums of chain.h, which a test holds them to.
 Unit = IntEnum("Unit", "ONE ROW ELEMENT SEGMENT TILE_NUMBER ITEM", start=0)
@@ -157,8 +158,8 @@ class Steps:
         in_order = tiles.span == tiles.height or tiles.segments == 1
         if view.is_transposed and not (by_rows or slot.fixed) and in_order:
             step.action, slot.room = Action.GATHER_BAND, 0
-            most = max(_BAND_BYTES // dtype.itemsize, tiles.height * tiles.width)
-            step.detail = min(most, tiles.rows * tiles.length)
+            most = derived(max, _BAND_BYTES // dtype.itemsize, tiles.height * tiles.width)
+            step.detail = derived(min, most, tiles.rows * tiles.length)
             # It is `fixed` so that it lasts from one tile to the next.
             step.results.append(Slot(dtype, unit, True, room=step.detail + ALIGNMENT))
         return slot

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 from opreg.backends.chain import Chain, Move, Read, Sizes
 from opreg.dtypes import Array
+from opreg.shapes.sizes import derived
 
 # The bytes of one value in a tile. Several of those must stay in the L1 cache together.
 TILE_BYTES = 4096
@@ -119,28 +120,36 @@ def tiling_of(chain: Chain, views: Sequence[View], itemsize: int, adds_up: bool)
     length = chain.length or _row_length(stepped, tile, long_row) or chain.size
     rows = chain.size // length
     # The steps on a tile's few totals take as long as on many, so folded tiles are larger.
-    height = min(rows, max(1, tile * (1 + chain.is_folded) // length))
+    height = derived(min, rows, derived(max, 1, tile * (1 + chain.is_folded) // length))
     in_pieces = any(not view.period or length % view.period for view in stepped)
     if in_pieces and length >= long_row and not chain.is_folded:
         height = 1
-    if _ROUND < height < rows:
-        height -= height % _ROUND
+    height = derived(_rounded, height, rows)
     width = length
     if length > 2 * tile and not chain.is_folded:
         width = _ceil(_ceil(length, _ceil(length, tile)), _ROUND) * _ROUND
     tiles = _ceil(rows, height) * _ceil(length, width)
-    per_item = min(max(tiles // _ITEMS_WANTED, _LEAST_TILES), _MOST_TILES) if adds_up else 1
-    return Tiling(rows, length, height, width, height * per_item)
+    return Tiling(
+        rows, length, height, width, height * (derived(_per_item, tiles) if adds_up else 1)
+    )
+
+
+def _rounded(height: int, rows: int) -> int:
+    return height - height % _ROUND if _ROUND < height < rows else height
+
+
+def _per_item(tiles: int) -> int:
+    return min(max(tiles // _ITEMS_WANTED, _LEAST_TILES), _MOST_TILES)
 
 
 def _row_length(views: Sequence[View], tile: int, long_row: int) -> int:
     """Return a length along which every view is in one piece, or else some start over; or 0."""
-    if (piece := math.gcd(*(view.shape[-1] for view in views))) >= long_row:
+    if (piece := derived(math.gcd, *(view.shape[-1] for view in views))) >= long_row:
         return piece
     length = 1
     for view in views:
-        if view.period and math.lcm(length, view.period) <= 2 * tile:
-            length = math.lcm(length, view.period)
+        if view.period and (common := derived(math.lcm, length, view.period)) <= 2 * tile:
+            length = common
     return length if length > 1 else 0
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
+from functools import cache, partial
 from typing import Any
 
 from opreg.backends.chain import Apply, Chain, Link, Read, Total, chain_of
@@ -14,8 +15,11 @@ from opreg.backends.cpu.plans import NativePlan, StagedPlan
 from opreg.backends.cpu.steps import Action, Base, Slot, Step, Steps, Unit, When, totals_down_rows
 from opreg.backends.cpu.tiling import Tiling, View, tiling_of, view_of
 from opreg.backends.interface import Arrays, Backend, Plan
+from opreg.backends.key import Layout
 from opreg.base.workspace import ALIGNMENT
 from opreg.dtypes import CODES, Array, arithmetic, as_dtype
+from opreg.shapes.sizes import derived
+from opreg.shapes.templates import later, separately
 from opreg.shapes.tensor_type import Tensor
 from opreg.spec.resolution import Resolved
 
@@ -65,7 +69,8 @@ class ChainPlan(NativePlan):
         overwrites: bool,
     ) -> None:
         super().__init__(resolved, [(y.shape, y.dtype) for y in chain.outputs])
-        self._chain = chain
+        if chain.outputs != resolved.outputs:  # those of several ops have only numbers for names
+            self._named = {str(index): y for index, y in enumerate(chain.outputs)}
         self._can_fault = any(
             isinstance(x, Apply) and can_fault(x.kernel, elem_of(x.resolved, x.kernel))
             for x in links
@@ -78,15 +83,17 @@ class ChainPlan(NativePlan):
         pairs = _could_be(chain, links, inputs)
         # One output is written by a tile's last step, when its elements have all been read.
         is_safe = overwrites or len(chain.links) == 1
-        self._may_overwrite = bool(pairs) and not is_safe
-        self._overwriting: Plan | None = None
+        self._overwriting: Any = None
+        if pairs and not is_safe:
+            again = partial(plan_chain, resolved, chain, tuple(map(Layout.of, inputs)), True)
+            self._overwriting = later(cache, separately(again))
         self._integers: list[Any] = [0]
         self._reals: list[Any] = []
         # With nothing to write it is never launched.
         if chain.size:
             aside = {x for _, x in pairs if overwrites}
-            laid_out = self._lay_out(links, inputs, layouts, aside)
-            self._integers[0] = int(native().ffi.cast("intptr_t", laid_out))
+            laid_out = self._lay_out(chain, links, inputs, layouts, aside)
+            self._integers[0] = later(_address, laid_out)
         self._prepare(
             walk_function(),
             described,
@@ -96,35 +103,26 @@ class ChainPlan(NativePlan):
             pairs if is_safe else (),
         )
 
-    def output_types(self) -> dict[str, Tensor]:
-        """Return the type of each output. Those of several ops have only numbers for names."""
-        if self._chain.outputs == self.resolved.outputs:
-            return super().output_types()
-        return {str(index): y for index, y in enumerate(self._chain.outputs)}
-
     def run_into(self, inputs: Arrays, outputs: Arrays) -> Arrays:
         """Write the outputs to the arrays given, none of which a fault leaves half written."""
         return (Plan if self._can_fault else NativePlan).run_into(self, inputs, outputs)
 
     def _run_into_unfit(self, inputs: Arrays, outputs: Arrays) -> Arrays:
         arrays = self.arrays_among(inputs)
-        if not self._may_overwrite or not any(x is y for x in arrays for y in outputs):
+        if not self._overwriting or not any(x is y for x in arrays for y in outputs):
             return super()._run_into_unfit(inputs, outputs)
-        if self._overwriting is None:
-            self._overwriting = plan_chain(self.resolved, self._chain, arrays, overwrites=True)
-        return self._overwriting.run_into(inputs, outputs)
-
-    def _replanned(self, inputs: Arrays) -> Plan:
-        return plan_chain(self.resolved, self._chain, inputs)
+        plan: Plan = self._overwriting()
+        return plan.run_into(inputs, outputs)
 
     def _lay_out(
         self,
+        chain: Chain,
         links: Sequence[Link],
         inputs: Arrays,
         layouts: Sequence[Array | None],
         aside: Container[int],
     ) -> Any:
-        chain, reads = self._chain, [link for link in links if isinstance(link, Read)]
+        reads = [link for link in links if isinstance(link, Read)]
         views: Any = {x: view_of(x, inputs[x.index].shape, layouts[x.index]) for x in reads}
         # The tiles set the order of a total's additions, which must not depend on the strides.
         shaping = views
@@ -151,7 +149,7 @@ class ChainPlan(NativePlan):
         # Each step on elements is about as much work as moving one more of them.
         moved = 2 + sum(step.unit is Unit.ELEMENT for step in made.steps)
         width = max(slot.dtype.itemsize for slot in slots)
-        cost = min(tiles.span, tiles.rows) * tiles.width * moved * width
+        cost = derived(min, tiles.span, tiles.rows) * tiles.width * moved * width
         counts = cost, buffer_bytes, made.partial_bytes, len(slots), len(steps), len(totals)
         lists = (
             self._new(
@@ -185,6 +183,10 @@ class ChainPlan(NativePlan):
             *starts,
             self._new("opreg_view *", _view(step.view, step.operands[0])) if step.view else null,
         ]
+
+
+def _address(struct: Any) -> int:
+    return int(native().ffi.cast("intptr_t", struct))
 
 
 def _could_be(chain: Chain, links: Sequence[Link], inputs: Arrays) -> set[tuple[int, int]]:
@@ -233,7 +235,7 @@ def _place_buffers(steps: Sequence[Step], tiles: Tiling) -> int:
     """Give each slot among the buffers its offset, and return their size. The dead are reused."""
     counts = 1, tiles.height, tiles.height * tiles.width
     last = {x: step for step in steps for x in step.operands}
-    idle: dict[int, list[int]] = defaultdict(list)
+    idle: dict[str, list[int]] = defaultdict(list)
     end = 0
 
     def size_of(slot: Slot) -> int:
@@ -243,11 +245,11 @@ def _place_buffers(steps: Sequence[Step], tiles: Tiling) -> int:
 
     for step in steps:
         for y in (y for y in step.results if y.base == Base.BUFFERS):
-            if idle[size_of(y)] and not y.fixed:
-                y.offset = idle[size_of(y)].pop()
+            if idle[repr(size_of(y))] and not y.fixed:
+                y.offset = idle[repr(size_of(y))].pop()
             else:
                 y.offset, end = end, end + size_of(y)
         for x in dict.fromkeys(step.operands):
             if last[x] is step and x.base == Base.BUFFERS and not x.fixed:
-                idle[size_of(x)].append(x.offset)
+                idle[repr(size_of(x))].append(x.offset)
     return end

@@ -63,6 +63,6 @@ def reduction_of(call: Call) -> Reduction:
         return Reduction(
             y.size, False, can_total and is_leading and call.traits.computes in ("sum", "mean")
         )
-    most = _LONG_ROW_BYTES if y.size >= _ENOUGH_ROWS else _SHORT_ROW_BYTES
-    fits = trailing * arithmetic(x.dtype).itemsize <= most
+    row = trailing * arithmetic(x.dtype).itemsize
+    fits = row <= _SHORT_ROW_BYTES or (row <= _LONG_ROW_BYTES and y.size >= _ENOUGH_ROWS)
     return Reduction(trailing, fits and trailing * y.size == x.size, can_total)

@@ -1,16 +1,19 @@
 """Turns each group into the chain that makes those of its values which are needed outside it."""
 
+import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, cast
 
 from opreg.backends.chain import Apply, Chain, Convert, Fold, Link, Read, Reduction, Sizes, Total
-from opreg.backends.interface import Plan
-from opreg.program.call import Call, stand_in
+from opreg.program.call import Call
 from opreg.program.fusion.grouping import Group
 from opreg.program.fusion.kinds import kind_of, move_of
 from opreg.program.planner import plan_chain
 from opreg.program.rewriting import Draft
+from opreg.shapes.sizes import likely
+from opreg.shapes.templates import later, separately
 from opreg.shapes.tensor_type import Tensor
 from opreg.spec.tracer import Value
 
@@ -35,10 +38,17 @@ class FusedCall(Call):
         """Return False."""
         return False
 
-    def plan(self) -> Plan:
-        """Return the chain's plan."""
+    def plan_key(self) -> tuple[Any, ...]:
+        """Return what is equal for those of a program's chains that can share a plan."""
+        return *super().plan_key(), self.chain.key(), repr([x.shape for x in self.reads()])
+
+    def plan(self) -> Any:
+        """Return the chain's plan, or what a template makes that of."""
         assert self.resolved
-        return plan_chain(self.resolved, self.chain, tuple(map(stand_in, self.reads())))
+        return later(
+            operator.call,
+            separately(partial(plan_chain, self.resolved, self.chain, self.layouts())),
+        )
 
 
 def link_groups(draft: Draft, order: Sequence[Call | Group]) -> None:
@@ -75,7 +85,7 @@ def link_groups(draft: Draft, order: Sequence[Call | Group]) -> None:
 class _Linker:
     def __init__(self, group: Group, grouped: set[Value], is_stored: Any) -> None:
         self._group, self._grouped, self._is_stored = group, grouped, is_stored
-        self._links: dict[tuple[int, Sizes, bool], Link] = {}
+        self._links: dict[tuple[int, str, bool], Link] = {}
         self._inputs: dict[Value, int] = {}
         self._members: dict[Call, None] = {}
 
@@ -99,13 +109,13 @@ class _Linker:
         """Return x broadcast to a shape, which has the chain's rows or its elements."""
         if x in self._group.roles:
             return self._member(x)
-        if (key := (id(x), shape, per_row)) not in self._links:
+        if (key := (id(x), repr(shape), per_row)) not in self._links:
             repeats = self._is_worth_repeating(x)
             self._links[key] = (self._element if repeats else self._read)(x, shape, per_row)
         return self._links[key]
 
     def _member(self, y: Value) -> Link:
-        if (key := (id(y), (), False)) not in self._links:
+        if (key := (id(y), "", False)) not in self._links:
             call, role, x = y.origin, self._group.roles[y], y.origin.reads()[0]
             kind, reduction = kind_of(call), cast(Reduction, call.traits.computes)
             link: Link
@@ -144,8 +154,14 @@ class _Linker:
         size, repeated, sources = self._group.size, [x], set()
         if not self._can_repeat(x):
             return False
+        # What is read shapes the tiles, and so the last bits of a total, but no other result.
+        felt = size if "total" in self._group.roles.values() else likely(size)
         for y in repeated:
-            if y.size < size > _TINY and y.origin.traits.computes not in ("astype", "broadcast_to"):
+            if (
+                y.size < size
+                and felt > _TINY
+                and y.origin.traits.computes not in ("astype", "broadcast_to")
+            ):
                 if y is x:
                     return False
                 continue

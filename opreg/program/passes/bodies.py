@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from opreg.errors import SpecError
 from opreg.program.call import Call
 from opreg.program.rewriting import Draft
 from opreg.shapes.scalars import scalars_among
+from opreg.shapes.sizes import Size
 from opreg.spec.resolution import Resolved
 from opreg.spec.trace import Step
 from opreg.spec.tracer import Value
@@ -31,6 +34,11 @@ def expanded(draft: Draft, resolved: Resolved, inputs: Sequence[Value | None]) -
             (y,) = step.resolved.named.values()
             source = Call("placeholder", scalar=scalar.as_array(y.dtype))
             return draft.append(source, [(y.shape, y.dtype)])
+        if operands and type(size := operands[0]) is Size:  # likewise
+            (y,) = step.resolved.named.values()
+            if y.dtype.kind in "iu" and not np.iinfo(y.dtype).min <= size <= np.iinfo(y.dtype).max:
+                raise OverflowError
+            return [draft.known(np.array(size, object), y.dtype)]
         values = tuple(x if isinstance(x, Value | None) else draft.constant(x) for x in operands)
         if step.resolved.can_inline:
             return expanded(draft, step.resolved, values)

@@ -8,9 +8,10 @@ import numpy as np
 
 from opreg.backends.key import arguments_key
 from opreg.dtypes import Array
-from opreg.program.call import Call, is_fixed
+from opreg.program.call import Call, is_fixed, is_small
 from opreg.program.constants import evaluate
 from opreg.program.rewriting import Draft
+from opreg.shapes.sizes import has_sizes, likely
 from opreg.spec.tracer import Value
 
 # Results by key, so that a graph's programs share them for as long as any program lives.
@@ -26,6 +27,8 @@ def fold_constants(draft: Draft, folded: Folded) -> None:
 
     def fold(call: Call) -> list[Value] | None:
         if not all(map(is_fixed, call.inputs)):
+            return _on_sizes(draft, call)
+        if has_sizes([*call.arguments.values()]):
             return None
         read, made = (sum(x.size for x in values) for values in (call.reads(), call.outputs))
         if (made > _MOST_GROWTH * read + _SMALL and not call.prepares) or not call.is_contained:
@@ -48,7 +51,7 @@ def fold_constants(draft: Draft, folded: Folded) -> None:
 
     # A weight is held twice for a moment, so the largest go first, while least else is held.
     preparations = [call for call in draft.calls if call.prepares]
-    preparations.sort(key=lambda call: -call.reads()[0].size)
+    preparations.sort(key=lambda call: -likely(call.reads()[0].size))
     prepared = {call: fold(call) for call in preparations}
 
     def replace(call: Call) -> list[Value] | None:
@@ -64,3 +67,12 @@ def fold_constants(draft: Draft, folded: Folded) -> None:
     for key, kept in folded.copy().items():
         if kept() is None:
             folded.pop(key, None)
+
+
+def _on_sizes(draft: Draft, call: Call) -> list[Value] | None:
+    """Return the results of arithmetic on sizes, if this is that."""
+    if not all(is_fixed(x) or x.origin.sizes is not None for x in call.reads()):
+        return None
+    is_short = all(not has_sizes(x.shape) and is_small(x) for x in (*call.reads(), *call.outputs))
+    arrays = evaluate(call) if is_short and call.is_contained else None
+    return arrays and [draft.known(x, y.dtype) for x, y in zip(arrays, call.outputs, strict=True)]

@@ -36,6 +36,8 @@ def simplify(draft: Draft) -> bool:
             exponent = call.reads()[1]
             if x.rank and exponent.origin.scalar is not None:
                 exponent.origin.scalar.pin()
+            if exponent.origin.sizes is not None:
+                exponent = draft.constant(exponent.origin.sizes.astype(exponent.dtype))
             if is_fixed(exponent) and exponent.size == 1:
                 return _power(draft, x, float(data_of(exponent).astype(x.dtype).item()))
         return None
