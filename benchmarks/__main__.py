@@ -15,6 +15,7 @@ from benchmarks import (
     bridges,
     copies,
     fusion,
+    language,
     loading,
     networks,
     overhead,
@@ -25,6 +26,7 @@ from benchmarks import (
     scaling,
     start,
     summary,
+    sweep,
     training,
     windows,
     workspace,
@@ -49,7 +51,9 @@ GROUPS = CORE | {
 }
 REPORTS = {
     "formulas": fusion.report,
+    "sweep": sweep.report,
     "networks": networks.report,
+    "language": language.report,
     "training": training.report,
     "products": products.report,
     "copies": copies.report,

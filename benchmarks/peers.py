@@ -79,10 +79,15 @@ def _onnx_runner(nodes: Sequence[Node], inputs: Sequence[Any]) -> Runner:
 
 
 def session_runner(model: Any, feeds: dict[str, Any]) -> Runner:
-    """Return a run of a model, or of the one at a path, in ONNX Runtime."""
+    """Return a run of a model in ONNX Runtime."""
+    session = session_of(model)
+    return lambda: session.run(None, feeds)[0]
+
+
+def session_of(model: Any) -> Any:
+    """Return ONNX Runtime's session for a model, or for the one at a path."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = opreg.get_num_threads()
     # Its workers spin within a run, but would otherwise go on into the next library's turn.
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    session = onnxruntime.InferenceSession(model, options)
-    return lambda: session.run(None, feeds)[0]
+    return onnxruntime.InferenceSession(model, options)

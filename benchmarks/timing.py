@@ -36,12 +36,12 @@ def _batch(runner: Runner, calls: int) -> float:
 
 
 def interleaved(
-    runners: Mapping[str, Runner], rounds: int, *, threaded: bool = True
+    runners: Mapping[str, Runner], rounds: int, *, threaded: bool = True, turns: int = TURNS
 ) -> dict[str, float]:
     """Return each runner's median seconds per call, over rounds in which they take turns."""
-    turns = 1 if threaded else TURNS
+    turns, seconds = (1, BATCH_SECONDS) if threaded else (turns, BATCH_SECONDS / TURNS)
     calls = {
-        name: max(1, int(BATCH_SECONDS / turns / min(_batch(runner, 1) for _ in range(3))))
+        name: max(1, int(seconds / min(_batch(runner, 1) for _ in range(3))))
         for name, runner in runners.items()
     }
     times: dict[str, list[float]] = {name: [] for name in runners}
@@ -51,4 +51,4 @@ def interleaved(
                 time.sleep(IDLE_SECONDS)
             runner()
             times[name].append(_batch(runner, calls[name]))
-    return {name: statistics.median(seconds) for name, seconds in times.items()}
+    return {name: statistics.median(each) for name, each in times.items()}
