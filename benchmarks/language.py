@@ -76,7 +76,9 @@ def _runs(path: Any) -> Runs:
 
 
 def _row(title: str, ours: float, theirs: float, scale: float = 1e3) -> float:
-    print(f"| {title} | {ours * scale:.1f} | {theirs * scale:.1f} | {ours / theirs:.2f} |", flush=True)
+    print(
+        f"| {title} | {ours * scale:.1f} | {theirs * scale:.1f} | {ours / theirs:.2f} |", flush=True
+    )
     return ours / theirs
 
 
@@ -139,7 +141,9 @@ def generate(name: str, path: Any, first: dict[str, Any]) -> tuple[float, list[A
             logits, *past = _timed(runs[library], feeds[library], times[library])
             tokens[library].append(int(logits[0, -1].argmax()))
             mask = np.ones((1, past[0].shape[2] + 1), np.int64)
-            feeds[library] = dict(zip(first, [np.array([tokens[0][at : at + 1]]), mask, *past], strict=True))
+            feeds[library] = dict(
+                zip(first, [np.array([tokens[0][at : at + 1]]), mask, *past], strict=True)
+            )
     if np.mean(np.equal(*tokens)) < 0.99:
         raise AssertionError(f"{name}: the tokens differ")
     return _both_rows(f"{name}, {TOKENS} tokens", times), kept

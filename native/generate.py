@@ -109,6 +109,7 @@ CDEF = """
 
     int opreg_launch(const opreg_plan *, uintptr_t inputs, uintptr_t outputs);
     int opreg_launch_finding(const opreg_plan *, uintptr_t, uintptr_t, opreg_finding *);
+    int64_t opreg_list_layouts(uintptr_t arrays, uintptr_t ndarray, int64_t *words);
     void free(void *);
     uint64_t opreg_enter_standard_float_mode(void);
     void opreg_restore_float_mode(uint64_t);

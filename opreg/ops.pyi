@@ -2216,6 +2216,9 @@ def equals(
     Independent axes:
         every tensor: all
 
+    Traits:
+        computes: equal
+
     Also:
         equal: an alias
         Equal: imported from TensorFlow
@@ -2684,6 +2687,9 @@ def isnan(
     Independent axes:
         every tensor: all
 
+    Traits:
+        computes: isnan
+
     Also:
         IsNan: imported from TensorFlow
         IsNaN: imported from ONNX
@@ -2706,6 +2712,9 @@ def less(
 
     Independent axes:
         every tensor: all
+
+    Traits:
+        computes: less
 
     Also:
         Less: imported from ONNX
@@ -4940,6 +4949,7 @@ def softmax(
         y: other_axes(x.rank, [axis])
 
     Traits:
+        computes: softmax
         formula: shares(exp(x - x.max(axis, True)), axis)
 
     Also:
@@ -5667,7 +5677,8 @@ def matmul(
         z: free_axes(2, left, right, transpose_z)
 
     Traits:
-        prepared.y: None if transpose_x or transpose_z or alpha != 1 else as_convolution(ops, x, y, transpose_y)
+        multiplies: None if transpose_z or x.rank < 2 or y.rank < 2 else [transpose_x, transpose_y, alpha]
+        prepared.y: None if transpose_x or transpose_z or alpha != 1 else by_constant(ops, x, y, transpose_y)
 
     Tolerance:
         range: 0 to 1e+15 in float32, 0 to 1e+150 in float64
@@ -5802,6 +5813,39 @@ def dequantize(
     Independent axes:
         x: shared_axes(x.rank, scale, zero, axis, block_size)
         y: shared_axes(x.rank, scale, zero, axis, block_size)
+    """
+
+def matmul_integer(
+    a: ArrayLike,
+    b: ArrayLike,
+    a_zero: ArrayLike | None = None,
+    b_zero: ArrayLike | None = None,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Give `(a - a_zero) @ (b - b_zero)` for bytes, in int32, which wraps.
+
+    Each zero broadcasts to its operand, and the leading axes broadcast as in NumPy. A graph packs a constant matrix b,
+    and then uses the CPU's products of small integers.
+
+    Inputs:
+        a: A (int8 or uint8).
+        b: B (int8 or uint8).
+        a_zero: A (int8 or uint8), optional.
+        b_zero: B (int8 or uint8), optional.
+
+    Outputs:
+        y: int32.
+
+    Requires:
+        a_zero is None or broadcasts_to(a_zero.shape, a.shape): a_zero must broadcast to a
+        b_zero is None or broadcasts_to(b_zero.shape, b.shape): b_zero must broadcast to b
+
+    Body:
+        y: centred(a, a_zero) @ centred(b, b_zero)
+
+    Traits:
+        prepared.b: by_packed_bytes(ops, a, b, a_zero, b_zero)
     """
 
 def quantize(

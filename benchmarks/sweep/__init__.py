@@ -75,7 +75,11 @@ def speed_up(case: Case, rounds: int) -> float:
 
 def _tensor(x: Any) -> torch.Tensor:
     is_bfloat16 = x.dtype.kind == "V"
-    return torch.from_numpy(x.view("int16")).view(torch.bfloat16) if is_bfloat16 else torch.from_numpy(x)
+    return (
+        torch.from_numpy(x.view("int16")).view(torch.bfloat16)
+        if is_bfloat16
+        else torch.from_numpy(x)
+    )
 
 
 def _floats(y: Any) -> Any:

@@ -28,7 +28,8 @@ class Case(NamedTuple):
     def described(self) -> str:
         """The title, with the first inputs' types and any strides."""
         shown = (
-            f"{x.dtype}{list(x.shape)}" + f" by {[n // x.itemsize for n in x.strides]}" * (not x.flags.c_contiguous)
+            f"{x.dtype}{list(x.shape)}"
+            + f" by {[n // x.itemsize for n in x.strides]}" * (not x.flags.c_contiguous)
             for x in self.inputs[:2]
         )
         return f"{self.title}: {', '.join(shown)}"
@@ -65,7 +66,9 @@ class Draw:
         ]
         return tuple(self.one(*(shape for shape in shapes if len(shape) >= least_rank)))
 
-    def array(self, shape: Sequence[int], dtype: str, layout: str | None = None, positive: bool = False) -> Any:
+    def array(
+        self, shape: Sequence[int], dtype: str, layout: str | None = None, positive: bool = False
+    ) -> Any:
         """Return noise in a layout, by default in any."""
         layout, rank = layout or self.one(*LAYOUTS), len(shape)
         order = {"transposed": [*range(rank)][::-1], "channels last": [0, *range(2, rank), 1]}

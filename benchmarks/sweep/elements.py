@@ -29,9 +29,13 @@ def arithmetic(draw: Draw) -> Case:
 def powers(draw: Draw) -> Case:
     """Draw a constant power."""
     dtype = draw.one(*NUMBERS)
-    exponent = draw.one(2, 3) if dtype in INTEGERS else draw.one(2, 3, 4, -1, -2, 0.5, -0.5, 1.5, 2.4)
+    exponent = (
+        draw.one(2, 3) if dtype in INTEGERS else draw.one(2, 3, 4, -1, -2, 0.5, -0.5, 1.5, 2.4)
+    )
     x = draw.array(draw.shape(), dtype, positive=True)
-    return Case(f"Pow by {exponent}", [x], lambda x: ops.Pow(x, exponent), *[lambda x: x**exponent] * 2)
+    return Case(
+        f"Pow by {exponent}", [x], lambda x: ops.Pow(x, exponent), *[lambda x: x**exponent] * 2
+    )
 
 
 def divisions(draw: Draw) -> Case:
@@ -60,9 +64,25 @@ def choices(draw: Draw) -> Case:
     shape, dtype = draw.shape(), draw.one(*FLOATS)
     x = draw.array(shape, dtype)
     if draw.one(True, False):
-        return Case("clamp", [x], *(lambda x, f=f: f(x, -0.5, 1.0) for f in (ops.clipbyvalue, np.clip, torch.clip)))
+        return Case(
+            "clamp",
+            [x],
+            *(lambda x, f=f: f(x, -0.5, 1.0) for f in (ops.clipbyvalue, np.clip, torch.clip)),
+        )
     inputs = [x, draw.array(draw.one(shape, ()), dtype), draw.array(shape, "int32", "dense") > 0]
     return Case("where", inputs, *(lambda x, y, c, f=f: f.where(c, x, y) for f in (ops, np, torch)))
 
 
-KINDS = [functions, functions, functions, arithmetic, arithmetic, arithmetic, powers, divisions, casts, casts, choices]
+KINDS = [
+    functions,
+    functions,
+    functions,
+    arithmetic,
+    arithmetic,
+    arithmetic,
+    powers,
+    divisions,
+    casts,
+    casts,
+    choices,
+]

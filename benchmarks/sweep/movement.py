@@ -19,7 +19,9 @@ def gathers(draw: Draw) -> Case:
         f"gather of {axis}",
         [x, draw.rng.integers(x.shape[axis], size=count)],
         lambda x, at: ops.gather(x, at, axis),
-        lambda x, at: x.take(at, axis) if x.flags.c_contiguous else x[(slice(None),) * axis + (at,)],
+        lambda x, at: (
+            x.take(at, axis) if x.flags.c_contiguous else x[(slice(None),) * axis + (at,)]
+        ),
         lambda x, at: x.index_select(axis, at),
     )
 
@@ -35,7 +37,9 @@ def scatters(draw: Draw) -> Case:
         return y
 
     inputs = [draw.array(shape, dtype), draw.rng.integers(shape[0], size=count), updates]
-    return Case("ScatterAdd", inputs, ops.ScatterAdd, in_numpy, lambda x, *rest: x.index_add(0, *rest))
+    return Case(
+        "ScatterAdd", inputs, ops.ScatterAdd, in_numpy, lambda x, *rest: x.index_add(0, *rest)
+    )
 
 
 def pads(draw: Draw) -> Case:
@@ -50,7 +54,17 @@ def pads(draw: Draw) -> Case:
         [x],
         lambda x: ops.pad(x, pairs, mode=mode),
         lambda x: np.pad(x, pairs, mode),
-        (lambda x: functional.pad(x.reshape(-1, *x.shape[-count:]) if mode != "constant" and x.ndim - count not in (1, 2) else x, flat, mode)) if theirs else None,
+        (
+            lambda x: functional.pad(
+                x.reshape(-1, *x.shape[-count:])
+                if mode != "constant" and x.ndim - count not in (1, 2)
+                else x,
+                flat,
+                mode,
+            )
+        )
+        if theirs
+        else None,
     )
 
 
@@ -61,7 +75,9 @@ def concats(draw: Draw) -> Case:
     axis, layout = draw.one(0, len(shape) - 1), draw.one("dense", None if count < 16 else "dense")
     arrays = [draw.array(shape, dtype, layout) for _ in range(count)]
     found = ops.concat, np.concatenate, torch.cat
-    return Case(f"concat of {count} on {axis}", arrays, *(lambda *xs, f=f: f(xs, axis) for f in found))
+    return Case(
+        f"concat of {count} on {axis}", arrays, *(lambda *xs, f=f: f(xs, axis) for f in found)
+    )
 
 
 def permutations(draw: Draw) -> Case:

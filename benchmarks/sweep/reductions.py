@@ -29,8 +29,18 @@ def statistics(draw: Draw) -> Case:
     x = draw.array(draw.shape(), draw.one(*FLOATS))
     axis = draw.one(0, x.ndim - 1)
     name, *found = draw.one(
-        ("reduce_norm2", lambda x: ops.reduce_norm2(x, axis), lambda x: np.linalg.norm(x, axis=axis), lambda x: x.norm(dim=axis)),
-        ("reduce_variance", lambda x: ops.reduce_variance(x, axis), lambda x: x.var(axis), lambda x: x.var(axis, correction=0)),
+        (
+            "reduce_norm2",
+            lambda x: ops.reduce_norm2(x, axis),
+            lambda x: np.linalg.norm(x, axis=axis),
+            lambda x: x.norm(dim=axis),
+        ),
+        (
+            "reduce_variance",
+            lambda x: ops.reduce_variance(x, axis),
+            lambda x: x.var(axis),
+            lambda x: x.var(axis, correction=0),
+        ),
         ("cumsum", lambda x: ops.cumsum(x, axis=axis), *[lambda x: x.cumsum(axis)] * 2),
     )
     return Case(f"{name} of {axis}", [x], *found)
@@ -40,7 +50,9 @@ def argmax(draw: Draw) -> Case:
     """Draw a search along one axis."""
     x = draw.array(draw.shape(), draw.one(*NUMBERS))
     axis = draw.one(0, min(1, x.ndim - 1), x.ndim - 1, x.ndim - 1)
-    return Case(f"argmax of {axis}", [x], lambda x: ops.argmax(x, axis), *[lambda x: x.argmax(axis)] * 2)
+    return Case(
+        f"argmax of {axis}", [x], lambda x: ops.argmax(x, axis), *[lambda x: x.argmax(axis)] * 2
+    )
 
 
 def softmax(draw: Draw) -> Case:

@@ -96,8 +96,7 @@ bool opreg_is_transposed(const opreg_view *v) {
     const int last = v->rank - 1;
     for (int axis = 0; axis < last; axis++)
         if (v->strides[axis] == 1 && v->shape[axis] * opreg_width(v->dtype) >= 16)
-            return (v->strides[last] > 1 || v->strides[last] < -1) &&
-                   v->shape[last] * opreg_width(v->dtype) >= 16;
+            return v->strides[last] > 1 || v->strides[last] < -1;
     return false;
 }
 

@@ -155,6 +155,21 @@ int opreg_launch_finding(const opreg_plan *plan, uintptr_t inputs, uintptr_t out
     return status;
 }
 
+int64_t opreg_list_layouts(uintptr_t arrays, uintptr_t ndarray, int64_t *words) {
+    const int64_t *const start = words;
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE((PyObject *)arrays); i++) {
+        PyArrayObject *x = (PyArrayObject *)PyTuple_GET_ITEM((PyObject *)arrays, i);
+        if ((uintptr_t)Py_TYPE(x) != ndarray || PyArray_NDIM(x) > OPREG_MAX_RANK)
+            return 0;
+        const PyArray_Descr *dtype = PyArray_DESCR(x);
+        *words++ =
+            (int64_t)dtype->type_num << 16 | PyArray_ISNBO(dtype->byteorder) << 8 | PyArray_NDIM(x);
+        for (int axis = 0; axis < PyArray_NDIM(x); axis++)
+            *words++ = PyArray_DIM(x, axis), *words++ = PyArray_STRIDE(x, axis);
+    }
+    return words - start;
+}
+
 uint64_t opreg_enter_standard_float_mode(void) { return swap_float_mode(STANDARD_FLOAT_MODE); }
 
 void opreg_restore_float_mode(uint64_t mode) { swap_float_mode(mode); }

@@ -5,7 +5,7 @@
 #include <opreg/guard.h>
 
 #include "../helpers/by_type/stages.h"
-#include "../kernels/common/basics.h"
+#include "../kernels/common/bands.h"
 #include "chain.h"
 
 #define EACH_TYPE(X)                                                                               \
@@ -42,8 +42,9 @@ typedef struct band {
 static char *from_band(const opreg_view *v, band *b, int64_t room, const tile *t, int64_t n) {
     const int64_t start = t->at[OPREG_ELEMENT];
     if (start + n > b->end) {
-        *b = (band){start, min64(start + room, t->end)};
-        opreg_gather(v, start, b->end - start, b + 1);
+        const stretch next = band_around(v, start, n, room);
+        *b = (band){next.start, min64(next.end, t->end)};
+        opreg_gather(v, b->start, b->end - b->start, b + 1);
     }
     return (char *)(b + 1) + (start - b->start) * opreg_width(v->dtype);
 }
@@ -80,7 +81,10 @@ static const char *take_step(const opreg_call *call, const opreg_step *s, const 
         return ((opreg_loop *)(void (*)(void))s->loop)(&(opreg_strip){
             data, n, call->integers + s->first_integer, call->reals + s->first_real, s->detail});
     case OPREG_CONVERT:
-        typed->convert(data[0], (int)s->detail, n, data[1], s->dtype);
+        if (s->detail == s->dtype && s->dtype != OPREG_BOOL)
+            memmove(data[1], data[0], n * opreg_width(s->dtype));
+        else
+            typed->convert(data[0], (int)s->detail, n, data[1], s->dtype);
         break;
     case OPREG_SPREAD:
         spread(s, t, n, data);

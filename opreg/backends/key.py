@@ -8,13 +8,19 @@ from operator import attrgetter
 from types import SimpleNamespace
 from typing import Any
 
+import numpy as np
+
+from opreg.backends.cpu.native import native
 from opreg.dtypes import NAMES, DType
 from opreg.shapes.templates import Resizable
 from opreg.spec.binding import Arguments
 from opreg.spec.model import OpSpec
+from opreg.spec.resolution import MAX_RANK
 
 # From version 3, marshal's bytes would also depend on reference counts.
 _VERSION = 2
+# From this many arrays, C reads their layouts sooner than Python.
+_MANY = 8
 _LAYOUT = ("shape", "strides", "dtype")
 
 layout = attrgetter(*_LAYOUT)
@@ -84,9 +90,14 @@ def arguments_key(arguments: Arguments) -> bytes:
         return repr(values).encode()
 
 
-def plan_key(spec: OpSpec, arguments: Hashable, layouts: Iterable[Any]) -> tuple[Any, ...]:
+def plan_key(spec: OpSpec, arguments: Hashable, arrays: tuple[Any, ...]) -> tuple[Any, ...]:
     """Return all that making a plan reads. It is flat, which is quicker to hash and to compare."""
-    return (spec, arguments, *chain.from_iterable(layouts))
+    if len(arrays) >= _MANY and spec.is_variadic:
+        ffi, lib = native().ffi, native().lib
+        words = ffi.new("int64_t[]", len(arrays) * (1 + 2 * MAX_RANK))
+        if count := lib.opreg_list_layouts(id(arrays), id(np.ndarray), words):
+            return spec, arguments, ffi.buffer(words, 8 * count)[:]
+    return (spec, arguments, *chain.from_iterable(map(layout, arrays)))
 
 
 def open_key(values: Arguments, changing: Sequence[str]) -> bytes:
@@ -108,7 +119,7 @@ def key_source(spec: OpSpec, changing: Sequence[str] = ()) -> str:
     arguments = f"{_mark(changing)!r} + " * bool(changing) + f"_dumps(({values}), {_VERSION})"
     arguments = arguments if values else repr(open_key({}, changing))
     if spec.is_variadic:
-        return f"_plan_key(_spec, {arguments}, _map(_layout, _inputs))"
+        return f"_plan_key(_spec, {arguments}, _inputs)"
     layouts = (
         f"None if {x.name} is None else " * x.optional + f"{x.name}.{part}"
         for x in spec.inputs
@@ -121,8 +132,6 @@ KEY_NAMES: dict[str, Any] = {
     # Dtypes cannot be marshalled, so the common spellings are swapped for names.
     "_dtype_names": NAMES | {dtype.type: name for dtype, name in NAMES.items()},
     "_dumps": marshal.dumps,
-    "_layout": layout,
-    "_map": map,
     "_plan_key": plan_key,
 }
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from opreg.backends.interface import Arrays, Plan
-from opreg.backends.key import ABSENT, layout, plan_key, with_absent, with_none
+from opreg.backends.key import ABSENT, plan_key, with_absent, with_none
 from opreg.base.workspace import converted
 from opreg.calls.builder import DynamicCustomOp
 from opreg.dtypes import Array, as_dtype
@@ -49,7 +49,7 @@ def vjp(
     vocabulary, arrays = Vocabulary.of(registry), op._operands + output_gradients
     asked = op._key, len(op._operands), places, vocabulary
     if {*map(type, output_gradients)} == {np.ndarray} and (
-        plan := plans.get(plan_key(op._spec, asked, map(layout, arrays)))
+        plan := plans.get(plan_key(op._spec, asked, arrays))
     ):
         return plan.run(arrays)
     forward = plan_for(op.spec, op._operands, op._arguments)
@@ -58,7 +58,7 @@ def vjp(
         if strays := [at for at in places or () if not 0 <= at < len(op._operands)]:
             raise ArgumentError(f"there is no input {strays[0]} among its {len(op._operands)}")
     arrays = op._operands + with_absent(seeds)
-    key = plan_key(op._spec, asked, map(layout, arrays))
+    key = plan_key(op._spec, asked, arrays)
     plan = plans.get(key) or _GradientPlan(op, forward, places, seeds, vocabulary)
     return keep(plan, [key], isinstance(forward, WithValues)).run(arrays)
 

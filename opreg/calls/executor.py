@@ -41,7 +41,7 @@ def _planned(op: DynamicCustomOp) -> Plan:
     plan: Plan
     planned_for, plan = op._last_plan
     if layouts != planned_for:
-        known = plans.get(plan_key(op._spec, op._key, layouts))
+        known = plans.get(plan_key(op._spec, op._key, op._operands))
         plan = known or plan_for(op._spec, inputs, op._arguments)
         op._last_plan = layouts, plan
     return plan

@@ -161,7 +161,9 @@ def _is_usual(argument: Argument) -> str:
 
 def _flatten(spec: OpSpec, inputs: tuple[Any, ...]) -> Arrays:
     """Return one array for each input, and for each item of a variadic one."""
-    return with_absent(_operands(spec, spread_inputs(spec, inputs)))
+    if {*map(type, spread := spread_inputs(spec, inputs))} == {np.ndarray} and not running.get():
+        return tuple(spread)
+    return with_absent(_operands(spec, spread))
 
 
 def _operands(spec: OpSpec, inputs: Sequence[Any]) -> tuple[Any, ...]:

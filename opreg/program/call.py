@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 import weakref
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Literal, TypeAlias
@@ -12,7 +13,9 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from opreg.backends.key import ABSENT, Layout
-from opreg.dtypes import Array, as_dtype
+from opreg.base.workspace import aligned
+from opreg.dtypes import Array, DType, as_dtype
+from opreg.errors import OpError
 from opreg.program.planner import exact_plan, make_plan, plan_for
 from opreg.shapes.scalars import Scalar
 from opreg.shapes.sizes import has_sizes
@@ -35,7 +38,7 @@ _NO_TRAITS = Traits()
 
 
 class Stored:
-    """A variable's or constant's elements in order, in any shape and with any strides.
+    """A variable's or constant's elements in order, in any shape, strides and dtype that hold them.
 
     So a weight whose prepared form only reorders it is held once, as a view of that form.
     """
@@ -44,15 +47,30 @@ class Stored:
         self.elements = elements
         self._dense: weakref.ref[Array] | None = None
 
-    def shaped(self, shape: tuple[int, ...]) -> Array:
+    def shaped(self, shape: tuple[int, ...], dtype: DType) -> Array:
         """Return them as a row-major array."""
-        dense: Array | None = self.elements
-        if not self.elements.flags.c_contiguous:
+        dense: Array | None = (elements := self.elements)
+        if not elements.flags.c_contiguous or elements.dtype != dtype:
             dense = self._dense() if self._dense else None
-        if dense is None:
-            dense = frozen(self.elements)
+        if dense is None or dense.dtype != dtype:
+            dense = frozen(elements, dtype)
             dense.shape, self._dense = shape, weakref.ref(dense)
         return dense if dense.shape == shape else dense.reshape(shape)
+
+    def narrowed(self) -> DType:
+        """Hold float32 elements in 16 bits from now on, if that loses none. Return their dtype."""
+        elements = self.elements
+        for name in ("bfloat16", "float16") if elements.dtype == "float32" else ():
+            with suppress(OpError), np.errstate(all="ignore"):  # the first needs a package
+                if all(_holds(as_dtype(name), part) for part in (elements.flat[:256], elements)):
+                    self.elements = frozen(elements, as_dtype(name))
+                    break
+        return self.elements.dtype
+
+
+def _holds(dtype: DType, x: Array) -> bool:
+    parts = np.nditer(x, ["external_loop", "buffered"], buffersize=2**16)
+    return all(part.astype(dtype).astype(x.dtype).tobytes() == part.tobytes() for part in parts)  # type: ignore[attr-defined]
 
 
 @dataclass(eq=False, repr=False)
@@ -203,7 +221,7 @@ def known_array(value: Value) -> Array | None:
 def data_of(value: Value) -> Array:
     """Return a constant's or a variable's array."""
     stored: Stored = value.origin.stored
-    return stored.shaped(value.shape)
+    return stored.shaped(value.shape, value.dtype)
 
 
 def is_concrete(value: Value) -> bool:
@@ -216,9 +234,11 @@ def is_small(value: Value) -> bool:
     return is_concrete(value) and value.size <= SMALL
 
 
-def frozen(array: Array) -> Array:
+def frozen(array: Array, dtype: DType | None = None) -> Array:
     """Return a read-only, row-major, native-endian copy."""
-    copy = np.array(array, as_dtype(array.dtype), order="C")
+    # Allocated as a prepared form is, it leaves a gap that the next of those can take.
+    copy = aligned(array.shape, as_dtype(array.dtype) if dtype is None else dtype)
+    np.copyto(copy, array, "unsafe")
     copy.flags.writeable = False
     return copy
 

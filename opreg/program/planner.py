@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from opreg.backends.chain import Chain
-from opreg.backends.cpu.plans import CPU
+from opreg.backends.cpu.kernels import CPU
 from opreg.backends.cpu.walks import ELEMENTS
 from opreg.backends.interface import Arrays, Backend, Plan
-from opreg.backends.key import arguments_key, layout, open_key, plan_key, with_absent, with_none
+from opreg.backends.key import arguments_key, open_key, plan_key, with_absent, with_none
 from opreg.backends.python import PYTHON
 from opreg.base.float_mode import in_standard_mode
 from opreg.errors import ArgumentTypeError, KernelError, about
@@ -43,7 +43,7 @@ def plan_for(
     if TensorType in map(type, inputs):
         raise ArgumentTypeError(f"{spec.name}: a TensorType has no data; opreg.infer takes those")
     spellings = dict.fromkeys(filter(None, (arguments_key(arguments), alias)))
-    keys = [plan_key(spec, key, map(layout, inputs)) for key in spellings]
+    keys = [plan_key(spec, key, inputs) for key in spellings]
     if (plan := plans.get(keys[0])) and len(keys) == 1:
         return plan
     plan = plan or _open_plan(spec, inputs, arguments)
@@ -65,7 +65,7 @@ def exact_plan(
     make = partial(in_standard_mode, make_plan, spec, inputs, arguments, resolved)
     if Scalar in map(type, arguments.values()):
         return make()
-    plan = plans.get(key := plan_key(spec, arguments_key(arguments), map(layout, inputs)))
+    plan = plans.get(key := plan_key(spec, arguments_key(arguments), inputs))
     if plan is None or type(plan) is WithValues:
         plan = keep(outside_any_trial(make), [key])
     return plan
@@ -76,7 +76,7 @@ def _open_plan(spec: OpSpec, inputs: Arrays, arguments: Arguments) -> Plan | Non
     changes = changes_of(spec)
     changes.note(arguments)
     while names := changes.among(arguments):
-        key = plan_key(spec, open_key(arguments, names), map(layout, inputs))
+        key = plan_key(spec, open_key(arguments, names), inputs)
         if not (plan := plans.get(key)):
             exact = in_standard_mode(resolve_call, spec, with_none(inputs), arguments)
             plan = changes.opened(exact, inputs, exact_plan)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from opreg.backends.cpu.native import native
 from opreg.backends.interface import Arrays, Plan
 from opreg.backends.key import ABSENT, Layout, exact, kind_and_numbers, with_none
 from opreg.base.locking import cached_property
@@ -24,6 +25,8 @@ def resized_plan(
     spec: OpSpec, inputs: Arrays, arguments: Arguments, make: Callable[..., Plan]
 ) -> Plan | None:
     """Return the plan, unless it has to be made afresh."""
+    if not (spec.body or (spec.kernel and not spec.kernel.python)) or spec.dynamic:
+        return None
     kinds, numbers = kind_and_numbers(inputs)
     plain, lists = [], []
     for name, value in arguments.items():
@@ -33,7 +36,7 @@ def resized_plan(
             plain.append([len(value)])
         else:
             plain.append(value)
-    if (family := families.get(key := (spec, exact(plain), *kinds))) is None:
+    if (family := families.get(key := (spec, native().isa, exact(plain), *kinds))) is None:
         if len(families) >= MAX_FAMILIES:
             families.clear()
         family = families.setdefault(key, Family(PATIENCE))

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import StrictBool, StrictStr, model_validator
 
@@ -59,7 +59,8 @@ class Kernel(Model):
     elem: Rule | None = None
     by_width: StrictBool = False
     strided: StrictBool = False
-    converts: StrictBool = False
+    converts: StrictBool | Literal["all"] = False
+    follows_strides: StrictBool = False
     always_runs: StrictBool = False
     faults: TypeRule | None = None
 
@@ -74,6 +75,8 @@ class Kernel(Model):
                 raise SpecError(f"{field} is for a kernel with a source, code or an element")
         if self.is_element and (self.by_width or self.strided or self.converts):
             raise SpecError("by_width, strided and converts are not for an element, which has all")
+        if self.follows_strides and not self.strided:
+            raise SpecError("follows_strides is for a kernel that is strided")
         if self.faults and not self.is_element:
             raise SpecError("faults is for an element; a whole kernel calls opreg_fail")
         with about("faults"):

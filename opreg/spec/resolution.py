@@ -92,6 +92,13 @@ class Resolved:
             return True  # a body that needs the sizes has only its spec to speak for it
 
     @property
+    def follows_strides(self) -> bool:
+        """Whether the last bits of its results may depend on the layout of its inputs."""
+        if self.runs_body:
+            return any(step.resolved.follows_strides for step in self.trace.steps)
+        return bool(self.kernel and self.kernel.follows_strides)
+
+    @property
     def can_inline(self) -> bool:
         """Whether the body's ops can stand in a program in place of the call."""
         return self.runs_body and self.spec.pure and not self.trace.finds_sizes

@@ -9,7 +9,8 @@ from opreg.errors import SpecError, did_you_mean
 from opreg.spec.fields import Name, Rule, TensorRule
 from opreg.spec.validation import Model
 
-# NumPy's functions, on the op's inputs in their order. The last four work along its `axes`.
+# NumPy's functions, on the op's inputs in their order. The last four work along its `axes`, and
+# softmax, which is SciPy's, along its `axis`.
 Function: TypeAlias = Literal[
     "add",
     "subtract",
@@ -26,6 +27,8 @@ Function: TypeAlias = Literal[
     "where",
     "exp",
     "log",
+    "isnan",
+    "softmax",
     "astype",
     "broadcast_to",
     "sum",
@@ -50,11 +53,13 @@ class Traits(Model):
     view: StrictBool = False
     reorders: Rule | None = None
     slices: Rule | None = None
+    multiplies: Rule | None = None
     formula: TensorRule | None = None
     channels_last: dict[Name, Rule] = {}
     epilogue: dict[Step, Rule] = {}
     takes_epilogue: StrictBool = False
     prepared: dict[Name, TensorRule] = {}
+    narrow: tuple[Name, ...] = ()
 
     def check(
         self,
@@ -68,6 +73,8 @@ class Traits(Model):
             raise SpecError("traits: they are for an op with one output")
         for trait, needed, kind, there in (
             ("prepared", self.prepared, "input", inputs),
+            ("narrow", self.narrow, "prepared form for", self.prepared),
+            ("computes", ["axis"] * (self.computes == "softmax"), "argument", [*arguments, *lets]),
             ("channels_last", self.channels_last, "argument", arguments),
             ("takes_epilogue", _EPILOGUE_INPUTS * self.takes_epilogue, "input", inputs),
             ("takes_epilogue", _EPILOGUE_ARGUMENTS * self.takes_epilogue, "argument", arguments),

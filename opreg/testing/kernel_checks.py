@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 from zlib import crc32
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from opreg.backends.cpu.native import native
 from opreg.backends.interface import Arrays, Plan
-from opreg.backends.key import ABSENT, layout, with_absent
+from opreg.backends.key import ABSENT, layout, with_absent, with_none
 from opreg.dtypes import Array
 from opreg.errors import DataError
 from opreg.program.planner import make_plan, plans
@@ -92,7 +93,7 @@ def check_call(call: Call, full_range: bool = False) -> bool:
                 if isinstance(other, Reference):
                     _judge(f"against the {name}", other, results)
         with _checking("layouts"):
-            _check_layouts(call, plan, results)
+            _check_layouts(call, plan, results, reference)
         with _checking("in place"):
             _check_in_place(call, plan, results)
         with _checking("independent axes"):
@@ -214,7 +215,7 @@ def _each(lay_out: Callable[[Array], Array], inputs: Arrays) -> Arrays:
     return tuple(array if array is ABSENT else lay_out(array) for array in inputs)
 
 
-def _check_layouts(call: Call, plan: Plan, results: Arrays) -> None:
+def _check_layouts(call: Call, plan: Plan, results: Arrays, reference: Reference) -> None:
     inputs, names = with_absent(call.inputs), [*LAYOUTS, None]
     if call._resolved.runs_body:
         # Only its ops' kernels meet the strides, and each is checked itself, so one will do.
@@ -224,23 +225,39 @@ def _check_layouts(call: Call, plan: Plan, results: Arrays) -> None:
         outputs = _each(LAYOUTS[name], tuple(np.zeros_like(result) for result in results))
         other = _plan_like(call, plan, awkward)
         outputs = other.run(awkward) if plan.resolved.found else other.run_into(awkward, outputs)
-        _compare(f"with {name} arrays, against row-major ones", plan, outputs, results)
+        try:
+            _compare(f"with {name} arrays, against row-major ones", plan, outputs, results)
+        except _MismatchError:
+            if not plan.resolved.follows_strides:
+                raise
+            _judge(
+                f"with {name} arrays",
+                reference,
+                [y.astype(z.dtype) for y, z in zip(outputs, results, strict=True)],
+            )
     if None in names:
-        _check_broadcast(call, plan, _each(broadcast, inputs))
+        _check_broadcast(call, plan, _each(broadcast, inputs), reference.full_range)
 
 
 def _size(inputs: Arrays) -> int:
     return sum(x.size + x.itemsize for x in inputs if x is not ABSENT)
 
 
-def _check_broadcast(call: Call, plan: Plan, repeated: Arrays) -> None:
+def _check_broadcast(call: Call, plan: Plan, repeated: Arrays, full_range: bool) -> None:
     dense = _each(np.ndarray.copy, repeated)
     try:
         expected = _run(_plan_like(call, plan, dense), dense)
     except DataError:
         return
     found = _run(_plan_like(call, plan, repeated), repeated)
-    _compare("with each x as np.broadcast_to(x[:1], x.shape)", plan, found, expected)
+    context = "with each x as np.broadcast_to(x[:1], x.shape)"
+    try:
+        _compare(context, plan, found, expected)
+    except _MismatchError:
+        if not plan.resolved.follows_strides:
+            raise
+        again = replace(call, inputs=with_none(dense))
+        _judge(context, Reference(Itself(again), expected, plan, full_range), found)
 
 
 def _check_in_place(call: Call, plan: Plan, results: Arrays) -> None:

@@ -26,7 +26,7 @@ class Reference:
         self, formula: Formula, expected: Sequence[Array], plan: Plan, full_range: bool
     ) -> None:
         self._formula, self._expected, self._names = formula, expected, list(plan.output_types())
-        self._settings = plan, full_range
+        self._settings, self.full_range = (plan, full_range), full_range
         self._tolerance, dtype = formula.spec.tolerance, working_dtype(formula)
         # A C kernel works on 16-bit floats in float32, but NumPy rounds them at every step.
         stepwise = isinstance(plan, PythonPlan) or isinstance(formula, Itself)

@@ -1,6 +1,7 @@
 """Holds a spec's traits against its kernel. A false one is far off, so the bound is loose."""
 
 from collections.abc import Container, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from opreg.errors import DataError, OpError
 from opreg.graph import Graph
 from opreg.spec.binding import input_at
 from opreg.spec.registry import Registry
+from opreg.spec.resolution import Resolved
 from opreg.spec.traits import REDUCTIONS
 from opreg.testing.call import Call
 from opreg.testing.compare import Failure, difference
@@ -45,16 +47,23 @@ def _claims(call: Call, y: Array, registry: Registry | None) -> Iterator[tuple[s
             operands = [operands[0], resolved.scope["axes"]]
         operands += [y.dtype] * (traits.computes == "astype")
         operands += [y.shape] * (traits.computes == "broadcast_to")
+        function = getattr(np, traits.computes, partial(_softmax, resolved))
         with np.errstate(all="ignore"):
-            yield (
-                f"numpy.{traits.computes}",
-                np.reshape(getattr(np, traits.computes)(*operands), y.shape),
-            )
+            yield f"numpy.{traits.computes}", np.reshape(function(*operands), y.shape)
+    if traits.multiplies and (product := resolved.scope.evaluate(traits.multiplies)):
+        *turned, factor = product
+        left, right = (x.mT if flag else x for x, flag in zip(call.inputs, turned, strict=True))  # type: ignore[union-attr]
+        yield "numpy.matmul", np.reshape(left @ right * np.array(factor, y.dtype), y.shape)
     places = range(len(call.inputs))
     feeds = [[at for at in places if input_at(call.spec, at).name != n] for n in traits.prepared]
     for fed in feeds or [[0]]:
         for data_format in ("NCHW", "NHWC"):
             yield "an optimised graph", _in_a_graph(call, fed, data_format, registry)
+
+
+def _softmax(resolved: Resolved, x: Array) -> Any:
+    powers = np.exp(x - x.max(axis := resolved.scope["axis"], keepdims=True, initial=-np.inf))
+    return powers / powers.sum(axis, keepdims=True)
 
 
 def _in_a_graph(

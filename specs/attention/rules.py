@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from opreg.shapes import Shape
+
 
 def spread(ops: Any, mask: Any, keys: Any) -> Any:
     """Return the mask as it broadcasts against the keys."""
@@ -20,3 +22,8 @@ def projected(w: Any, x: Any) -> Any:
     heads, size, features = w.shape
     product = w.reshape(heads * size, features) @ x
     return product.reshape(x.shape[0], heads, size, x.shape[2])
+
+
+def in_order(shape: Shape, order: tuple[int, ...]) -> Shape:
+    """Return a shape with its axes in an order."""
+    return tuple(shape[axis] for axis in order)

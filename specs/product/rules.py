@@ -27,15 +27,22 @@ def free_axes(tensor: int, x: Shape, y: Shape, transposed: bool) -> list[int | N
     return [None if tensor == 1 else rows, None if tensor == 0 else columns, *leading]
 
 
-def as_convolution(ops: Any, x: Any, y: Any, transpose_y: bool) -> Any:
-    """Return a product by one matrix as a convolution with one tap; None for any other."""
-    if y.rank != 2 or x.rank < 2:
+def by_constant(ops: Any, x: Any, y: Any, transpose_y: bool) -> Any:
+    """Return a product of floats by one constant matrix; None for any other."""
+    if y.rank != 2 or not (x.size and y.size) or x.dtype.kind in "iu":
         return None
-    taps = [1] * (x.rank - 2)
-    w = ops.reshape(y, [*y.shape, *taps] if transpose_y else [*taps, *y.shape])
-    return ops.prepared_conv(
-        x, w, data_format="NHWC", weights_format="OIYX" if transpose_y else "YXIO"
-    )
+    x = x.astype("float32") if x.dtype.itemsize == 2 else x
+    return ops.prepared_matmul(x, y, transpose_y, ops.panel_width(ops.cast(0, x.dtype)))
+
+
+def in_panels(ops: Any, w: Any, transposed: bool, panel: int) -> Any:
+    """Return [panels, terms, panel], filled up with zeros."""
+    columns, terms = w.shape if transposed else w.shape[::-1]
+    if lacking := -columns % panel:
+        w = ops.pad(w, [(0, lacking * transposed), (0, lacking * (not transposed))])
+    if transposed:
+        return ops.permute(w.reshape(-1, panel, terms), [0, 2, 1])
+    return ops.permute(w.reshape(terms, -1, panel), [1, 0, 2])
 
 
 def by_factor(

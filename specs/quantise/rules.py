@@ -31,3 +31,27 @@ def shared_axes(rank: int, scale: Tensor, zero: Tensor, axis: int, block_size: i
     if not scale.rank and not zero.rank:
         return tuple(range(rank))
     return tuple(at for at in range(rank) if not block_size and axis not in (at, at - rank))
+
+
+def centred(x: Any, zero: Any) -> Any:
+    """Return bytes as int32, less their zero."""
+    return x.astype("int32") if zero is None else x.astype("int32") - zero.astype("int32")
+
+
+def by_packed_bytes(ops: Any, a: Any, b: Any, a_zero: Any, b_zero: Any) -> Any:
+    """Return the product by one matrix, with one zero for a and one for each column; else None."""
+    is_plain = (a_zero is None or a_zero.size == 1) and (
+        b_zero is None or b_zero.shape[:-1] in ((), (1,))
+    )
+    if b.rank != 2 or not (is_plain and a.size and b.size):
+        return None
+    terms, columns = b.shape
+    shift = 128 * (b.dtype == "uint8")
+    w = ops.cast(ops.bitwise_xor(b, 128), "int8") if shift else b
+    zeros = ops.cast(0, "int32") if b_zero is None else b_zero.astype("int32").reshape(-1)
+    zeros, totals = ops.broadcast_to(zeros - shift, [columns]), ops.reduce_sum(w.astype("int32"), 0)
+    peak = ops.reduce_max(abs(w.astype("int32")))
+    w = ops.pad(w, [(0, -terms % 4), (0, -columns % 32)]) if terms % 4 or columns % 32 else w
+    packed = ops.permute(w.reshape(w.shape[0] // 4, 4, w.shape[1] // 32, 32), [2, 0, 3, 1])
+    zero = None if a_zero is None else a_zero.astype("int32")
+    return ops.packed_matmul_integer(a, packed, zeros, totals, peak, zero)

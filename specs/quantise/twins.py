@@ -24,3 +24,10 @@ def quantize(x: Array, scale: Array, zero: Array, axis: int, block_size: int) ->
 def dequantize(x: Array, scale: Array, zero: Array, axis: int, block_size: int) -> Any:
     steps = x.astype(float) - _for_each(zero, x, axis, block_size)
     return steps * _for_each(scale, x, axis, block_size)
+
+
+def matmul_integer(a: Array, b: Array, a_zero: Array | None, b_zero: Array | None) -> Any:
+    left, right = (
+        x.astype(np.int64) - (0 if zero is None else zero) for x, zero in ((a, a_zero), (b, b_zero))
+    )
+    return np.asarray(left @ right).astype(np.int32)

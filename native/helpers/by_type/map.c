@@ -29,7 +29,8 @@ static void map_range(const void *context, int64_t begin, int64_t end) {
     const walk *w = context;
     _Alignas(64) elem operands[OPREG_MAX_OPERANDS][OPREG_TILE], results[OPREG_TILE];
     _Alignas(64) uint8_t flags[OPREG_TILE];
-    const bool direct = w->out->data && w->out->dtype != OPREG_FLOAT16;
+    const bool direct =
+        w->out->data && w->out->dtype != OPREG_FLOAT16 && w->out->dtype != OPREG_BFLOAT16;
     opreg_tile t = {.out = results, .context = w->m.context};
     for (int64_t start = begin, column = w->row ? begin % w->row : 0; start < end; start += t.n) {
         t.n = min64(min64(w->step, end - start), w->row ? w->row - column : OPREG_TILE);

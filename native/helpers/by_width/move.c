@@ -64,6 +64,9 @@ static void copy_rows(opreg_box b) {
             const elem *from = (const elem *)b.from + plane * b.from_plane + row * b.from_row;
             if (b.from_column == 1)
                 memcpy(to, from, b.columns * ELEM_BYTES);
+            else if (b.from_column == 3) /* as a constant, it is vectorised */
+                for (int64_t i = 0; i < b.columns; i++)
+                    to[i] = from[3 * i];
             else
 #pragma GCC unroll 4
                 for (int64_t i = 0; i < b.columns; i++)
@@ -76,13 +79,22 @@ void OPREG_HELPER_(opreg_copy_box)(const opreg_box *given) {
     opreg_box b = *given;
     if (b.columns <= 0 || b.rows <= 0)
         return;
-    if (b.from_row == 1 && b.from_column > 2 && b.rows >= SIDE && b.columns >= SIDE) {
-        transpose_box(b);
+    if (b.from_row == 1 && b.from_column > 2 && b.rows >= SIDE && b.rows * b.columns >= 16) {
+        opreg_view row;
+        row.rank = 1, row.shape[0] = b.columns, row.strides[0] = b.from_column;
+        for (int64_t plane = 0; plane < b.planes; plane++) {
+            row.data = (char *)((const elem *)b.from + plane * b.from_plane);
+            transpose_rows(&row, b.rows, 0, b.columns, (elem *)b.to + plane * b.to_plane, b.to_row);
+        }
         return;
     }
     if (b.to_row == b.columns && b.from_row == b.columns * b.from_column) {
         b.columns *= b.rows;
         b.rows = 1;
+    }
+    if (b.rows == 1 && b.to_plane == b.columns && b.from_plane == b.columns * b.from_column) {
+        b.columns *= b.planes;
+        b.planes = 1;
     }
     if (b.rows < 8 && b.planes > b.rows &&
         (b.rows == 1 || b.planes * b.to_plane <= 4 * OPREG_TILE)) {
@@ -103,7 +115,7 @@ void OPREG_HELPER_(opreg_copy_box)(const opreg_box *given) {
 
 /* Each step copies the largest box that starts at the position reached and lies in the last three
  * axes. Two axes of size 1 go in front, so that there always are three. */
-void OPREG_HELPER_(opreg_gather)(const opreg_view *v, int64_t start, int64_t n, void *destination) {
+static void gather_boxes(const opreg_view *v, int64_t start, int64_t n, void *destination) {
     int64_t shape[OPREG_MAX_RANK + 2] = {1, 1}, strides[OPREG_MAX_RANK + 2] = {0, 0};
     int64_t index[OPREG_MAX_RANK + 2] = {0, 0}, offset = 0;
     const int column = v->rank + 1, row = column - 1, plane = column - 2;
@@ -142,5 +154,28 @@ void OPREG_HELPER_(opreg_gather)(const opreg_view *v, int64_t start, int64_t n, 
             index[axis] = 0;
             index[axis - 1]++;
         }
+    }
+}
+
+void OPREG_HELPER_(opreg_gather)(const opreg_view *v, int64_t start, int64_t n, void *destination) {
+    /* Boxes do not see that neighbours in memory lie along an axis before their rows. */
+    const int axis =
+        v->rank > 2 && n >= SIDE * SIDE && opreg_is_transposed(v) ? adjacent_axis(v) : v->rank;
+    if (axis >= v->rank - 2)
+        return gather_boxes(v, start, n, destination);
+    opreg_view row = axes_after(v, axis);
+    const int64_t length = opreg_size(&row);
+    for (elem *to = destination; n > 0;) {
+        const int64_t rows = min64(n / length, v->shape[axis] - start / length % v->shape[axis]);
+        int64_t count = start % length ? min64(n, length - start % length)
+                        : rows         ? rows * length
+                                       : n;
+        if (start % length || rows < SIDE) {
+            gather_boxes(v, start, count, to);
+        } else {
+            row.data = v->data + opreg_offset(v, start) * ELEM_BYTES;
+            transpose_rows(&row, rows, 0, length, to, length);
+        }
+        start += count, to += count, n -= count;
     }
 }

@@ -8,6 +8,10 @@
  *   opreg_max(a, b)     NaN wins, whichever side it is on.
  *   opreg_min(a, b)     Likewise.
  *
+ * For integers:
+ *
+ *   opreg_quotient(a, b)  a / b, for b != 0. The lowest signed integer over -1 wraps.
+ *
  * For float and double, each with its largest error in units in the last place. That holds over the
  * whole range, subnormals included. Zeros, infinities and NaN are as in Annex F of C99, but neither
  * errno nor the exception flags mean anything. The tests read the bounds from here.

@@ -48,16 +48,24 @@ static inline uint16_t round_to_half(float value) {
 
 static inline float widen_bfloat16(uint16_t bits) { return float_of((uint32_t)bits << 16); }
 
-static inline uint16_t round_to_bfloat16(float value) {
-    const uint32_t bits = bits_of(value), rounded = bits + 0x7fff + (bits >> 16 & 1);
-    return (uint16_t)((value == value ? rounded : (bits & 0x80000000) | 0x7fc00000) >> 16);
+/* NaN is mended afterwards, which spares the first loop half its work. */
+static inline void round_to_bfloat16s(uint16_t *restrict to, const float *from, int64_t n) {
+    int32_t has_nan = 0;
+    for (int64_t i = 0; i < n; i++) {
+        const uint32_t bits = bits_of(from[i]);
+        to[i] = (uint16_t)((bits + 0x7fff + (bits >> 16 & 1)) >> 16);
+        has_nan |= -(from[i] != from[i]);
+    }
+    for (int64_t i = 0; has_nan && i < n; i++)
+        to[i] = from[i] == from[i] ? to[i] : (uint16_t)(bits_of(from[i]) >> 16 & 0x8000) | 0x7fc0;
 }
 
 /* Rounds to the neighbour whose last bit is set, so that rounding on to 16 bits is still exact. */
 static inline float round_to_odd(double value) {
     float nearest = (float)value;
-    uint32_t toward_zero = bits_of(nearest) - (fabs(nearest) > fabs(value));
-    return float_of(toward_zero | (nearest != value));
+    /* Scaled, the least difference is still a float; and compared as floats, they vectorise. */
+    const float excess = (float)((fabs(nearest) - fabs(value)) * 0x1p900);
+    return float_of((bits_of(nearest) - (excess > 0)) | ((excess > 0) | (excess < 0)));
 }
 
 #if OPREG_ELEM == OPREG_FLOAT32

@@ -1,5 +1,6 @@
-/* One register of floats, for the few loops whose speed depends on which values stay in registers.
- * Where the CPU can, `multiply_add` rounds once, so its last bit differs from the x86 baseline's.
+/* One register of elements, for the few loops whose speed depends on which values stay in
+ * registers. Where the CPU can, `multiply_add` rounds once, so its last bit differs from the x86
+ * baseline's.
  */
 #ifndef OPREG_VECTOR_H
 #define OPREG_VECTOR_H
@@ -8,7 +9,9 @@
 
 #include "basics.h"
 
-#if defined(__AVX512F__)
+#if !OPREG_ELEM_IS_FLOAT && defined(__AVX2__)
+#define REGISTER_BYTES 32
+#elif defined(__AVX512F__)
 #include <immintrin.h>
 #define REGISTER_BYTES 64
 #define X86(name, suffix) _mm512_##name##_p##suffix
@@ -48,10 +51,18 @@ static inline void store(elem *to, vector v) { memcpy(to, &v, sizeof v); }
 static inline vector load_first(const elem *from, int64_t n) {
     if (__builtin_expect(n >= LANES, true))
         return load(from);
+#if defined(X86) && REGISTER_BYTES == 64
+    return INTRINSIC(maskz_loadu)((1u << max64(n, 0)) - 1, from);
+#elif defined(X86)
+    const __m256i words = _mm256_set1_epi32((int)max64(n, 0) * ELEM_BYTES / 4);
+    return INTRINSIC(maskload)(
+        from, _mm256_cmpgt_epi32(words, _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7)));
+#else
     vector v = {0};
     for (int i = 0; i < LANES && i < n; i++)
         v[i] = from[i];
     return v;
+#endif
 }
 
 static inline void store_first(elem *to, vector v, int64_t n) {
@@ -68,11 +79,33 @@ static inline vector multiply_add(vector a, vector b, vector c) {
     return INTRINSIC(fmadd)(a, b, c);
 #elif defined(__aarch64__) && OPREG_ELEM == OPREG_FLOAT32
     return vfmaq_f32(c, a, b);
-#elif defined(__aarch64__)
+#elif defined(__aarch64__) && OPREG_ELEM == OPREG_FLOAT64
     return vfmaq_f64(c, a, b);
 #else
     return a * b + c;
 #endif
+}
+
+static inline elem multiply_add_one(elem a, elem b, elem c) {
+#if OPREG_ELEM_IS_FLOAT && (defined(INTRINSIC) || defined(__aarch64__))
+    return _Generic(a,
+        float: __builtin_fmaf((float)a, (float)b, (float)c),
+        default: __builtin_fma(a, b, c));
+#else
+    return (elem)(a * b + c);
+#endif
+}
+
+static inline elem sum_of_lanes(vector v) {
+    typedef elem quarter __attribute__((vector_size(16)));
+    quarter parts[REGISTER_BYTES / 16];
+    memcpy(parts, &v, sizeof v);
+    for (int i = 1; i < REGISTER_BYTES / 16; i++)
+        parts[0] += parts[i];
+    elem even = parts[0][0], odd = parts[0][1];
+    for (int i = 2; i < 16 / ELEM_BYTES; i += 2)
+        even += parts[0][i], odd += parts[0][i + 1];
+    return (elem)(even + odd);
 }
 
 static inline vector pick(lane_mask first, vector a, vector b) {

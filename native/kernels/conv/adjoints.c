@@ -1,4 +1,6 @@
 /* The two adjoints of a convolution: toward its image, and toward its weights. */
+#include <opreg/copy.h>
+
 #include "layer.h"
 
 /* The cells that are `phase` past a multiple of the stride are all reached by the same few taps. So
@@ -87,20 +89,55 @@ static elem *weight_at(const filter *w, const place *tap) {
     return w->data + tap->at[0] * w->taps[0] + tap->at[1] * w->taps[1] + tap->at[2] * w->taps[2];
 }
 
+/* Copies n channels of some pixels that lie `apart`. */
+SPECIALISED void copy_channels(elem *restrict to, const elem *restrict from, int64_t count,
+                               int64_t apart, int64_t n) {
+    for (int64_t i = 0; i < count; i++)
+        memcpy(to + i * TERMS, from + i * apart, n * ELEM_BYTES);
+}
+
+static void copy_pixels(elem *to, const elem *from, int64_t count, int64_t apart, int64_t n) {
+    if (n == 1)
+        copy_channels(to, from, count, apart, 1);
+    else if (n == 2)
+        copy_channels(to, from, count, apart, 2);
+    else if (n == 3)
+        copy_channels(to, from, count, apart, 3);
+    else if (n == 4)
+        copy_channels(to, from, count, apart, 4);
+    else
+        opreg_copy_box(&(opreg_box){1, count, n, to, 0, TERMS, from, 0, apart, 1});
+}
+
+/* A tap at a time, and a row of windows at a time. */
 static void copy_patches(const job *j, int64_t group, share terms, share pixels, room *r) {
-    const int64_t inputs = j->l->inputs;
-    const grid taps = taps_of(&j->l->grid);
+    static const elem zeros[TERMS];
+    const grid *g = &j->l->grid, taps = taps_of(g);
+    const window_axis *a = &g->axes[2];
+    const int64_t inputs = j->l->inputs, channels = j->l->groups * inputs;
+    const place first = place_of(g, pixels.first);
     place tap = place_of(&taps, terms.first / inputs);
-    for (int64_t done = 0, n; done < terms.count; done += n, advance(&taps, &tap)) {
-        const int64_t input = (terms.first + done) % inputs;
-        place window = place_of(&j->l->grid, pixels.first);
+    for (int64_t done = 0, input = terms.first % inputs, n; done < terms.count;
+         done += n, input = 0, advance(&taps, &tap)) {
+        const span inside = span_of(a, tap.at[2], 0, a->cells);
+        place window = first;
         n = min64(terms.count - done, inputs - input);
-        for (int64_t i = 0; i < pixels.count; i++, advance(&j->l->grid, &window)) {
-            const elem *from = pixel_of(j, &window, &tap);
-            if (from)
-                memcpy(&r->patches[i][done], from + group * inputs + input, n * ELEM_BYTES);
-            else
-                memset(&r->patches[i][done], 0, n * ELEM_BYTES);
+        for (int64_t i = 0, count; i < pixels.count; i += count) {
+            const int64_t at = window.at[2], row = row_of(g, &window, tap.at[0], tap.at[1]);
+            count = min64(pixels.count - i, a->windows - at);
+            const int64_t low = row < 0 ? count : min64(max64(inside.first - at, 0), count);
+            const int64_t high = max64(low, min64(inside.first + inside.count - at, count));
+            const int64_t cell = inside.cell + (at + low - inside.first) * a->stride;
+            if (low)
+                copy_pixels(&r->patches[i][done], zeros, low, 0, n);
+            if (low < high)
+                copy_pixels(&r->patches[i + low][done],
+                            j->x + (row * a->cells + cell) * channels + group * inputs + input,
+                            high - low, high - low > 1 ? a->stride * channels : 0, n);
+            if (high < count)
+                copy_pixels(&r->patches[i + high][done], zeros, count - high, 0, n);
+            window.at[2] += count - 1;
+            advance(g, &window);
         }
     }
 }

@@ -56,11 +56,7 @@ static bool convolve_by_winograd(const layer *l, int64_t tile, const elem *x, co
 static int packed_conv_kernel(const opreg_call *call, const packed_conv_args *args) {
     const layer l = LAYER_OF(args, args->groups);
     const window_axis *a = l.grid.axes;
-    const epilogue e = {
-        args->scale.data,  args->bias.data,
-        args->addend.data, args->slope != 1 || args->low != LOWEST || args->high != HIGHEST,
-        (elem)args->slope, (elem)args->low,
-        (elem)args->high};
+    const epilogue e = EPILOGUE_OF(args);
     const target y = dense_target(args->y.data, a[0].windows, a[1].windows, a[2].windows);
     const bool done =
         args->tile ? convolve_by_winograd(&l, args->tile, args->x.data, args->packed.data, &e, y)

@@ -1,18 +1,31 @@
+/* If y is one value, each branch on it has a loop of its own. */
 #if OPREG_ELEM_IS_FLOAT
+/* From -2 to 4 in halves, a power is a few products and a root. */
 static elem Pow_element(elem x, elem y, const Pow_args *args) {
-    return y == 2 ? x * x : opreg_pow(x, y);
+    if (opreg_rint(2 * opreg_min(opreg_max(y, -2), 4)) != 2 * y)
+        return opreg_pow(x, y);
+    const elem size = opreg_abs(y), whole = opreg_floor(size), square = x * x;
+    const elem odd = opreg_select_(whole != 2 * opreg_floor(whole / 2), x, 1);
+    elem power = opreg_select_(whole >= 2, square, 1) * opreg_select_(whole == 4, square, odd);
+    if (whole != size) /* a power of -0 or of -inf has no sign, and is not NaN */
+        power = opreg_abs(power * opreg_sqrt(opreg_select_(x == -INFINITY, INFINITY, x)));
+    return y < 0 ? 1 / power : power;
 }
 #else
 static bool is_negative(elem a) { return a < 1 && a != 0; }
 
 /* A negative exponent truncates toward zero, as division does. */
-static elem Pow_element(elem x, elem y, const Pow_args *args) {
+__attribute__((noinline, const)) static elem any_power(elem x, elem y) {
     if (is_negative(y) && opreg_abs(x) != 1)
         return 0;
     elem result = 1;
     for (uint64_t bits = (uint64_t)y; bits; bits >>= 1, x *= x)
         result = bits & 1 ? result * x : result;
     return result;
+}
+
+static elem Pow_element(elem x, elem y, const Pow_args *args) {
+    return y == 2 ? x * x : y == 3 ? x * x * x : any_power(x, y);
 }
 
 static const char *Pow_fault(elem x, elem y, const Pow_args *args) {

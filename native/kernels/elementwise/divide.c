@@ -1,8 +1,7 @@
-#if OPREG_ELEM_IS_FLOAT || !OPREG_ELEM_IS_SIGNED
+#if OPREG_ELEM_IS_FLOAT
 static elem divide_element(elem x, elem y, const divide_args *args) { return x / y; }
 #else
-/* The lowest integer divided by -1 would trap; negating it wraps, like other overflow. */
-static elem divide_element(elem x, elem y, const divide_args *args) { return y == -1 ? -x : x / y; }
+static elem divide_element(elem x, elem y, const divide_args *args) { return opreg_quotient(x, y); }
 #endif
 
 static const char *divide_fault(elem x, elem y, const divide_args *args) {

@@ -5,13 +5,11 @@ static elem floordiv_element(elem x, elem y, const floordiv_args *args) {
     const elem whole = opreg_rint((x - rest) / y) - (rest != 0 && (rest < 0) != (y < 0));
     return y == 0 ? x / y : whole == 0 ? (elem)copysign(0, x / y) : whole;
 }
-#elif OPREG_ELEM_IS_SIGNED
-/* The lowest integer divided by -1 would trap. */
-static elem floordiv_element(elem x, elem y, const floordiv_args *args) {
-    return y == -1 ? -x : x / y - (x % y != 0 && (x < 0) != (y < 0));
-}
 #else
-static elem floordiv_element(elem x, elem y, const floordiv_args *args) { return x / y; }
+static elem floordiv_element(elem x, elem y, const floordiv_args *args) {
+    const elem quotient = opreg_quotient(x, y), rest = x - quotient * y;
+    return quotient - ((rest != 0) & ((rest > 0) != (y > 0)));
+}
 #endif
 
 static const char *floordiv_fault(elem x, elem y, const floordiv_args *args) {

@@ -3,14 +3,11 @@ static elem floormod_element(elem x, elem y, const floormod_args *args) {
     const elem rest = (elem)fmod(x, y);
     return rest == 0 ? (elem)copysign(0, y) : (rest < 0) != (y < 0) ? rest + y : rest;
 }
-#elif OPREG_ELEM_IS_SIGNED
-/* The lowest integer divided by -1 would trap. */
-static elem floormod_element(elem x, elem y, const floormod_args *args) {
-    const elem rest = y == -1 ? 0 : x % y;
-    return rest != 0 && (rest < 0) != (y < 0) ? rest + y : rest;
-}
 #else
-static elem floormod_element(elem x, elem y, const floormod_args *args) { return x % y; }
+static elem floormod_element(elem x, elem y, const floormod_args *args) {
+    const elem rest = x - opreg_quotient(x, y) * y;
+    return rest + (y & -(elem)((rest != 0) & ((rest > 0) != (y > 0))));
+}
 #endif
 
 static const char *floormod_fault(elem x, elem y, const floormod_args *args) {

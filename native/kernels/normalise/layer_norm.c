@@ -13,6 +13,7 @@ typedef struct job {
     elem *to;
     int64_t length;
     double epsilon;
+    bool is_alike; /* whether each row is one tile, with the same gains */
 } job;
 
 /* For a row so large or small that its squares, its mean or its scale do not fit the dtype. */
@@ -44,9 +45,9 @@ static elem centre(const elem *x, elem *y, int64_t n, double epsilon) {
     const elem mean = (elem)(row_sum(y, NULL, false, n) / (double)n);
     for (int64_t i = 0; i < n; i++)
         y[i] -= mean;
-    const long double squares = row_sum(y, y, true, n);
-    if (!is_out_of_range((elem)squares))
-        return (elem)(1 / sqrtl(squares / n + epsilon));
+    const double squares = row_sum(y, y, true, n), spread = squares / (double)n + epsilon;
+    if (!is_out_of_range((elem)squares) && isnormal(spread))
+        return (elem)(1 / sqrt(spread));
     scale_carefully(y, n, epsilon);
     return 1;
 }
@@ -54,12 +55,15 @@ static elem centre(const elem *x, elem *y, int64_t n, double epsilon) {
 static void normalise_rows(const void *context, int64_t begin, int64_t end) {
     const job *j = context;
     elem gains[OPREG_TILE], biases[OPREG_TILE];
+    const elem *gain = NULL, *bias = NULL;
     for (int64_t row = begin * j->length; row < end * j->length; row += j->length) {
         const elem scale = centre(j->from + row, j->to + row, j->length, j->epsilon);
         for (int64_t at = row; at < row + j->length; at += OPREG_TILE) {
             const int64_t n = min64(OPREG_TILE, row + j->length - at);
-            const elem *gain = opreg_read_tile(&j->gain, at, n, gains),
-                       *bias = opreg_read_tile(&j->bias, at, n, biases);
+            if (!gain || !j->is_alike) {
+                gain = opreg_read_tile(&j->gain, at, n, gains);
+                bias = opreg_read_tile(&j->bias, at, n, biases);
+            }
             elem *restrict y = j->to + at;
             for (int64_t i = 0; i < n; i++)
                 y[i] = y[i] * scale * gain[i] + bias[i];
@@ -91,6 +95,7 @@ static int layer_norm_kernel(const opreg_call *call, const layer_norm_args *args
     j.gain = in_order(args, args->gain.data, 1, order);
     j.bias =
         in_order(args, args->bias.data ? args->bias.data : &zero, args->bias.data != NULL, order);
+    j.is_alike = axes >> args->channel_axis & 1 && j.length <= OPREG_TILE;
     const opreg_view rows = opreg_permute(opreg_view_of(call->inputs), order);
     const bool moves = opreg_merge(rows).rank > 1;
     if (moves) {

@@ -51,4 +51,25 @@ static inline elem row_peak(const elem *x, int64_t n) {
     return parts[0];
 }
 
+/* Returns what it scaled the powers by, which is NaN if the results are. y may be x. */
+static inline elem softmax_of_row(const elem *x, elem *y, int64_t n) {
+    const elem peak = row_peak(x, n);
+    const int64_t whole = n < PARTS ? n : n / PARTS * PARTS;
+    /* The odd elements are taken with some before them, so that none is left to scalar code. */
+    elem last[PARTS];
+    if (whole < n)
+#pragma omp simd
+        for (int i = 0; i < PARTS; i++)
+            last[i] = opreg_exp_nonpositive(x[n - PARTS + i] - peak);
+#pragma omp simd
+    for (int64_t i = 0; i < whole; i++)
+        y[i] = opreg_exp_nonpositive(x[i] - peak);
+    if (whole < n)
+        memcpy(y + n - PARTS, last, sizeof last);
+    const elem scale = 1 / (elem)row_sum(y, NULL, false, n);
+    for (int64_t i = 0; i < n; i++)
+        y[i] *= scale;
+    return scale;
+}
+
 #endif

@@ -64,25 +64,15 @@ static void weigh_row(const elem *g, elem *y, int64_t n) {
         y[i] *= g[i] - mean - rest;
 }
 
-static void softmax_row(const elem *x, const elem *g, elem *y, int64_t n) {
-    const elem peak = row_peak(x, n);
-#pragma omp simd
-    for (int64_t i = 0; i < n; i++)
-        y[i] = opreg_exp_nonpositive(x[i] - peak);
-    const elem scale = 1 / (elem)row_sum(y, NULL, false, n);
-    for (int64_t i = 0; i < n; i++)
-        y[i] *= scale;
-    if (g)
-        weigh_row(g, y, n);
-}
-
 static void do_rows(const void *context, int64_t begin, int64_t end) {
     const job *j = context;
     for (int64_t at = begin * j->length; at < end * j->length; at += j->length) {
         if (j->logarithmic)
             log_softmax_row(j->x + at, j->y + at, j->length);
         else
-            softmax_row(j->x + at, j->g ? j->g + at : NULL, j->y + at, j->length);
+            softmax_of_row(j->x + at, j->y + at, j->length);
+        if (j->g)
+            weigh_row(j->g + at, j->y + at, j->length);
     }
 }
 

@@ -5,7 +5,6 @@
 
 typedef struct job {
     const pooling *p;
-    const elem *g;
     elem *dx;
 } job;
 
@@ -48,8 +47,57 @@ SPECIALISED void hand_out_row(const job *j, int64_t start, const elem *y, elem *
                 hand_out(t, s->count * inner, 1, kind, p->p);
             else if (inner == 1)
                 hand_out(t, s->count, a->stride, kind, p->p);
+            else if (inner == SIDE_BY_SIDE)
+                hand_out(t, SIDE_BY_SIDE, 1, kind, p->p);
             else
                 hand_out(t, inner, 1, kind, p->p);
+        }
+    }
+}
+
+/* Gives the gradients of n channels of one window to their first maxima. It keeps them in
+ * registers. */
+SPECIALISED void give_to_maxima(const job *j, covered c, int64_t taps, const elem *g, int n) {
+    const int64_t apart = j->p->grid.axes[2].dilation * j->p->inner;
+    const elem *x = j->p->x;
+    elem peaks[SIDE_BY_SIDE], left[SIDE_BY_SIDE], *dx = j->dx;
+#pragma omp simd
+    for (int i = 0; i < n; i++)
+        peaks[i] = LOWEST, left[i] = g[i];
+#pragma GCC unroll 2
+    for (int gives = 0; gives < 2; gives++) {
+        for (int64_t plane = 0; plane < c.planes; plane++) {
+            for (int64_t row = 0; row < c.rows; row++) {
+                int64_t at = c.first + plane * c.plane_step + row * c.row_step;
+                for (int64_t tap = 0; tap < taps; tap++, at += apart) {
+#pragma omp simd
+                    for (int i = 0; i < n; i++) {
+                        const elem value = x[at + i];
+                        if (gives) {
+                            const bool takes = (value == peaks[i]) | is_nan(value);
+                            dx[at + i] += takes ? left[i] : 0;
+                            left[i] = takes ? 0 : left[i];
+                        } else {
+                            peaks[i] = opreg_max(value, peaks[i]);
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+static void spread_maxima(const job *j, covered c, const elem *g) {
+    const window_axis *a = &j->p->grid.axes[2];
+    const int64_t inner = j->p->inner, first = c.first;
+    for (int64_t window = 0; window < a->windows; window++, g += inner) {
+        const span taps = taps_inside(a, window);
+        for (int64_t k = 0; k < inner; k += SIDE_BY_SIDE) {
+            c.first = first + taps.cell * inner + k;
+            if (inner - k >= SIDE_BY_SIDE)
+                give_to_maxima(j, c, taps.count, g + k, SIDE_BY_SIDE);
+            else
+                give_to_maxima(j, c, taps.count, g + k, (int)(inner - k));
         }
     }
 }
@@ -58,6 +106,8 @@ static void spread_row(const job *j, const place *row, const elem *g, elem *spar
     const pooling *p = j->p;
     const int64_t n = p->grid.axes[2].windows * p->inner;
     const covered c = covered_by(p, row);
+    if (p->kind == POOL_MAX && p->is_wide)
+        return spread_maxima(j, c, g);
     elem *y = spare, *left = spare + n;
     if (p->kind == POOL_AVG)
         divide_row(p, row, g, left);
@@ -80,22 +130,15 @@ static void spread_row(const job *j, const place *row, const elem *g, elem *spar
     }
 }
 
-static void spread_images(const void *context, int64_t begin, int64_t end) {
-    const job *j = context;
-    const pooling *p = j->p;
+void spread_images(const pooling *p, int64_t begin, int64_t end, const elem *g, elem *dx,
+                   elem *spare) {
     const window_axis *a = p->grid.axes;
     const int64_t n = a[2].windows * p->inner, size = p->grid.cells * p->inner;
-    const elem *g = j->g + begin * p->grid.windows * p->inner;
-    elem *spare = opreg_task_scratch(p->call, room_for_row(p) + 2 * n, ELEM_BYTES);
-    for (place row = {.image = begin}; spare && row.image < end; row.image++) {
-        memset(j->dx + row.image * size, 0, size * ELEM_BYTES);
+    g += begin * p->grid.windows * p->inner;
+    for (place row = {.image = begin}; row.image < end; row.image++) {
+        memset(dx + row.image * size, 0, size * ELEM_BYTES);
         for (row.at[0] = 0; row.at[0] < a[0].windows; row.at[0]++)
             for (row.at[1] = 0; row.at[1] < a[1].windows; row.at[1]++, g += n)
-                spread_row(j, &row, g, spare);
+                spread_row(&(job){p, dx}, &row, g, spare);
     }
-}
-
-void pool_backward(const pooling *p, const elem *g, elem *dx) {
-    const int64_t cost = 8 * p->grid.cells * p->inner * ELEM_BYTES;
-    opreg_parallel_for(p->call, p->images, cost, spread_images, &(job){p, g, dx});
 }

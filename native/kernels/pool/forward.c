@@ -37,6 +37,10 @@ SPECIALISED void combine_along(const pooling *p, const elem *line, elem *y, bool
         combine(y, line, a->windows, 2, a->taps, 1, maximum);
     else if (inner == 1)
         combine(y, line, a->windows, a->stride, a->taps, apart, maximum);
+    else if (inner == SIDE_BY_SIDE)
+        for (int64_t i = 0; i < a->windows; i++)
+            combine(y + i * inner, line + i * a->stride * inner, SIDE_BY_SIDE, 1, a->taps, apart,
+                    maximum);
     else
         for (int64_t i = 0; i < a->windows; i++)
             combine(y + i * inner, line + i * a->stride * inner, inner, 1, a->taps, apart, maximum);
@@ -165,28 +169,12 @@ void pool_row(const pooling *p, const place *row, elem *y, elem *spare) {
         divide_row(p, row, y, y);
 }
 
-typedef struct job {
-    const pooling *p;
-    elem *y;
-} job;
-
-static void pool_rows(const void *context, int64_t begin, int64_t end) {
-    const job *j = context;
-    const pooling *p = j->p;
+void pool_rows(const pooling *p, int64_t begin, int64_t end, elem *y, elem *spare) {
     const int64_t windows = p->grid.axes[2].windows;
-    elem *spare = opreg_task_scratch(p->call, room_for_row(p), ELEM_BYTES);
     place row = place_of(&p->grid, begin * windows);
-    for (int64_t item = begin; spare && item < end; item++) {
-        pool_row(p, &row, j->y + item * windows * p->inner, spare);
+    for (int64_t item = begin; item < end; item++) {
+        pool_row(p, &row, y + item * windows * p->inner, spare);
         row.at[2] = windows - 1;
         advance(&p->grid, &row);
     }
-}
-
-void pool_forward(const pooling *p, elem *y) {
-    const window_axis *a = p->grid.axes;
-    const int64_t cost =
-        (2 * a[2].cells * p->inner + 64) * min64(a[1].taps, a[1].cells) * ELEM_BYTES;
-    opreg_parallel_for(p->call, p->images * a[0].windows * a[1].windows, cost, pool_rows,
-                       &(job){p, y});
 }

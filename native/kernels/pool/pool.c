@@ -6,14 +6,12 @@ OPREG_NO_AVX512;
 typedef struct request {
     grid grid;
     opreg_ints pads;
-    int64_t N, C, data_format;
-    const elem *x;
+    int64_t data_format;
+    const opreg_tensor *x;
 } request;
 
 #define REQUEST_OF(args)                                                                           \
-    (request) {                                                                                    \
-        GRID_OF(args, kernel_size), args->pads, args->N, args->C, args->data_format, args->x.data  \
-    }
+    (request) { GRID_OF(args, kernel_size), args->pads, args->data_format, call->inputs }
 
 /* Padding counts as far as it was asked for, so not where a last window overhangs even that. */
 static const elem *count_taps(const opreg_call *call, const request *r, int axis, bool padded) {
@@ -30,11 +28,9 @@ static const elem *count_taps(const opreg_call *call, const request *r, int axis
 }
 
 /* Pools into `out`, or if there is a g, writes the gradient there. */
-static int run(pooling p, request r, bool count_padding, const elem *g, elem *out) {
+static int run(pooling p, request r, bool count_padding, const opreg_tensor *g, elem *out) {
     const window_axis *across = &r.grid.axes[2];
-    p.grid = r.grid, p.x = r.x;
-    p.images = r.data_format == CHANNELS_FIRST ? r.N * r.C : r.N;
-    p.inner = r.data_format == CHANNELS_FIRST ? 1 : r.C;
+    p.grid = r.grid;
     /* A kernel may be far larger than the image, so only taps that can reach it are listed. */
     const span reaching = across->windows ? taps_reaching(across, 0, across->cells) : (span){0};
     span *spans = opreg_scratch(p.call, max64(reaching.count, 0), sizeof *spans);
@@ -47,11 +43,8 @@ static int run(pooling p, request r, bool count_padding, const elem *g, elem *ou
     for (int axis = 0; p.kind == POOL_AVG && axis < 3; axis++)
         if (!(p.divisors[axis] = count_taps(p.call, &r, axis, count_padding)))
             return OPREG_NO_MEMORY;
-    if (g)
-        pool_backward(&p, g, out);
-    else
-        pool_forward(&p, out);
-    return OPREG_OK;
+    return pool_images(p, r.data_format == CHANNELS_FIRST, r.x, g, out) ? OPREG_OK
+                                                                        : OPREG_NO_MEMORY;
 }
 
 static int pool_kernel(const opreg_call *call, const pool_args *args) {
@@ -61,7 +54,7 @@ static int pool_kernel(const opreg_call *call, const pool_args *args) {
 
 static int pool_bp_kernel(const opreg_call *call, const pool_bp_args *args) {
     const pooling p = {call, .kind = args->pooling_type, .p = args->pnorm};
-    return run(p, REQUEST_OF(args), args->count_padding, args->g.data, args->dx.data);
+    return run(p, REQUEST_OF(args), args->count_padding, &args->g, args->dx.data);
 }
 
 /* As a body over `pool`, it would give float16 the lowest float32. */
@@ -74,11 +67,7 @@ static int upsampling2d_bp_kernel(const opreg_call *call, const upsampling2d_bp_
     const opreg_ints size = {(int64_t[]){args->GH, args->GW}, 2}, none = {(int64_t[4]){0}, 4};
     const opreg_ints counts = {(int64_t[]){args->H, args->W}, 2}, ones = {(int64_t[]){1, 1}, 2};
     const bool first = args->data_format == UPSAMPLING2D_BP_DATA_FORMAT_NCHW;
-    const request r = {grid_of(size, args->factors, counts, args->factors, none, ones),
-                       none,
-                       args->N,
-                       args->C,
-                       first ? CHANNELS_FIRST : CHANNELS_LAST,
-                       args->g.data};
+    const request r = {grid_of(size, args->factors, counts, args->factors, none, ones), none,
+                       first ? CHANNELS_FIRST : CHANNELS_LAST, call->inputs + 1};
     return run((pooling){call, .kind = POOL_SUM}, r, false, NULL, args->dx.data);
 }

@@ -7,9 +7,13 @@
 
 OPREG_WITH_SOURCE("forward.c");
 OPREG_WITH_SOURCE("backward.c");
+OPREG_WITH_SOURCE("images.c");
 
 /* The codes of `pooling_type`. */
 typedef enum pool_kind { POOL_MAX, POOL_AVG, POOL_SUM, POOL_PNORM } pool_kind;
+
+/* So many channels that come first are moved last, where that suits them better. */
+enum { SIDE_BY_SIDE = 64 / ELEM_BYTES };
 
 /* It maps [images, cells, inner] to [images, windows, inner]: channels that come first count as
  * images, and those that come last are `inner`. */
@@ -27,6 +31,7 @@ typedef struct pooling {
     const span *spans;
     int64_t span_count;
     bool has_empty_windows;
+    bool is_wide; /* whether the channels fill vectors */
     const elem *x;
 } pooling;
 
@@ -52,11 +57,19 @@ void steady_row(const pooling *p, const place *row, elem *y, elem *g);
 #define divide_row OPREG_VARIANT(divide_row)
 void divide_row(const pooling *p, const place *row, const elem *from, elem *to);
 
-#define pool_forward OPREG_VARIANT(pool_forward)
-void pool_forward(const pooling *p, elem *y);
+/* These take a range of rows of windows, and one of images. Both need `room_for_row` spare
+ * elements, and the second two rows of windows more. */
+#define pool_rows OPREG_VARIANT(pool_rows)
+void pool_rows(const pooling *p, int64_t begin, int64_t end, elem *y, elem *spare);
+#define spread_images OPREG_VARIANT(spread_images)
+void spread_images(const pooling *p, int64_t begin, int64_t end, const elem *g, elem *dx,
+                   elem *spare);
 
-#define pool_backward OPREG_VARIANT(pool_backward)
-void pool_backward(const pooling *p, const elem *g, elem *dx);
+/* Pools x into `out`, or if there is a g, writes the gradient there. It sets `images`, `inner` and
+ * `x`, and returns false if memory ran out. */
+#define pool_images OPREG_VARIANT(pool_images)
+bool pool_images(pooling p, bool channels_first, const opreg_tensor *x, const opreg_tensor *g,
+                 elem *out);
 
 /* The rows of the image that a row of windows covers, in row-major order. */
 typedef struct covered {

@@ -1,27 +1,17 @@
-#include <string.h>
-
+/* Cuts a stack of products into blocks for the threads. */
 #include <opreg/copy.h>
 
-#include "../common/basics.h"
-#if OPREG_ELEM_IS_FLOAT
-#include "panel.h"
-#endif
+#include "block.h"
 
-/* Rows that share one packing of a panel; and terms to a panel, which keeps it in the cache. */
-enum { BLOCK_ROWS = 240, BLOCK_TERMS = 1024 };
-
-/* Matrices [batch, lines, terms]: the rows of the left operand, or the columns of the right. */
-typedef struct operand {
-    opreg_view batch;
-    int64_t lines, line_step, term_step;
-} operand;
+/* Rows that share one packing of a panel. Columns come in whole panels of any width. */
+enum { BLOCK_ROWS = 240, BLOCK_COLUMNS = 32, LONG_COLUMNS = 512 };
 
 typedef struct product {
     const opreg_call *call;
-    operand left, right;
-    int64_t terms, blocks, panels;
-    elem alpha;
-    elem *out;
+    block whole;
+    form form;
+    opreg_view lefts, rights; /* where each matrix starts */
+    int64_t columns, across, down;
 } product;
 
 /* Returns a view of [..., lines, terms], whichever way the tensor has them. */
@@ -35,98 +25,107 @@ static opreg_view by_lines(const opreg_tensor *t, bool terms_first) {
     return opreg_permute(v, order);
 }
 
-static operand operand_of(opreg_view v, opreg_ints batch) {
+static matrix matrix_of(opreg_view v, opreg_ints batch, opreg_view *starts) {
     v.rank -= 2;
-    return (operand){opreg_merge(opreg_broadcast(v, (int)batch.count, batch.items)),
-                     v.shape[v.rank], v.strides[v.rank], v.strides[v.rank + 1]};
+    *starts = opreg_merge(opreg_broadcast(v, (int)batch.count, batch.items));
+    return (matrix){(const elem *)v.data, v.shape[v.rank], v.strides[v.rank],
+                    v.strides[v.rank + 1]};
 }
-
-static const elem *line_of(const operand *o, int64_t matrix, int64_t line) {
-    return (const elem *)o->batch.data + opreg_offset(&o->batch, matrix) + line * o->line_step;
-}
-
-#if OPREG_ELEM_IS_FLOAT
-static void multiply_block(const product *p, const elem *left, int64_t rows, const elem *right,
-                           int64_t columns, elem *out, elem *packed) {
-    const operand *a = &p->left, *b = &p->right;
-    elem alphas[PANEL];
-    for (int i = 0; i < PANEL; i++)
-        alphas[i] = p->alpha;
-    for (int64_t done = 0; !done || done < p->terms; done += BLOCK_TERMS) {
-        const int64_t terms = min64(BLOCK_TERMS, p->terms - done);
-        const epilogue e = {p->alpha == 1 ? NULL : alphas, .addend = done ? out : NULL};
-        panel part = {right + done * b->term_step, b->term_step,   .columns = columns,
-                      .step = a->term_step,        .epilogue = &e, .out = out};
-        /* A single strip reads each row of the panel once, so a copy would gain nothing. */
-        if (rows > ROWS || b->line_step != 1 || columns < PANEL) {
-            pack_panel(packed, part.data, terms, b->term_step, columns, b->line_step);
-            part.data = packed, part.pitch = PANEL;
-        }
-        multiply_rows(left + done * a->term_step, rows, a->line_step, terms, part, b->lines);
-    }
-}
-#else
-enum { PANEL = 128 / ELEM_BYTES };
-
-static void multiply_block(const product *p, const elem *left, int64_t rows, const elem *right,
-                           int64_t columns, elem *out, elem *packed) {
-    const operand *a = &p->left, *b = &p->right;
-    for (int64_t done = 0; !done || done < p->terms; done += BLOCK_TERMS) {
-        const int64_t terms = min64(BLOCK_TERMS, p->terms - done);
-        memset(packed, 0, terms * PANEL * ELEM_BYTES);
-        opreg_copy_box(&(opreg_box){1, terms, columns, packed, 0, PANEL,
-                                    right + done * b->term_step, 0, b->term_step, b->line_step});
-        for (int64_t row = 0; row < rows; row++) {
-            elem totals[PANEL] = {0}, *to = out + row * b->lines;
-            for (int64_t k = 0; k < terms; k++) {
-                const elem factor = left[row * a->line_step + (done + k) * a->term_step];
-                for (int i = 0; i < PANEL; i++)
-                    totals[i] += factor * packed[k * PANEL + i];
-            }
-            for (int64_t i = 0; i < columns; i++)
-                to[i] = (done ? to[i] : 0) + totals[i] * p->alpha;
-        }
-    }
-}
-#endif
 
 static void multiply_blocks(const void *context, int64_t begin, int64_t end) {
     const product *p = context;
-    const int64_t M = p->left.lines, N = p->right.lines;
-    elem *packed = opreg_task_scratch(p->call, min64(p->terms, BLOCK_TERMS), PANEL * ELEM_BYTES);
-    for (int64_t item = begin; packed && item < end; item++) {
-        const int64_t column = item % p->panels * PANEL, matrix = item / p->panels / p->blocks;
-        const int64_t row = item / p->panels % p->blocks * BLOCK_ROWS;
-        multiply_block(p, line_of(&p->left, matrix, row), min64(BLOCK_ROWS, M - row),
-                       line_of(&p->right, matrix, column), min64(PANEL, N - column),
-                       p->out + (matrix * M + row) * N + column, packed);
+    const block *w = &p->whole;
+    elem *scratch = opreg_task_scratch(p->call, BLOCK_SCRATCH, ELEM_BYTES);
+    int64_t number = begin / p->across / p->down, row = begin / p->across % p->down * BLOCK_ROWS;
+    block b = *w;
+    for (int64_t item = begin, column = begin % p->across * p->columns; scratch && item < end;
+         item++) {
+        b.left.data = w->left.data + opreg_offset(&p->lefts, number) + row * w->left.line_step;
+        b.right.data =
+            w->right.data + opreg_offset(&p->rights, number) + column * w->right.line_step;
+        b.left.lines = min64(BLOCK_ROWS, w->left.lines - row);
+        b.right.lines = min64(p->columns, w->right.lines - column);
+        b.out = w->out + number * w->left.lines * w->right.lines + row * w->row_step +
+                column * w->column_step;
+        multiply_block(&b, p->form, scratch);
+        if ((column += p->columns) >= w->right.lines) {
+            column = 0;
+            if ((row += BLOCK_ROWS) >= w->left.lines)
+                row = 0, number++;
+        }
     }
+}
+
+static bool make_dense(const opreg_call *call, opreg_view *v) {
+    elem *dense = opreg_scratch(call, opreg_size(v), ELEM_BYTES);
+    if (dense) {
+        opreg_copy_view(call, *v, dense);
+        *v = opreg_dense_view(dense, v->dtype, v->rank, v->shape);
+    }
+    return dense;
+}
+
+static int64_t lines_of(const opreg_view *v) { return v->shape[v->rank - 2]; }
+static bool lies_along(const opreg_view *v) { return v->strides[v->rank - 1] == 1; }
+
+/* Returns the product of two such views. If `turned`, it is written transposed. */
+static product product_of(const opreg_call *call, const matmul_args *args, opreg_view left,
+                          opreg_view right, bool turned) {
+    product p = {
+        call, {.terms = left.shape[left.rank - 1], args->alpha, args->z.data}, .across = 1};
+    block *b = &p.whole;
+    b->left = matrix_of(left, args->batch, &p.lefts);
+    b->right = matrix_of(right, args->batch, &p.rights);
+    b->row_step = turned ? 1 : b->right.lines;
+    b->column_step = turned ? b->left.lines : 1;
+    p.form = form_of(b);
+    return p;
+}
+
+/* Makes one matrix of a stack whose rows are evenly spaced, if they all meet the same one. */
+static bool join_stack(product *p) {
+    matrix *left = &p->whole.left;
+    const bool joins = p->lefts.rank == 1 && p->rights.rank == 1 && !p->rights.strides[0] &&
+                       p->whole.column_step == 1 && p->whole.row_step == p->whole.right.lines &&
+                       p->lefts.strides[0] == left->lines * left->line_step;
+    if (joins) {
+        left->lines *= p->lefts.shape[0];
+        p->lefts.shape[0] = 1;
+        p->form = form_of(&p->whole);
+    }
+    return joins;
 }
 
 static int matmul_kernel(const opreg_call *call, const matmul_args *args) {
     const opreg_view x = by_lines(&args->x, args->transpose_x),
                      y = by_lines(&args->y, !args->transpose_y);
-    const int64_t M = x.shape[x.rank - 2], N = y.shape[y.rank - 2];
-    /* A transposed product is that of the operands swapped. A vector is its own transpose, so there
-     * the matrix goes on the side where it can be read as it lies. */
-    const bool swaps = M == 1   ? y.strides[y.rank - 2] != 1
-                       : N == 1 ? x.strides[x.rank - 2] == 1
-                                : args->transpose_z;
-    opreg_view left = swaps ? y : x;
-    product p = {call, .right = operand_of(swaps ? x : y, args->batch),
-                 .terms = x.shape[x.rank - 1], .alpha = args->alpha, .out = args->z.data};
-    p.panels = ceil_div(p.right.lines, PANEL);
-    if (p.panels > 1 && p.terms > 1 && left.strides[left.rank - 1] != 1 && min64(M, N) > 1) {
-        elem *dense = opreg_scratch(call, opreg_size(&left), ELEM_BYTES);
-        if (!dense)
-            return OPREG_NO_MEMORY;
-        opreg_copy_view(call, left, dense);
-        left = opreg_dense_view(dense, left.dtype, left.rank, left.shape);
+    /* A transposed product is that of the operands swapped. */
+    opreg_view left = args->transpose_z ? y : x, right = args->transpose_z ? x : y;
+    const int64_t terms = x.shape[x.rank - 1];
+    /* A few columns are better taken as a few rows, of the product's transpose. */
+    const bool turns = lines_of(&right) <= FEW_ROWS && lines_of(&right) < lines_of(&left) &&
+                       (lines_of(&right) == 1 || (lies_along(&left) && terms >= 32));
+    if (turns) {
+        const opreg_view other = left;
+        left = right, right = other;
     }
-    p.left = operand_of(left, args->batch);
-    p.blocks = ceil_div(p.left.lines, BLOCK_ROWS);
-    const int64_t cost = (min64(p.left.lines, BLOCK_ROWS) + 8) * (p.terms + 8) * 8;
-    opreg_parallel_for(call, args->z.size / (M * N) * p.blocks * p.panels, cost, multiply_blocks,
-                       &p);
+    const bool is_thin = lines_of(&right) <= FEW_ROWS;
+    const bool wants_dots =
+        lines_of(&left) <= FEW_ROWS && terms >= 32 && (lies_along(&right) || is_thin);
+    const bool is_reread =
+        lines_of(&left) > FEW_ROWS && lines_of(&right) > BLOCK_COLUMNS && terms > 1;
+    if (((wants_dots || is_reread) && !lies_along(&left) && !make_dense(call, &left)) ||
+        (wants_dots && !lies_along(&right) && !make_dense(call, &right)))
+        return OPREG_NO_MEMORY;
+    product p = product_of(call, args, left, right, turns);
+    if (turns && p.form != FORM_DOTS && p.form != FORM_ROWS)
+        p = product_of(call, args, right, left, false);
+    join_stack(&p);
+    const int64_t rows = p.whole.left.lines, columns = p.whole.right.lines;
+    p.columns =
+        min64(columns, p.form == FORM_PANELS || p.form == FORM_DOTS ? BLOCK_COLUMNS : LONG_COLUMNS);
+    p.across = ceil_div(columns, p.columns), p.down = ceil_div(rows, BLOCK_ROWS);
+    const int64_t cost = (min64(rows, BLOCK_ROWS) + 8) * (terms + 8) * (p.columns + 2) / 2;
+    opreg_parallel_for(call, opreg_size(&p.lefts) * p.down * p.across, cost, multiply_blocks, &p);
     return OPREG_OK;
 }

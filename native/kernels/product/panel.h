@@ -34,6 +34,14 @@ typedef struct epilogue {
     elem slope, low, high;
 } epilogue;
 
+/* That of an op whose spec has `takes_epilogue`. */
+#define EPILOGUE_OF(args)                                                                          \
+    (epilogue) {                                                                                   \
+        args->scale.data, args->bias.data, args->addend.data,                                      \
+            args->slope != 1 || args->low != LOWEST || args->high != HIGHEST, (elem)args->slope,   \
+            (elem)args->low, (elem)args->high                                                      \
+    }
+
 typedef struct panel {
     const elem *data; /* a row for each term, readable up to a whole number of vectors */
     int64_t pitch;

@@ -7,7 +7,7 @@
 OPREG_NO_AVX512;
 
 /* From this length, rows are worth shuffling one by one rather than packed together first. */
-enum { LONG_ROW_BYTES = 256 };
+enum { LONG_ROW_BYTES = 160 };
 
 /* Row-major NCHW tensors: `space` is [N, C, H * b, W * b] and `depth` is [N, b, b, C, H, W]. */
 typedef struct blocks {
@@ -35,12 +35,14 @@ SPECIALISED void shuffle_band(const blocks *s, elem *space, elem *depth, int64_t
                               bool to_depth) {
     _Alignas(64) elem packed[OPREG_TILE];
     const int64_t W = s->W, line = W * b, pitch = s->C * s->H * W;
+    if (W * ELEM_BYTES >= LONG_ROW_BYTES) {
+        for (int64_t y = 0; y < rows; y++)
+            for (int i = 0; i < b; i++)
+                shuffle_groups(space + (y * b + i) * line, depth + i * b * pitch + y * W, pitch, W,
+                               b, to_depth);
+        return;
+    }
     for (int i = 0; i < b; i++, space += line, depth += b * pitch) {
-        if (W * ELEM_BYTES >= LONG_ROW_BYTES) {
-            for (int64_t y = 0; y < rows; y++)
-                shuffle_groups(space + y * b * line, depth + y * W, pitch, W, b, to_depth);
-            continue;
-        }
         if (to_depth)
             opreg_copy_box(&(opreg_box){1, rows, line, packed, 0, line, space, 0, b * line, 1});
         shuffle_groups(packed, depth, pitch, rows * W, b, to_depth);

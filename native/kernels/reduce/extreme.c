@@ -18,7 +18,7 @@ typedef struct job {
 
 static inline bool matches(elem a, elem extreme) { return (a == extreme) | is_nan(a); }
 
-static int64_t find_in_row(const elem *x, const uint8_t *kept, int32_t n, elem extreme) {
+SPECIALISED int64_t find_in_row(const elem *x, const uint8_t *kept, int32_t n, elem extreme) {
     int32_t first = n;
     for (int32_t i = 0; i < n; i++) {
         int32_t here = (matches(x[i], extreme) & (kept ? kept[i] : 1)) ? i : n;
@@ -51,11 +51,34 @@ static void find_in_slices(const job *j, int64_t slice, int64_t width) {
             return;
         }
         for (int64_t r = 0, i = 0; r < rows; r++, i += width) {
-            for (int64_t k = 0; k < width; k++) {
+            /* In a long slice, most rows have no extreme. */
+            elem_bits any = s->length < 4 * width;
+            for (int64_t k = 0, end = any ? 0 : width; k < end; k++)
+                any |= matches(x[i + k], extremes[k]);
+            for (int64_t k = 0, end = any ? width : 0; k < end; k++) {
                 bool here = matches(x[i + k], extremes[k]) & (kept ? kept[i + k] : 1);
                 found[k] = (here & (found[k] == NOT_FOUND)) ? row + r : found[k];
             }
         }
+    }
+}
+
+/* Searches short rows, as many at a time as a tile holds. */
+static void find_in_rows(const void *context, int64_t begin, int64_t end) {
+    _Alignas(64) elem buffer[OPREG_TILE];
+    const job *j = context;
+    const int32_t length = (int32_t)j->s->length, most = OPREG_TILE / length;
+    for (int64_t first = begin; first < end; first += most) {
+        const int64_t count = min64(most, end - first);
+        const elem *x = opreg_read_tile(&j->s->x, first * length, count * length, buffer);
+        const elem *extremes = j->extremes + first;
+        int64_t *restrict found = j->rows + first;
+        for (int64_t row = 0; length >= 16 && row < count; row++)
+            found[row] = find_in_row(x + row * length, NULL, length, extremes[row]);
+        for (int64_t i = length - 1; length < 16 && i >= 0; i--)
+            for (int64_t row = 0; row < count; row++)
+                found[row] ^=
+                    (found[row] ^ i) & -(int64_t)matches(x[row * length + i], extremes[row]);
     }
 }
 
@@ -92,7 +115,9 @@ bool find_extremes(const opreg_call *call, const opreg_slices *s, opreg_fold_kin
     elem *extremes = opreg_scratch(call, count, ELEM_BYTES);
     if (!extremes || !opreg_fold(call, s, kind, (opreg_fold_options){0}, extremes))
         return false;
-    opreg_parallel_for(call, count, s->length * ELEM_BYTES, find_range,
+    const bool is_short =
+        s->inner == 1 && !s->mask.data && s->length && s->length <= OPREG_TILE / 4;
+    opreg_parallel_for(call, count, s->length * ELEM_BYTES, is_short ? find_in_rows : find_range,
                        &(job){s, extremes, .rows = rows});
     return true;
 }

@@ -10,23 +10,53 @@
 
 OPREG_NO_AVX512;
 
-/* A reduction under way. Totals build up in y itself, unless y is float16. */
+/* A smaller tensor is read in any order sooner than its axes are sorted. */
+enum { LEAST_REORDERED = 256 };
+
+/* A reduction under way. Totals build up in y itself, unless it has another dtype or order. */
 typedef struct reduction {
     const opreg_call *call;
     const opreg_tensor *x, *y;
     opreg_view mask;
     opreg_axes axes;
     opreg_slices s;
+    opreg_view order; /* of y's elements among the totals */
     elem *totals;
 } reduction;
+
+static int64_t reach_of(const opreg_view *v, int axis) {
+    const int64_t step = v->strides[axis];
+    return step && v->shape[axis] > 1 ? max64(step, -step) : INT64_MAX;
+}
+
+/* Returns the slices with the axes in the order that they have in memory, and sets `order`. */
+static opreg_slices as_stored(opreg_view x, opreg_axes axes, opreg_view *order) {
+    int sorted[OPREG_MAX_RANK], back[OPREG_MAX_RANK];
+    opreg_axes moved = 0;
+    for (int axis = 0; axis < x.rank; axis++) {
+        int at = axis;
+        for (; at && reach_of(&x, sorted[at - 1]) < reach_of(&x, axis); at--)
+            sorted[at] = sorted[at - 1];
+        sorted[at] = axis;
+    }
+    for (int at = 0; at < x.rank; at++)
+        back[sorted[at]] = at, moved |= (axes >> sorted[at] & 1) << at;
+    x = opreg_permute(x, sorted);
+    *order =
+        opreg_merge(opreg_permute(opreg_per_slice(NULL, OPREG_ELEM, x.rank, x.shape, moved), back));
+    return opreg_slices_of(x, (opreg_view){0}, moved);
+}
 
 static reduction begin(const opreg_call *call, const opreg_tensor *x, const opreg_tensor *mask,
                        opreg_ints axes, const opreg_tensor *y) {
     reduction r = {call, x, y, .axes = opreg_axes_of(axes), .totals = y->data};
     if (mask)
         r.mask = opreg_view_of(mask);
-    r.s = opreg_slices_of(opreg_view_of(x), r.mask, r.axes);
-    if (y->dtype != OPREG_ELEM)
+    if (r.mask.data || x->size < LEAST_REORDERED)
+        r.s = opreg_slices_of(opreg_view_of(x), r.mask, r.axes);
+    else
+        r.s = as_stored(opreg_view_of(x), r.axes, &r.order);
+    if (y->dtype != OPREG_ELEM || r.order.rank > 1)
         r.totals = opreg_scratch(call, y->size, ELEM_BYTES);
     return r;
 }
@@ -36,9 +66,18 @@ static bool fold_totals(const reduction *r, opreg_fold_kind kind) {
 }
 
 static int finish(const reduction *r, bool succeeded) {
-    if (succeeded && r->totals != r->y->data)
-        opreg_write_tile(r->y, 0, r->y->size, r->totals);
-    return succeeded ? OPREG_OK : OPREG_NO_MEMORY;
+    elem *ordered = r->totals;
+    if (succeeded && r->order.rank > 1) {
+        opreg_view totals = r->order;
+        totals.data = (char *)r->totals;
+        ordered =
+            r->y->dtype == OPREG_ELEM ? r->y->data : opreg_scratch(r->call, r->y->size, ELEM_BYTES);
+        if (ordered)
+            opreg_copy_view(r->call, totals, ordered);
+    }
+    if (succeeded && ordered && ordered != r->y->data)
+        opreg_write_tile(r->y, 0, r->y->size, ordered);
+    return succeeded && ordered ? OPREG_OK : OPREG_NO_MEMORY;
 }
 
 static int reduce(reduction r, opreg_fold_kind kind) { return finish(&r, fold_totals(&r, kind)); }
@@ -69,13 +108,22 @@ static int ismax_kernel(const opreg_call *call, const ismax_args *args) {
 
 static int locate(const opreg_call *call, const opreg_tensor *x, opreg_ints axes,
                   opreg_fold_kind kind, const opreg_tensor *y) {
-    const opreg_slices s = opreg_slices_of(opreg_view_of(x), (opreg_view){0}, opreg_axes_of(axes));
+    const opreg_axes set = opreg_axes_of(axes);
+    opreg_view order = {NULL, 0, 1, {y->size}, {1}};
+    /* Over several axes, the index counts in their own order. */
+    const opreg_slices s = axes.count == 1 && x->size >= LEAST_REORDERED
+                               ? as_stored(opreg_view_of(x), set, &order)
+                               : opreg_slices_of(opreg_view_of(x), (opreg_view){0}, set);
     const int step = sizeof(int64_t) / opreg_width(y->dtype);
-    int64_t *rows = step == 1 ? y->data : opreg_scratch(call, y->size, sizeof *rows);
+    int64_t *rows =
+        step == 1 && order.rank == 1 ? y->data : opreg_scratch(call, y->size, sizeof *rows);
     if (!rows || !find_extremes(call, &s, kind, rows))
         return OPREG_NO_MEMORY;
-    if (step > 1) /* every index fits, so its low bytes are all of it */
-        opreg_copy_view(call, (opreg_view){(char *)rows, y->dtype, 1, {y->size}, {step}}, y->data);
+    order.data = (char *)rows, order.dtype = y->dtype;
+    for (int axis = 0; axis < order.rank; axis++)
+        order.strides[axis] *= step; /* every index fits, so its low bytes are all of it */
+    if (rows != y->data)
+        opreg_copy_view(call, order, y->data);
     return OPREG_OK;
 }
 

@@ -8,8 +8,9 @@
 
 /* Returns them as int64, where they lie or in scratch; NULL if memory ran out. */
 static inline const int64_t *widened_indices(const opreg_call *call, const opreg_tensor *indices) {
-    const opreg_view v = {indices->data, indices->dtype, 1, {indices->size}, {1}};
-    if (indices->size && opreg_width(v.dtype) == sizeof(int64_t))
+    const opreg_view v = opreg_merge(opreg_view_of(indices));
+    if (indices->size && opreg_width(v.dtype) == sizeof(int64_t) && v.rank == 1 &&
+        v.strides[0] == 1)
         return indices->data;
     int64_t *room = opreg_scratch(call, indices->size, sizeof *room);
     return room && indices->size ? opreg_read_indices(&v, 0, indices->size, room) : room;

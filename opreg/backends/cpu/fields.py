@@ -227,6 +227,7 @@ def layout(spec: OpSpec, kernel: Kernel) -> str:
         for name, holds in fields(spec, kernel)
     ]
     flags = [flag for flag in ("by_width", "strided", "converts") if getattr(kernel, flag)]
+    flags += ["bfloat16"] * (kernel.converts == "all")
     flags += ["in_place" + f":{y}={x}" * bool(x or y) for y, x in spec.overwrites.items()]
     flags += ["element"] * kernel.is_element
     if spec.dynamic:

@@ -29,9 +29,12 @@ class Statement(NamedTuple):
     known: Sequence[int] = ()
 
 
-def takes_single(spec: OpSpec, elem: DType) -> bool:
-    """Return whether an op's own loop lets either of its inputs be one value for the strip."""
-    return len(spec.inputs) == 2 and elem.kind == "f"
+def takes_single(spec: OpSpec, kernel: Kernel, elem: DType) -> bool:
+    """Return whether an op's own loop lets either of its inputs be one value for the strip.
+
+    Integers get no such loops, to spare the compiler, unless they are divided or the like.
+    """
+    return len(spec.inputs) == 2 and (elem.kind == "f" or can_fault(kernel, elem))
 
 
 def can_fault(kernel: Kernel, elem: DType) -> bool:
@@ -68,7 +71,11 @@ def loop_source(
             values = field_values(spec, kernel, "opreg_s", statement.start, statement.known)
             head.append(f"const {spec.name}_args opreg_a{at} = {{{', '.join(values) or 0}}};")
             check = f"const char *opreg_fault = {spec.name}_fault({operands}, &opreg_a{at});"
-            head += _loop([*reads, check, "if (opreg_fault) return opreg_fault;"]) if faults else []
+            if faults:  # a loop that may stop early is not vectorised, so it is for a second look
+                head += ["int opreg_faults = 0;", "#pragma omp simd reduction(|:opreg_faults)"]
+                head += _loop([*reads, check, "opreg_faults |= opreg_fault != NULL;"])
+                found = [*reads, check, "if (opreg_fault) return opreg_fault;"]
+                head += ["if (opreg_faults)", *_loop(found)]
             operands = f"{spec.name}_element({operands}, &opreg_a{at})"
         work.append(f"const {c_type(statement.dtype)} opreg_v{at} = {operands};")
     for place, at in enumerate(stored, len(inputs)):
@@ -101,7 +108,7 @@ def element_loops(function: str, spec: OpSpec, kernel: Kernel, elem: DType) -> I
         return loop_source(inputs, singles, [statement], [len(inputs)], can_fault(kernel, elem))
 
     choices = ""
-    for at in range(2 * takes_single(spec, elem)):
+    for at in range(2 * takes_single(spec, kernel, elem)):
         yield loop_function(f"{function}_{at}", body(at), "static __attribute__((noinline)) ")
         choices += f"\n    if (opreg_s->singles == {1 << at}) return {function}_{at}(opreg_s);"
     yield loop_function(function, body().replace("{", "{" + choices, 1))

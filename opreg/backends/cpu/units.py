@@ -125,7 +125,7 @@ def isa_for(files: Mapping[Path, bytes], kernel: Kernel, isa: str) -> str:
 
 def _isa_of_elements(code: str, isa: str) -> str:
     """Memory limits an element that calls none of the costly functions in opreg/math.h."""
-    is_costly = re.search(r"\bopreg_(?!abs|max|min)", code)
+    is_costly = re.search(r"\bopreg_(?!abs|max|min|quotient)", code)
     return "avx2" if isa == "avx512" and not is_costly else isa
 
 

@@ -11,7 +11,8 @@ from opreg.backends.cpu.library import kernel_function, walk_function
 from opreg.backends.cpu.loops import can_fault, takes_single
 from opreg.backends.cpu.merging import Loop, is_single, merge
 from opreg.backends.cpu.native import native
-from opreg.backends.cpu.plans import NativePlan, StagedPlan
+from opreg.backends.cpu.plans import NativePlan
+from opreg.backends.cpu.staging import ByNumPy, StagedPlan
 from opreg.backends.cpu.steps import Action, Base, Slot, Step, Steps, Unit, When, totals_down_rows
 from opreg.backends.cpu.tiling import Tiling, View, tiling_of, view_of
 from opreg.backends.interface import Arrays, Backend, Plan
@@ -28,7 +29,7 @@ def plan_chain(resolved: Resolved, chain: Chain, inputs: Arrays, overwrites: boo
     """Return a plan that copies only those inputs that cannot be read where they lie."""
     links = _links(chain)
     copied = {
-        link.index: (link.dtype, link.dtype)
+        link.index: ByNumPy(link.dtype)
         for link in links
         if isinstance(link, Read)
         and (not (x := inputs[link.index]).dtype.isnative or not view_of(link, x.shape, x))
@@ -218,7 +219,7 @@ def _with_spreads(steps: Sequence[Step], loops: Container[Step], height: int) ->
                 continue
             call = step.applies
             takes_one = call and takes_single(
-                call.resolved.spec, elem_of(call.resolved, call.kernel)
+                call.resolved.spec, call.kernel, elem_of(call.resolved, call.kernel)
             )
             if takes_one and is_single(x, step, height):
                 step.detail = 1 << at

@@ -31,10 +31,10 @@ from opreg.interop.onnx.protos import (
     array_of,
     check_text,
     dims_of,
-    read_model,
     type_of,
     value_of,
 )
+from opreg.interop.onnx.reading import read_model
 from opreg.interop.onnx.schemas import check_node, check_types, domain_of, float_defaults, schema_of
 from opreg.spec.built_ins import is_built_in
 from opreg.spec.claims import OnnxClaim
@@ -74,14 +74,18 @@ class _Importer:
         self._claims: dict[str, list[tuple[OpSpec, OnnxClaim]]] = {}
 
     def add_weights(self, given: Any) -> onnx.ModelProto:
-        """Add the initializers, and return the model without them, so that its copy can go."""
-        model = read_model(given) if isinstance(given, Path) else given
+        """Add the initializers, and return the model without them."""
+        model, tensors = (
+            read_model(given) if isinstance(given, Path) else (given, [*given.graph.initializer])
+        )
         if not model.graph.output or not model.opset_import:
             raise FormatError("not a whole ONNX model: it must have outputs and an operator set")
-        check_size(len(model.graph.initializer) + len(model.graph.input) + count_nodes(model))
+        check_size(len(tensors) + len(model.graph.input) + count_nodes(model))
         check_text(model)
         inputs = {given.name: given.type for given in model.graph.input}
-        for tensor in model.graph.initializer:
+        tensors.reverse()
+        while tensors:
+            check_text(tensor := tensors.pop())
             try:
                 array = array_of(tensor, self._folder)
                 self._define(tensor.name, node := self._assembly.constant(array, tensor.name))

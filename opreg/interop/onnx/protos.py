@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import onnx
-from google.protobuf.message import DecodeError
-from onnx import AttributeProto, ModelProto, TensorProto
+from onnx import AttributeProto, TensorProto
 
 from opreg.dtypes import CODES, Array, DType, bfloat16
 from opreg.errors import FormatError, OpError
@@ -26,18 +25,6 @@ def blaming_the_model() -> Iterator[None]:
         raise
     except Exception as error:
         raise FormatError(str(error).partition("\n\n==>")[0].strip()[:500]) from error
-
-
-def read_model(path: Path) -> ModelProto:
-    """Return the model in a file, without its external data."""
-    try:
-        return ModelProto.FromString(path.read_bytes())
-    except OSError as error:
-        raise FormatError(f"cannot read the file: {error.strerror}") from None
-    except ValueError as error:
-        raise FormatError(f"cannot read the file: {error}") from None
-    except DecodeError:
-        raise FormatError("not a whole ONNX model: it is cut short, or is something else") from None
 
 
 def check_text(message: Any) -> None:

@@ -63,7 +63,7 @@ def matmul_integer(
 ) -> Any:
     """Add a MatMulInteger."""
     rows = None if a_zero is None else _by_rows(ops, a_zero)
-    return _centred(ops, a, rows) @ _centred(ops, b, b_zero)
+    return ops.matmul_integer(a, b, rows, b_zero)
 
 
 def _rescaled(ops: MappingOps, sums: Node, scale: Node, y_scale: Node, y_zero: Node) -> Any:

@@ -8,6 +8,7 @@ from opreg.dtypes import arithmetic, is_float
 from opreg.program.call import Call
 from opreg.program.planner import backend_of
 from opreg.shapes.functions import broadcasts_to
+from opreg.shapes.sizes import has_sizes
 from opreg.spec.traits import REDUCTIONS
 
 Kind = Literal["element", "view", "slice", "reduction"]
@@ -63,6 +64,9 @@ def reduction_of(call: Call) -> Reduction:
         return Reduction(
             y.size, False, can_total and is_leading and call.traits.computes in ("sum", "mean")
         )
+    # Such a total has the same bits either way, so a template need not ask how large it is.
+    if can_total and has_sizes(trailing) and y.size == 1 and call.traits.computes in ("max", "min"):
+        return Reduction(trailing, False, True)
     row = trailing * arithmetic(x.dtype).itemsize
     fits = row <= _SHORT_ROW_BYTES or (row <= _LONG_ROW_BYTES and y.size >= _ENOUGH_ROWS)
     return Reduction(trailing, fits and trailing * y.size == x.size, can_total)

@@ -154,8 +154,11 @@ class _Linker:
         size, repeated, sources = self._group.size, [x], set()
         if not self._can_repeat(x):
             return False
-        # What is read shapes the tiles, and so the last bits of a total, but no other result.
-        felt = size if "total" in self._group.roles.values() else likely(size)
+        # What is read shapes the tiles, and so the last bits of a sum, but no other result.
+        totals = (
+            y.origin.traits.computes for y, role in self._group.roles.items() if role == "total"
+        )
+        felt = size if {"sum", "mean"} & {*totals} else likely(size)
         for y in repeated:
             if (
                 y.size < size

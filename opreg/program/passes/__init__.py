@@ -4,6 +4,7 @@ They know an op only by what its spec says.
 """
 
 from opreg.program.fusion import fuse, use_formulas
+from opreg.program.passes.attention import fuse_attention
 from opreg.program.passes.bodies import inline_bodies
 from opreg.program.passes.channels_last import keep_channels_last
 from opreg.program.passes.epilogue import fuse_epilogues
@@ -18,10 +19,16 @@ from opreg.program.rewriting import Draft
 def apply_passes(draft: Draft, folded: Folded) -> None:
     """Apply every pass."""
     draft.prune()
-    inline_bodies(draft)
+    inline_bodies(draft, sparing_prepared=True)
     _tidy(draft, folded)
     recognise_idioms(draft)
-    if use_prepared_forms(draft):
+    fuse_attention(draft)
+    has_prepared = use_prepared_forms(draft)
+    if inline_bodies(draft):
+        _tidy(draft, folded)
+        has_prepared |= use_prepared_forms(draft)
+    if has_prepared:
+        fold_constants(draft, folded)
         keep_channels_last(draft)
         fold_constants(draft, folded)
     fuse_epilogues(draft)

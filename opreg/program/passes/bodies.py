@@ -15,15 +15,14 @@ from opreg.spec.trace import Step
 from opreg.spec.tracer import Value
 
 
-def inline_bodies(draft: Draft) -> None:
-    """Replace each call that has a body and no kernel."""
+def inline_bodies(draft: Draft, sparing_prepared: bool = False) -> bool:
+    """Replace each call that has a body and no kernel. Return whether there was any."""
 
     def inline(call: Call) -> list[Value] | None:
-        resolved = call.resolved
+        resolved = None if sparing_prepared and call.traits.prepared else call.resolved
         return expanded(draft, resolved, call.inputs) if resolved and resolved.can_inline else None
 
-    if any(call.op.body for call in draft.calls if call.spec):
-        draft.rewrite(inline)
+    return any(call.op.body for call in draft.calls if call.spec) and draft.rewrite(inline)
 
 
 def expanded(draft: Draft, resolved: Resolved, inputs: Sequence[Value | None]) -> list[Value]:

@@ -22,7 +22,7 @@ def keep_channels_last(draft: Draft) -> None:
 
     def permuted(value: Value, order: Sequence[int]) -> Value:
         """Add each permutation of a value once, and never one of another."""
-        if earlier := _permutation(value.origin):
+        if earlier := permutation(value.origin):
             value, order = value.origin.inputs[0], [earlier[axis] for axis in order]
         key = id(value), tuple(order)
         if key not in made:
@@ -30,11 +30,11 @@ def keep_channels_last(draft: Draft) -> None:
         return made[key]
 
     def move(call: Call) -> Value | None:
-        if order := _permutation(call):
+        if order := permutation(call):
             return permuted(call.reads()[0], order)
         rank = max((x.rank for x in call.reads()), default=0)
         to_first, to_last = moved_last(rank, range(rank)), (0, *range(2, rank), 1)
-        if rank < 3 or to_first not in (_permutation(x.origin) for x in call.reads()):
+        if rank < 3 or to_first not in (permutation(x.origin) for x in call.reads()):
             return None
 
         def last(x: Any) -> Any:
@@ -64,7 +64,7 @@ def keep_channels_last(draft: Draft) -> None:
     draft.rewrite(move)
 
 
-def _permutation(call: Call) -> tuple[int, ...] | None:
+def permutation(call: Call) -> tuple[int, ...] | None:
     """Return the order of axes, if all that the call does is permute them."""
     order = call.order() if call.traits.reorders else None
     shape = call.reads()[0].shape if order else ()

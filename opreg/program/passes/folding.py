@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from opreg.backends.key import arguments_key
-from opreg.dtypes import Array
+from opreg.dtypes import Array, arithmetic
 from opreg.program.call import Call, is_fixed, is_small
 from opreg.program.constants import evaluate
 from opreg.program.rewriting import Draft
@@ -38,7 +38,7 @@ def fold_constants(draft: Draft, folded: Folded) -> None:
         keys = [
             sha256(repr((parts, absent, n)).encode()).digest() for n in range(len(call.outputs))
         ]
-        if call.is_view():
+        if call.is_view() or _widens(call):
             view = Call("constant", stored=call.reads()[0].origin.stored, key=keys[0])
             return [*draft.append(view, [(y.shape, y.dtype) for y in call.outputs])]
         arrays: Any = [(kept := folded.get(key)) and kept() for key in keys]
@@ -50,7 +50,7 @@ def fold_constants(draft: Draft, folded: Folded) -> None:
         return [draft.fixed(array, key=key) for array, key in zip(arrays, keys, strict=True)]
 
     # A weight is held twice for a moment, so the largest go first, while least else is held.
-    preparations = [call for call in draft.calls if call.prepares]
+    preparations = [call for call in draft.calls if call.prepares and call.order()]
     preparations.sort(key=lambda call: -likely(call.reads()[0].size))
     prepared = {call: fold(call) for call in preparations}
 
@@ -67,6 +67,13 @@ def fold_constants(draft: Draft, folded: Folded) -> None:
     for key, kept in folded.copy().items():
         if kept() is None:
             folded.pop(key, None)
+
+
+def _widens(call: Call) -> bool:
+    """Such a weight stays in 16 bits, for any prepared form that can take it so."""
+    if call.traits.computes != "astype" or (x := call.reads()[0]).size <= _SMALL:
+        return False
+    return bool(x.dtype != arithmetic(x.dtype) == call.outputs[0].dtype)
 
 
 def _on_sizes(draft: Draft, call: Call) -> list[Value] | None:

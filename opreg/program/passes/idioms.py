@@ -28,11 +28,11 @@ def _softmax(draft: Draft, call: Call) -> Any:
     """
     first, last = call.reads()
     logarithmic = call.traits.computes == "subtract"
-    total = _operands(last, "log")[0] if logarithmic else last
-    summed = _operands(total, "sum")[0]
-    shifted = _operands(summed, "exp")[0]
-    x, peak = _operands(shifted, "subtract")
-    if x is None or _operands(peak, "max")[0] is not x:
+    total = operands(last, "log")[0] if logarithmic else last
+    summed = operands(total, "sum")[0]
+    shifted = operands(summed, "exp")[0]
+    x, peak = operands(shifted, "subtract")
+    if x is None or operands(peak, "max")[0] is not x:
         return None
     axes = {value.origin.derived("axes") if value.rank == x.rank else () for value in (peak, total)}
     if first is not (shifted if logarithmic else summed) or len(axes) > 1 or len(*axes) != 1:
@@ -51,7 +51,7 @@ def _leaky_relu(draft: Draft, call: Call) -> Any:
     return draft.ops.lrelu(x, slope) if is_leaky else None
 
 
-def _operands(value: Value | None, function: Function) -> list[Any]:
+def operands(value: Value | None, function: Function) -> list[Any]:
     """Return the inputs of the op that makes this value if it computes that, or else two None."""
     computes = value is not None and value.origin.traits.computes == function
     return value.origin.reads() if value is not None and computes else [None, None]
@@ -59,6 +59,6 @@ def _operands(value: Value | None, function: Function) -> list[Any]:
 
 def _number(value: Value, function: Function, x: Value) -> float:
     """Return c if the value is function(x, c) for a fixed scalar of x's dtype, or else NaN."""
-    first, c = _operands(value, function)
+    first, c = operands(value, function)
     is_number = first is x and is_fixed(c) and (c.shape, c.dtype) == ((), x.dtype)
     return float(data_of(c)) if is_number else math.nan

@@ -24,9 +24,9 @@ def simplify(draft: Draft) -> bool:
         computes, x, y = call.traits.computes, call.reads()[0], call.outputs[0]
         if computes in ("astype", "broadcast_to", *REDUCTIONS) or call.traits.view:
             return x if (x.shape, x.dtype) == (y.shape, y.dtype) else None
-        if computes == "where" and is_fixed(x) and x.size == 1:
-            chosen = call.reads()[1 if data_of(x).item() else 2]
-            chosen = chosen.astype(y.dtype)
+        is_alike = computes == "where" and call.inputs[1] is call.inputs[2]
+        if is_alike or (computes == "where" and is_fixed(x) and x.size == 1):
+            chosen = call.reads()[1 if is_alike or data_of(x).item() else 2].astype(y.dtype)
             return chosen if chosen.shape == y.shape else draft.ops.broadcast_to(chosen, y.shape)
         if computes == "multiply":
             pairs = (call.reads(), call.reads()[::-1])

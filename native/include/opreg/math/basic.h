@@ -27,7 +27,26 @@ OPREG_INLINE_ elem opreg_unless_nan_(elem value, elem other) {
 OPREG_INLINE_ elem opreg_max(elem a, elem b) { return opreg_unless_nan_(a > b ? a : b, a); }
 OPREG_INLINE_ elem opreg_min(elem a, elem b) { return opreg_unless_nan_(a < b ? a : b, a); }
 
-#if OPREG_ELEM_IS_FLOAT
+#if !OPREG_ELEM_IS_FLOAT
+
+/* CPUs divide no vectors of integers. With a half added, a / b lies so far from any whole number
+ * that a float with a few more digits finds it; and 1 / b is found only once, if b stays the same.
+ */
+OPREG_INLINE_ elem opreg_quotient(elem a, elem b) {
+    const bool negates = OPREG_ELEM_IS_SIGNED && b == (elem)-1;
+    const elem divisor = negates ? (elem)1 : b;
+#if OPREG_ELEM_BYTES < 4
+    const elem quotient =
+        (elem)(int32_t)(((float)a + __builtin_copysignf(0.5f, (float)a)) * (1 / (float)divisor));
+#else
+    const double near = ((double)a + __builtin_copysign(0.5, (double)a)) * (1 / (double)divisor);
+    const bool is_held = OPREG_ELEM_BYTES == 4 || __builtin_fabs((double)a) < 0x1p49;
+    const elem quotient = is_held ? (elem)near : a / divisor;
+#endif
+    return negates ? (elem)(0 - quotient) : quotient;
+}
+
+#else
 
 OPREG_INLINE_ elem opreg_sqrt(elem x) { return OPREG_BUILTIN_(sqrt)(x); }
 OPREG_INLINE_ elem opreg_rsqrt(elem x) { return 1 / opreg_sqrt(x); }
