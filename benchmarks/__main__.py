@@ -59,6 +59,7 @@ REPORTS = {
     "copies": copies.report,
     "overhead": overhead.report,
     "scalars": overhead.scalars_report,
+    "shapes": overhead.shapes_report,
     "bridges": bridges.report,
     "import": start.import_report,
     "loading": loading.report,

@@ -1,8 +1,11 @@
 """What a call costs when there is next to no work in it."""
 
 from collections.abc import Callable
-from itertools import count
+from functools import partial
+from itertools import count, product
 from pathlib import Path
+from statistics import median
+from timeit import timeit
 from typing import Any
 
 import numpy as np
@@ -12,6 +15,7 @@ import opreg
 from benchmarks.timing import Runner, interleaved
 from opreg import ops
 from opreg.calls.functions import make_function
+from opreg.program.resizing import families
 
 
 @torch.library.custom_op("benchmarks::add", mutates_args=())
@@ -85,6 +89,30 @@ def scalars_report(rounds: int) -> dict[str, float]:
         ratios.append(changing / fixed)
         print(f"| `{title}` | {fixed * 1e6:.2f} | {changing * 1e6:.2f} | {ratios[-1]:.2f} |")
     return {"changing": max(ratios)}
+
+
+def shapes_report(rounds: int) -> dict[str, float]:
+    """Print what a call costs on a new shape, with no template and with one."""
+    print("| Microseconds | Afresh | From a template | Ratio |\n|---|--:|--:|--:|")
+    calls: dict[str, Callable[[Any], Any]] = {
+        "ops.add(x, x)": lambda x: ops.add(x, x),
+        "ops.reduce_sum(x, 1)": lambda x: ops.reduce_sum(x, 1),
+        "ops.softmax(x)": ops.softmax,
+        "ops.matmul(x, x, True)": lambda x: ops.matmul(x, x, True),
+        "five_ops(x, x)": lambda x: five_ops(x, x),
+    }
+    ratios = []
+    for title, call in calls.items():
+        times: tuple[list[float], ...] = [], []
+        for way, rows in product((0, 1), range(20 * rounds)):
+            x = np.ones((2 + 2 * rows + way, 4), np.float32)
+            if not way:
+                families.clear()
+            times[way].append(timeit(partial(call, x), number=1) * 1e6)
+        afresh, filled = map(median, times)
+        ratios.append(filled / afresh)
+        print(f"| `{title}` | {afresh:.0f} | {filled:.0f} | {ratios[-1]:.2f} |")
+    return {"new shape": max(ratios)}
 
 
 def report(rounds: int) -> dict[str, float]:

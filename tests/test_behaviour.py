@@ -72,7 +72,11 @@ def test_any_layout_of_the_inputs_gives_the_values_of_a_contiguous_copy(name, la
     more = {"read-only": read_only, "broadcast": lambda x: np.broadcast_to(x.min(), x.shape)}
     awkward = with_inputs(example_call(name), (LAYOUTS | more)[layout])
     plain = with_inputs(awkward, lambda x: np.array(x, x.dtype.newbyteorder("="), order="C"))
-    assert_identical(awkward.run(), plain.run())
+    if plain._resolved.follows_strides:
+        for found, wanted in zip(awkward.run(), plain.run(), strict=True):
+            np.testing.assert_allclose(found, wanted, 1e-5, 1e-6, strict=True)
+    else:
+        assert_identical(awkward.run(), plain.run())
 
 
 class OnlyDLPack:

@@ -30,7 +30,7 @@ enum opreg_status { OPREG_OK = 0, OPREG_FAILED = 1, OPREG_NO_MEMORY = 2 };
 #define OPREG_UINT16 12
 #define OPREG_UINT32 13
 #define OPREG_UINT64 14
-#define OPREG_BFLOAT16 17 /* only a `by_width` kernel meets it; any other gets float */
+#define OPREG_BFLOAT16 17 /* for `by_width` and `converts = "all"`; any other gets float */
 
 /* DLPack's code. */
 enum opreg_device { OPREG_CPU = 1 };

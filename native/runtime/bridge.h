@@ -37,12 +37,12 @@ int opreg_launch(const opreg_plan *plan, uintptr_t inputs, uintptr_t outputs);
 int opreg_launch_finding(const opreg_plan *plan, uintptr_t inputs, uintptr_t outputs,
                          opreg_finding *finding);
 
-/* For the arithmetic that Python does on a kernel's behalf. The first returns the mode to restore.
- */
 /* Writes each array's dtype, shape and strides, and returns how many words that took; or 0 if the
  * tuple has anything but plain arrays of the ranks that ops take. */
 int64_t opreg_list_layouts(uintptr_t arrays, uintptr_t ndarray, int64_t *words);
 
+/* For the arithmetic that Python does on a kernel's behalf. The first returns the mode to restore.
+ */
 uint64_t opreg_enter_standard_float_mode(void);
 void opreg_restore_float_mode(uint64_t mode);
 

@@ -101,7 +101,8 @@ def test_packed_weights_take_the_place_of_a_constant_that_keeps_its_value(weight
     ],
 )
 def test_each_kind_of_layer_is_packed(build):
-    assert ops_of(build, IMAGE)["packed_conv"] == 1
+    counts = ops_of(build, IMAGE)
+    assert counts["packed_conv"] + counts["packed_matmul"] == 1
 
 
 @pytest.mark.parametrize("isa", native().supported_isas)

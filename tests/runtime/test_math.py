@@ -24,6 +24,7 @@ LISTED = re.findall(
     r"\* +opreg_(\w+)\((.*?)\) +(?:([\d.]+) +([\d.]+))?", (INCLUDE / "opreg/math.h").read_text()
 )
 CALLS = {name: f"opreg_{name}({'a, b' if ',' in given else 'a'})" for name, given, *_ in LISTED}
+del CALLS["quotient"]  # it is for integers, and the tests of `divide` cover it
 BOUNDS = {
     name: {"float32": float(single), "float64": float(double)}
     for name, _, single, double in LISTED

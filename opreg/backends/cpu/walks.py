@@ -70,7 +70,8 @@ class ChainPlan(NativePlan):
         overwrites: bool,
     ) -> None:
         super().__init__(resolved, [(y.shape, y.dtype) for y in chain.outputs])
-        if chain.outputs != resolved.outputs:  # those of several ops have only numbers for names
+        # Those of a copy, or of several ops, have only numbers for names.
+        if resolved.found or chain.outputs != resolved.outputs:
             self._named = {str(index): y for index, y in enumerate(chain.outputs)}
         self._can_fault = any(
             isinstance(x, Apply) and can_fault(x.kernel, elem_of(x.resolved, x.kernel))
