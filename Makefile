@@ -5,7 +5,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --no-compile
 unexport PYTHONDONTWRITEBYTECODE
 BUILD_INPUTS := pyproject.toml $(shell find native specs opreg/backends/cpu -type f -not -name '*.pyc')
-C_FILES := $(shell find native examples benchmarks tests \( -name '*.[ch]' -o -name '*.cpp' -o -name '*.hpp' \) \
+C_FILES := $(shell find opreg native examples benchmarks tests \( -name '*.[ch]' -o -name '*.cpp' -o -name '*.hpp' \) \
   -not -path '*/format_*')
 PARALLEL := --numprocesses auto --maxprocesses 4 --dist worksteal
 KERNEL_TESTS := tests/conformance tests/ops/test_values.py tests/ops/test_against_twins.py tests/graph/test_passes.py \

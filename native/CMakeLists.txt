@@ -34,7 +34,7 @@ execute_process(
   COMMAND_ERROR_IS_FATAL ANY)
 
 Python_add_library(_native MODULE WITH_SOABI
-  "${generated}/extension.c" runtime/bridge.c runtime/host.c runtime/pool.c)
+  "${generated}/extension.c" runtime/bridge.c runtime/host.c runtime/pool.c runtime/tape.c)
 target_include_directories(_native PRIVATE runtime)
 target_link_libraries(_native PRIVATE Python::NumPy Threads::Threads m ${CMAKE_DL_LIBS})
 

@@ -82,6 +82,13 @@ CDEF = """
         uintptr_t ndarray;
         int bfloat16;
     } opreg_plan;
+    typedef struct { int64_t base, offset; } opreg_place;
+    typedef struct {
+        const opreg_plan *plan;
+        const char *subject;
+        const opreg_place *places;
+    } opreg_launch_at;
+    typedef struct { int64_t count; const opreg_launch_at *launches; } opreg_tape;
 
     typedef struct { int dtype, rank; int64_t shape[...], strides[...]; ...; } opreg_view;
     typedef struct { int32_t base, unit; int64_t offset, width; } opreg_slot;
@@ -109,6 +116,7 @@ CDEF = """
 
     int opreg_launch(const opreg_plan *, uintptr_t inputs, uintptr_t outputs);
     int opreg_launch_finding(const opreg_plan *, uintptr_t, uintptr_t, opreg_finding *);
+    bool opreg_play(const void *, void *const *, void *, char *, size_t);
     int64_t opreg_list_layouts(uintptr_t arrays, uintptr_t ndarray, int64_t *words);
     void free(void *);
     uint64_t opreg_enter_standard_float_mode(void);
@@ -179,7 +187,7 @@ def main(folder: Path, isas: list[str]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     ffi = FFI()
     ffi.cdef(CDEF)
-    ffi.set_source("opreg._native", f'#include "bridge.h"\n#define OPREG_BUILT_ISAS {len(isas)}')
+    ffi.set_source("opreg._native", f'#include "tape.h"\n#define OPREG_BUILT_ISAS {len(isas)}')
     ffi.emit_c_code(str(folder / "extension.c"))
 
     units = bundled(kernel_units([read_spec(file) for file in spec_files(specs_folder())], isas))

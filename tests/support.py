@@ -56,12 +56,17 @@ def example_inputs(spec, example, dtype=None):
     return tuple(arrays)
 
 
-def example_call(name, dtype=None):
-    """Return the op's first example as a call, in this dtype if it takes that."""
+def example_calls(name, dtype=None):
+    """Yield each of the op's examples that it accepts as a call, in this dtype if it takes that."""
     spec = opreg.default_registry[name]
     dtype = dtype if dtype and takes(spec, dtype) else None
-    example = next(example for example in spec.examples if example.outputs)
-    return Call(spec, *bind(spec, example_inputs(spec, example, dtype), example.arguments))
+    for example in (example for example in spec.examples if example.outputs):
+        yield Call(spec, *bind(spec, example_inputs(spec, example, dtype), example.arguments))
+
+
+def example_call(name, dtype=None):
+    """Return the first of those."""
+    return next(example_calls(name, dtype))
 
 
 def has_true_gradient(spec):

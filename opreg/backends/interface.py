@@ -27,6 +27,10 @@ from opreg.spec.resolution import Resolved
 Arrays = tuple[Array, ...]
 
 
+class NeedsPythonError(Exception):
+    """A plan cannot be run by C alone."""
+
+
 class Plan(ABC, Resizable):
     """A checked call, ready to run on any arrays that have the same layout.
 
@@ -67,6 +71,10 @@ class Plan(ABC, Resizable):
             else:
                 np.copyto(given[at], result)
         return tuple(given)
+
+    def record(self, tape: Any, inputs: Sequence[Any], outputs: Sequence[Any]) -> None:
+        """Add its calls to a `Tape`, given the places of row-major inputs and of every output."""
+        raise NeedsPythonError
 
     def arrays_among(self, inputs: Arrays) -> Arrays:
         """Return a run's inputs without the values of the scalars."""

@@ -26,6 +26,7 @@ from opreg.spec.binding import (
 from opreg.spec.built_ins import gives_way, is_built_in, released
 from opreg.spec.inference import Inferred, infer_call, infer_dtypes, resolve_call, spelled_by_lists
 from opreg.spec.model import OpSpec
+from opreg.spec.operands import note_owner
 from opreg.spec.raw_call import RawCall
 from opreg.spec.registry import Registry, default_registry
 from opreg.spec.tensors import Output
@@ -347,6 +348,7 @@ class Builder:
             given = self._inputs[at]
             if inputs[at].flags.owndata and not isinstance(given, np.ndarray):
                 raise ArgumentTypeError(f"cannot overwrite a {type(given).__name__} in place")
+            note_owner(inputs[at], given)
             if any(y is not given for y in self._outputs[output : output + 1]):
                 raise ArgumentError(
                     f"an in-place call writes to input {at}, but got another output"

@@ -14,6 +14,7 @@ from opreg.dtypes import Array, is_float
 from opreg.errors import ArgumentTypeError, NonFiniteError, brief
 from opreg.program.planner import plan_for, plans
 from opreg.spec.binding import input_at, input_name
+from opreg.spec.operands import tell_owners
 
 
 def execute(op: DynamicCustomOp) -> tuple[Array, ...]:
@@ -24,6 +25,8 @@ def execute(op: DynamicCustomOp) -> tuple[Array, ...]:
     (array([3, 7]),)
     """
     plan = _planned(op)
+    if op._in_place:
+        tell_owners(op._outputs)
     outputs = plan.run_into(op._operands, op._outputs) if op._outputs else plan.run(op._operands)
     return outputs[op._spec.shown]
 

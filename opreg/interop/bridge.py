@@ -1,13 +1,13 @@
-"""What the bridges to other array libraries share: a signature, and the binding of a call."""
+"""What the bridges to other array libraries share: a signature, and the conversion of inputs."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from inspect import Signature
 from typing import Any
 
 from opreg.dtypes import Array, DType
 from opreg.errors import about
-from opreg.spec.binding import Arguments, bind, by_parameters, input_name
+from opreg.spec.binding import input_name
 from opreg.spec.model import OpSpec
 from opreg.spec.operands import beside_tensors
 from opreg.spec.registry import Registry
@@ -15,7 +15,7 @@ from opreg.spec.signature import docstring, signature
 
 
 class Bridged:
-    """What a bridge's `op` returns. It has the op's name, doc and signature, less `out`."""
+    """What a bridge's `op` returns. It has the op's name, doc and signature."""
 
     def __init__(
         self,
@@ -23,8 +23,9 @@ class Bridged:
         spec: OpSpec,
         op: Callable[..., Any],
         registry: Registry | None,
+        takes_out: bool = False,
     ) -> None:
-        *parameters, _ = signature(spec).parameters.values()
+        parameters = [*signature(spec).parameters.values()][: None if takes_out else -1]
         self._function, self._find = function, partial(op, spec.name, registry=registry)
         self.__name__ = self.__qualname__ = spec.name
         self.__doc__ = docstring(spec)
@@ -42,14 +43,6 @@ class Bridged:
 
     def __repr__(self) -> str:
         return f"<{self._find.func.__module__} op {self.__name__}>"
-
-
-def bind_call(
-    spec: OpSpec, values: Sequence[Any], named: Mapping[str, Any]
-) -> tuple[tuple[Any, ...], Arguments]:
-    """Return a call's inputs as they were given, and its checked arguments."""
-    with about(spec.name):
-        return bind(spec, *by_parameters(spec, values, named))
 
 
 def as_theirs(

@@ -1,21 +1,21 @@
 """Makes the gradients of a call into one op, whose body applies the rules and so is fused."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache, partial
-from typing import Any, NamedTuple
-from zlib import crc32
+from typing import Any, NamedTuple, NoReturn
 
-from opreg.dtypes import CODES, NAMES, DType, as_dtype, is_float
-from opreg.errors import OpError
-from opreg.program.gradient import filled, gradient_groups, input_gradients
+from opreg.dtypes import NAMES, DType, as_dtype, is_float
+from opreg.errors import OpError, SpecError
+from opreg.program.gradient import READS_SAVED, filled, gradient_groups, input_gradients
 from opreg.spec.arguments import Argument
 from opreg.spec.binding import input_at, name_inputs, spread_inputs
 from opreg.spec.body import Body
 from opreg.spec.model import OpSpec
 from opreg.spec.resolution import Resolved, resolve
 from opreg.spec.tensors import Input
+from opreg.spec.trace import Place
 from opreg.spec.tracer import Tracer
 from opreg.spec.tracing import running
 from opreg.spec.vocabulary import Vocabulary
@@ -56,6 +56,7 @@ class Backward(NamedTuple):
         return (*inputs[:own], *more, *inputs[own:])
 
 
+@lru_cache(maxsize=1024)
 def outputs_read(spec: OpSpec) -> set[str]:
     """Return the names of the outputs that a gradient rule reads, if only for a size."""
     read = {name for rule in spec.gradient.values() for name in rule.reads}
@@ -81,17 +82,18 @@ def backward_of(
     if not any(seeded) or all(dtype is None for dtype in wanted):
         return None
     present = tuple([declared.name for declared in resolved.present])
-    return _backward_of(resolved.spec, vocabulary, wanted, present, seeded)
+    return backward_for(resolved.spec, vocabulary, wanted, present, seeded)
 
 
 @lru_cache(maxsize=1024)
-def _backward_of(
+def backward_for(
     spec: OpSpec,
     vocabulary: Vocabulary,
     wanted: tuple[DType | None, ...],
     present: tuple[str, ...],
     seeded: tuple[bool, ...],
 ) -> Backward:
+    """Do the same, given the names of the call's outputs, and which of them have a seed."""
     places = [at for at, dtype in enumerate(wanted) if dtype is not None]
     gradient_groups(spec, [dtype is not None for dtype in wanted], seeded)
     taken = {*spec.names.holds, *(spec.body.entries if spec.body else ())}
@@ -117,11 +119,7 @@ def _backward_of(
         {"name": fresh(f"d{at}"), "type": NAMES[as_dtype(wanted[at])], "shape": _shape(spec, at)}
         for at in places
     ]
-    # PyTorch keeps compiled code by name, so the name says which gradients these are.
-    codes = "".join(f"{0 if dtype is None else CODES[dtype]:x}" for dtype in wanted)
-    name = f"{spec.name[:40]}_grad_{codes[:16]}"
-    if len(seeded) > 1:
-        name = f"{name[:54]}_{crc32(repr((codes, present, seeded)).encode()):x}"
+    name = f"{spec.name[:58]}_grad"
     fields |= {"name": name, "inputs": inputs, "outputs": results, "body": body}
     return Backward(OpSpec(**fields), outputs, seeds)
 
@@ -167,10 +165,55 @@ def _gradients(
     arguments = tracer.arguments
     resolved = resolve(spec, [None if x is None else tracer.type_of(x) for x in inputs], arguments)
     results, given = ([name and values[name] for name in names] for names in (outputs, seeds))
+    for at, y in enumerate(resolved.present):
+        if y.saved and results[at] is not None:
+            results[at] = tracer.apply(_saved_by(spec.name), results[at])
     flags = [dtype is not None for dtype in wanted]
     found = input_gradients(tracer, resolved, inputs, results, given, flags)
     triples = zip(inputs, found, flags, strict=True)
     return tuple(filled(tracer, x, False) if dx is None else dx for x, dx, flag in triples if flag)
+
+
+@lru_cache(maxsize=1024)
+def _saved_by(name: str) -> OpSpec:
+    """Return an op that changes nothing, and refuses the gradient that would be taken as 0."""
+
+    def refuse() -> NoReturn:
+        raise SpecError(READS_SAVED)
+
+    fields: dict[str, Any] = {"inputs": [{"name": "x"}], "outputs": [{"name": "y"}]}
+    fields |= {"body": lambda x: x, "gradient": {"x": refuse}, "independent": "all"}
+    return OpSpec(name=name, **fields)
+
+
+def inputs_read(
+    resolved: Resolved, vocabulary: Vocabulary, wanted: tuple[DType | None, ...]
+) -> list[bool]:
+    """Return whether these gradients need each input's elements, and not just its type."""
+    outputs, count = [*resolved.named.values()], len(resolved.inputs)
+    seeds = [None if d.saved else y for d, y in zip(resolved.present, outputs, strict=True)]
+    if not (backward := backward_of(resolved, vocabulary, wanted, seeds)):
+        return [False] * count
+    types = backward.inputs(resolved.inputs, outputs, seeds)
+    read = _data_read(resolve(backward.spec, types, resolved.scope.given))
+    places = backward.inputs(range(count), *[[None] * len(outputs)] * 2)
+    return [places.index(at) in read for at in range(count)]
+
+
+def _data_read(resolved: Resolved, results: Container[int] | None = None) -> set[int]:
+    """Return the places of the inputs whose elements decide some outputs, or any."""
+    if not resolved.runs_body:
+        is_trusted = resolved.kernel and not resolved.kernel.python
+        places = range(len(resolved.inputs))
+        return {at for at in places if not (is_trusted and input_at(resolved.spec, at).shape_only)}
+    trace = resolved.trace
+    live = {at for k, at in enumerate(trace.results) if results is None or k in results}
+    for step in reversed(trace.steps):
+        needed = {k for k, at in enumerate(step.results) if at in live}
+        if needed or not step.resolved.is_pure or step.resolved.found:
+            operands = (step.operands[at] for at in _data_read(step.resolved, needed or None))
+            live.update(x for x in operands if type(x) is Place)
+    return {at for at in live if at < len(resolved.inputs)}
 
 
 def gradient_dtypes(dtypes: Sequence[Any], wanted: Sequence[Any]) -> tuple[DType | None, ...]:

@@ -53,6 +53,10 @@ class BodyPlan(Plan):
             reword(error, self.resolved.spec.name)
             raise
 
+    def record(self, tape: Any, inputs: Sequence[Any], outputs: Sequence[Any]) -> None:
+        """Add its calls to a tape."""
+        self.executable.record(tape, inputs, outputs)
+
 
 class _OneStep(BodyPlan):
     """`operands` are places among the inputs and then the constants; `order`, among its outputs."""

@@ -121,6 +121,26 @@ class Executable(Resizable):
             raise
         return [slots[i] if copy is None else copied(slots[i], copy) for i, copy in self._results]
 
+    def record(self, tape: Any, values: Any, outputs: Sequence[Any]) -> None:
+        """Add what `run` does to a tape, given the places of the values and of the results."""
+        slots = [*map(tape.fixed, self._fixed)]
+        arena = tape.room((self._arena_bytes,), BY_NAME["uint8"])
+        results = [*zip(self._results, outputs, strict=True)]
+        given = {slot: y for (slot, copy), y in results if copy is None}
+        for slot, name in self._sources:
+            slots[slot] = values[name]
+        for slot, shape, dtype, offset in self._made:
+            slots[slot] = (
+                given.get(slot) or tape.room(shape, dtype)
+                if offset is None
+                else arena._replace(offset=arena.offset + offset, shape=shape, dtype=dtype)
+            )
+        for _, number, inputs, made in self._wired:
+            self.plans[number].record(tape, inputs(slots), made(slots))
+        for (slot, copy), y in results:
+            if copy is not None:
+                tape.copy(slots[slot], y, copy)
+
     def lone_step(self, count: int) -> tuple[tuple[Array, ...], list[int], list[int]] | None:
         """If one step makes all the results and no more, return how it is wired.
 

@@ -21,10 +21,19 @@ from opreg.spec.resolution import Resolved
 from opreg.spec.trace import Place, Step
 from opreg.spec.tracer import Tracer, Value
 
+READS_SAVED = "its gradient reads a saved output, and so cannot be differentiated"
+
 
 def filled(tracer: Tracer, like: Value, with_ones: bool) -> Any:
     """Return ones or zeros in a value's type. Selecting needs no shape, and keeps NaN out."""
     return tracer.ops.where(False, like, with_ones)
+
+
+def like_output(tracer: Tracer, described: Any, y: Any, with_ones: bool) -> Any:
+    """Return ones or zeros in the type of an output, which may itself be None."""
+    if y is None:
+        return tracer.ops.broadcast_to(np.array(with_ones, described.dtype), described.shape)
+    return filled(tracer, y, with_ones)
 
 
 def gradient_groups(
@@ -32,9 +41,7 @@ def gradient_groups(
 ) -> dict[str | None, list[int]]:
     """Return the places of the wanted inputs by the key of their rule, or None for the body's."""
     if any(seeded[len(seeded[spec.shown]) :]):
-        raise SpecError(
-            f"{spec.name}: its gradient reads a saved output, and so cannot be differentiated"
-        )
+        raise SpecError(f"{spec.name}: {READS_SAVED}")
     groups: dict[str | None, list[int]] = {}
     for at, flag in enumerate(wanted):
         if flag and not (declared := input_at(spec, at)).shape_only:
@@ -80,10 +87,8 @@ def _by_rule(
     spec, tracer = resolved.spec, RuleTracer(outer, resolved, narrow_dtype(resolved))
     filled_in = list(seeds)
     for at, y in enumerate([*resolved.named.values()][spec.shown]):
-        if seeds[at] is None and outputs[at] is None:
-            filled_in[at] = outer.ops.broadcast_to(np.zeros((), y.dtype), y.shape)
-        elif seeds[at] is None:
-            filled_in[at] = filled(outer, outputs[at], False)
+        if seeds[at] is None:
+            filled_in[at] = like_output(outer, y, outputs[at], False)
     results, gradients = (
         _by_name(resolved, tracer.wrap((*each,))) for each in (outputs, filled_in)
     )

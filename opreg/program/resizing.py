@@ -67,13 +67,17 @@ class Resized(Plan):
         vars(self).update(run=plan.run, run_into=plan.run_into)
 
     @cached_property
-    def resolved(self) -> Resolved:  # type: ignore[override]
+    def resolved(self) -> Resolved:
         """The call, which is checked again if it is asked for."""
         return resolve_call(self._spec, [x and Tensor(*x) for x in self._inputs], self._arguments)
 
     def run(self, inputs: Arrays) -> Arrays:
         """Return the outputs in fresh arrays."""
         return self._plan.run(inputs)
+
+    def record(self, tape: Any, inputs: Sequence[Any], outputs: Sequence[Any]) -> None:
+        """Add its calls to a tape."""
+        self._plan.record(tape, inputs, outputs)
 
     def output_types(self) -> dict[str, Tensor]:
         """Return the type of each output that this call has, by name."""

@@ -1,6 +1,7 @@
 """Turns what callers pass as inputs into NumPy arrays, without a copy where none is needed."""
 
 import sys
+import weakref
 from collections import deque
 from collections.abc import Sequence
 from functools import lru_cache
@@ -23,6 +24,8 @@ _HOST_MEMORY, _DEVICES = (
     {2: "cuda", 4: "opencl", 7: "vulkan", 8: "metal", 10: "rocm"},
 )
 _READY = {np.ndarray, TensorType, type(None)}
+# By the id of an array.
+_owners: dict[int, Any] = {}
 
 
 def as_operands(spec: OpSpec, inputs: Sequence[Any]) -> tuple[Any, ...]:
@@ -69,7 +72,10 @@ def as_array(value: Any) -> Array:
     try:
         _refuse_misread(value)
         # DLPack comes first: `__array__` would silently copy from another device.
-        if hasattr(value, "__dlpack__") and not isinstance(value, np.ndarray):
+        if len(devices := getattr(getattr(value, "sharding", None), "device_set", ())) > 1:
+            for platform in {device.platform for device in devices} - {"cpu"}:
+                refuse_device(platform)
+        elif hasattr(value, "__dlpack__") and not isinstance(value, np.ndarray):
             _check_device(value)
             return _from_dlpack(value)
         return np.asarray(value)
@@ -80,7 +86,7 @@ def as_array(value: Any) -> Array:
 
 
 def _from_dlpack(value: Any) -> Array:
-    is_bfloat16 = str(getattr(value, "dtype", "")).endswith("bfloat16")
+    is_bfloat16 = "bfloat16" in str(getattr(value, "dtype", ""))
     if not _is_torch(value):
         return np.asarray(value) if is_bfloat16 else np.from_dlpack(value)
     if value.is_neg() or value._is_zerotensor():
@@ -94,6 +100,20 @@ def _from_dlpack(value: Any) -> Array:
 
 def _is_torch(value: Any) -> bool:
     return isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ()))
+
+
+def note_owner(array: Array, given: Any) -> None:
+    """Remember whose memory an array is, if that is a tensor which counts the writes to it."""
+    if _is_torch(given):
+        _owners[id(array)] = given
+        weakref.finalize(array, _owners.pop, id(array), None)
+
+
+def tell_owners(arrays: Sequence[Any]) -> None:
+    """Let PyTorch know that these are written to, so that it refuses a stale gradient."""
+    for array in arrays if _owners else ():
+        if id(array) in _owners:
+            sys.modules["torch"].autograd.graph.increment_version(_owners[id(array)])
 
 
 def refuse_device(device: object) -> NoReturn:

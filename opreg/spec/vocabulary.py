@@ -8,7 +8,6 @@ from collections.abc import Collection
 from typing import NamedTuple, Self
 
 from opreg.errors import UnknownOpError
-from opreg.shapes.expression import Expression
 from opreg.spec import built_ins
 from opreg.spec.body import Body
 from opreg.spec.model import OpSpec
@@ -48,21 +47,6 @@ class Vocabulary(NamedTuple):
         if built_ins.is_built_in(author) or (unlisted and not any(e.get(name) for e in self)):
             return self.built_in(name)
         return self.registered(name)
-
-    def agrees(self, other: Self, author: OpSpec) -> bool:
-        """Return whether this op's gradient is sure to mean the same in the other one."""
-        rules = author.gradient.values()
-        if self == other or not (rules or author.body):
-            return True
-        # There is no telling which ops a Python function calls.
-        names = {name for rule in rules for name in rule.functions}
-        if author.rules or author.body or not all(isinstance(rule, Expression) for rule in rules):
-            names = {name for edition in self for name in edition.kept._specs}
-        return all(
-            ours.kept._extended == theirs.kept._extended
-            and (built_ins.is_built_in(author) or all(ours.get(n) is theirs.get(n) for n in names))
-            for ours, theirs in zip(self, other, strict=True)
-        )
 
     def stored(self, name: str, is_built_in: bool | None) -> OpSpec:
         """Return the op that a file or pickle means. Those of release 0.1.0 do not say whose."""

@@ -20,9 +20,10 @@ def product(x: Shape, y: Shape, transpose_x: bool, transpose_y: bool, transpose_
 
 def free_axes(tensor: int, x: Shape, y: Shape, transposed: bool) -> list[int | None]:
     """Return where x (0), y (1) or the product (2) has its rows, columns and leading axes."""
-    if len(x) == 1 or len(y) == 1:
-        return []
     rows, columns = (-1, -2) if transposed else (-2, -1)
+    if len(x) == 1 or len(y) == 1:
+        free = [rows if len(x) == 2 else None, columns if len(y) == 2 else None, 0][tensor]
+        return [free] if len(x) + len(y) == 3 else []
     leading = range(-3, -1 - max(len(x), len(y)), -1)
     return [None if tensor == 1 else rows, None if tensor == 0 else columns, *leading]
 

@@ -68,6 +68,17 @@ def stretched_axes(shape: Shape, original: Shape) -> Shape:
     return tuple(axis for axis, dim in enumerate(padded) if (dim == 1) is True)
 
 
+def kept_from_end(rank: int, axes: Shape) -> Shape:
+    """Return the other axes, counted from the end."""
+    return tuple(axis - rank for axis in range(rank) if axis not in axes)
+
+
+def pooled(ops: Any, x: Any, pooling_type: str, axes: Shape, keep_dims: bool) -> Any:
+    """Return the reduction that pooling with no mask is, unless there is none or x is empty."""
+    name = {"max": "max", "avg": "mean", "sum": "sum"}.get(pooling_type)
+    return ops[f"reduce_{name}"](x, axes, keep_dims) if name and (x.size == 0) is not True else None
+
+
 def slopes(
     ops: Any, x: Any, g: Any, mask: Any, pooling_type: str, p: int, axes: Shape, keep_dims: bool
 ) -> Any:

@@ -3,8 +3,11 @@
 import os
 import shutil
 import signal
+import threading
 import time
+from contextlib import suppress
 
+import cloudpickle
 import dask
 import dask.array as da
 import numpy as np
@@ -12,7 +15,8 @@ import pytest
 from distributed import Client, LocalCluster
 
 import opreg
-from opreg.interop.dask import op
+from opreg.interop.dask import op, shipping
+from opreg.interop.dask.totals import reduces
 from opreg.spec.binding import name_inputs
 from opreg.spec.independence import independent_axes
 from opreg.testing.kernel_checks import machine
@@ -31,6 +35,9 @@ def test_an_op_gives_its_result_in_chunks_or_says_that_it_cannot_be_split(name):
         return results if isinstance(results, tuple) else (results,)
 
     splits = call.spec.independent or (call.spec.body and independent_axes(call._resolved)[1][0])
+    if not splits and call.inputs:
+        with suppress(opreg.OpError):
+            splits = reduces(call._resolved) and lazily(1)
     if not splits and call.inputs:
         with pytest.raises(opreg.OpError, match="cannot be split"):
             lazily(1)
@@ -106,3 +113,58 @@ def test_workers_never_get_another_version_of_a_kernel_that_has_run(tmp_path, sc
     spec.kernel.source.write_text("/* edited */")
     with pytest.raises(opreg.OpError, match="has changed since"):
         op(USER_OP)(da.ones(2))
+
+
+@pytest.mark.parametrize("kind", ["sum", "mean", "max", "min"])
+@pytest.mark.parametrize("dtype", ["float16", "int8", "float64"])
+def test_a_reduction_goes_across_chunks_and_never_joins_them(kind, dtype, monkeypatch):
+    x = (np.random.default_rng(0).normal(size=(50, 3, 21)) * 30).astype(dtype)
+    sizes, run = [], shipping.run_call
+    monkeypatch.setattr(
+        shipping, "run_call", lambda s, blocks, a: sizes.append(blocks[0].size) or run(s, blocks, a)
+    )
+    for axes in (None, (0,), (0, 2)):
+        lazy = op(f"reduce_{kind}")(da.from_array(x, ((0, *[2] * 24, 2), 2, 11)), axes)
+        wanted = getattr(x if dtype == "int8" else x.astype(float), kind)(axes).astype(lazy.dtype)
+        np.testing.assert_allclose(
+            lazy.compute(scheduler="sync"),
+            wanted,
+            1e-3 if dtype == "float16" else 1e-6,
+            strict=True,
+        )
+    assert max(sizes) <= 8 * 2 * 11
+
+
+def test_so_do_a_body_and_a_formula_that_are_made_of_them(scratch_registry):
+    opreg.define(lambda x, y: opreg.ops.sqrt(((x - y) ** 2).mean()), name="error")
+    x = np.arange(96.0).reshape(2, 3, 4, 4)
+    lazy = da.from_array(x, 2)
+    assert op("error")(lazy, 1.0).compute() == pytest.approx(np.sqrt(((x - 1) ** 2).mean()))
+    np.testing.assert_allclose(op("global_pool")(lazy, "avg").compute(), x.mean((2, 3)))
+    assert op("softmax")(lazy).chunks == lazy.chunks
+
+
+def test_a_local_scheduler_needs_no_pickle_and_a_worker_gets_the_ops_that_an_op_calls(
+    scratch_registry, python, tmp_path
+):
+    def register(name, kernel):
+        x = {"name": "x", "type": "float64"}
+        outputs = [x | {"name": "y", "shape": "x.shape"}]
+        opreg.register(
+            opreg.OpSpec(name=name, inputs=[x], outputs=outputs, independent="all", kernel=kernel)
+        )
+        return op(name)(da.ones(4, chunks=2))
+
+    lock = threading.Lock()
+    locked = register("locked", lambda x: x + lock.locked())
+    assert locked.compute().tolist() == [1] * 4
+    with pytest.raises(opreg.OpError, match="cannot be sent to workers"):
+        cloudpickle.dumps(locked)
+    register("inner", lambda x: opreg.ops.scaled_square(x + 1))
+    (tmp_path / "array").write_bytes(
+        cloudpickle.dumps(register("outer", lambda x: opreg.ops.inner(x) + 1))
+    )
+    assert (
+        python("import pickle; print(pickle.load(open('array', 'rb')).compute())").strip()
+        == "[5. 5. 5. 5.]"
+    )

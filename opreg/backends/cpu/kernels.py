@@ -6,17 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from opreg.backends.chain import Chain, Convert, Link, Read
 from opreg.backends.cpu.fields import elem_of, pack
 from opreg.backends.cpu.library import kernel_function
 from opreg.backends.cpu.native import native
 from opreg.backends.cpu.plans import NativePlan
 from opreg.backends.cpu.staging import ByNumPy, Copier, StagedPlan
-from opreg.backends.cpu.walks import plan_chain
+from opreg.backends.cpu.walks import plan_copy
 from opreg.backends.interface import Arrays, Backend, Plan
 from opreg.backends.key import ABSENT, Layout
 from opreg.base.workspace import allocate, copied
-from opreg.dtypes import INT64_MAX, Array, DType, arithmetic, as_dtype, is_bfloat16
+from opreg.dtypes import INT64_MAX, Array, DType, arithmetic, is_bfloat16
 from opreg.errors import KernelError, SpecError, about
 from opreg.shapes.tensor_type import Tensor
 from opreg.spec.binding import input_at
@@ -56,14 +55,8 @@ CPU = Backend(lambda kernel: not (kernel.python or kernel.is_element), _plan)
 
 
 def _copier(resolved: Resolved, x: Any, *dtypes: DType) -> Copier:
-    if (size := math.prod(x.shape)) < _LEAST_FOR_A_CHAIN or not x.dtype.isnative:
-        return ByNumPy(*dtypes)
-    link: Link = Read(as_dtype(x.dtype), 0, x.shape)
-    for dtype in dtypes:
-        link = Convert(dtype, link)
-    return plan_chain(
-        resolved, Chain(size, 0, False, (link,), (Tensor(x.shape, link.dtype),)), (x,)
-    )
+    is_for_numpy = math.prod(x.shape) < _LEAST_FOR_A_CHAIN or not x.dtype.isnative
+    return ByNumPy(*dtypes) if is_for_numpy else plan_copy(resolved, x, *dtypes)
 
 
 def _kernel_dtype(kernel: Kernel, dtype: DType) -> DType:

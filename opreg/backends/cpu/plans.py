@@ -11,7 +11,7 @@ from numpy import empty
 
 from opreg.backends.cpu.fields import Patch
 from opreg.backends.cpu.native import native
-from opreg.backends.interface import Arrays, Plan
+from opreg.backends.interface import Arrays, NeedsPythonError, Plan
 from opreg.base.workspace import allocate, open_workspaces, realigned
 from opreg.dtypes import CODES, Array, DType, is_bfloat16
 from opreg.errors import DataError, OutOfMemoryError
@@ -98,6 +98,16 @@ class NativePlan(Plan):
             return outputs
         self._raise_unless_unfit(status)
         return self._run_into_unfit(inputs, outputs)
+
+    def record(self, tape: Any, inputs: Sequence[Any], outputs: Sequence[Any]) -> None:
+        """Add its call to a tape."""
+        if self.scalars or self.resolved.found:
+            raise NeedsPythonError
+        tape.launch(self, self._plan, [*inputs, *outputs])
+
+    def made(self) -> list[tuple[tuple[int, ...], DType]]:
+        """Return the shape and dtype of each output that it writes."""
+        return self._types
 
     def _run_into_unfit(self, inputs: Arrays, outputs: Arrays) -> Arrays:
         return super().run_into(inputs, outputs)

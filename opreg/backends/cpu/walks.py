@@ -1,11 +1,12 @@
 """Plans that run a chain, by way of native/runtime/walk.c."""
 
+import math
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 from functools import cache, partial
 from typing import Any
 
-from opreg.backends.chain import Apply, Chain, Link, Read, Total, chain_of
+from opreg.backends.chain import Apply, Chain, Convert, Link, Read, Total, chain_of
 from opreg.backends.cpu.fields import elem_of, pack
 from opreg.backends.cpu.library import kernel_function, walk_function
 from opreg.backends.cpu.loops import can_fault, takes_single
@@ -18,7 +19,7 @@ from opreg.backends.cpu.tiling import Tiling, View, tiling_of, view_of
 from opreg.backends.interface import Arrays, Backend, Plan
 from opreg.backends.key import Layout
 from opreg.base.workspace import ALIGNMENT
-from opreg.dtypes import CODES, Array, arithmetic, as_dtype
+from opreg.dtypes import CODES, Array, DType, arithmetic, as_dtype
 from opreg.shapes.sizes import derived
 from opreg.shapes.templates import later, separately
 from opreg.shapes.tensor_type import Tensor
@@ -36,6 +37,15 @@ def plan_chain(resolved: Resolved, chain: Chain, inputs: Arrays, overwrites: boo
     }
     plan = ChainPlan(resolved, chain, links, inputs, copied, overwrites)
     return StagedPlan(plan, copied) if copied else plan
+
+
+def plan_copy(resolved: Resolved, x: Any, *dtypes: DType) -> Any:
+    """Return a plan that makes a row-major copy of an array, by way of these dtypes."""
+    link: Link = Read(as_dtype(x.dtype), 0, x.shape)
+    for dtype in dtypes:
+        link = Convert(dtype, link)
+    y = Tensor(x.shape, link.dtype)
+    return plan_chain(resolved, Chain(math.prod(x.shape), 0, False, (link,), (y,)), (x,))
 
 
 ELEMENTS = Backend(

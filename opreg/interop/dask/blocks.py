@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
 from functools import partial
 from operator import getitem
 from typing import Any
@@ -11,17 +11,22 @@ from uuid import uuid4
 import dask.array
 import numpy as np
 
-from opreg.backends.cpu.native import on_one_thread
 from opreg.dtypes import DType, as_dtype
 from opreg.errors import ArgumentError, ShapeError, about
-from opreg.interop.bridge import Bridged, as_theirs, bind_call
-from opreg.interop.dask.shipping import Shipped
-from opreg.program.planner import run_call
-from opreg.spec.binding import Arguments, input_name
-from opreg.spec.independence import arguments_for_pieces, independent_axes
+from opreg.interop.bridge import Bridged, as_theirs
+from opreg.interop.dask.shipping import Shipped, Task
+from opreg.interop.dask.totals import across_chunks, reduces
+from opreg.program.rules import RuleTracer, narrow_dtype
+from opreg.spec.binding import bind, by_parameters, input_name
+from opreg.spec.independence import Cuts, arguments_for_pieces, independent_axes
 from opreg.spec.inference import resolve_call
+from opreg.spec.model import OpSpec
 from opreg.spec.operands import as_array
 from opreg.spec.registry import Registry, chosen
+from opreg.spec.resolution import REFUSALS, Resolved
+from opreg.spec.tracer import Tracer
+from opreg.spec.traits import REDUCTIONS
+from opreg.spec.vocabulary import Vocabulary
 
 arrays: Any = dask.array
 
@@ -33,8 +38,8 @@ def op(name: str, *, registry: Registry | None = None) -> Callable[..., Any]:
     >>> y.chunks, y.compute()
     (((2, 2),), array([6., 6., 6., 6.]))
     """
-    shipped = Shipped(chosen(registry)[name])
-    return Bridged(partial(_call, shipped), shipped.spec, op, registry)
+    spec = chosen(registry)[name]
+    return Bridged(partial(_Dask(Vocabulary.of(registry)).apply, spec), spec, op, registry)
 
 
 def _dtype_of(x: Any) -> DType | None:
@@ -46,13 +51,60 @@ def _dtype_of(x: Any) -> DType | None:
     return as_dtype(as_array(x._meta).dtype)
 
 
-def _call(shipped: Shipped, /, *values: Any, **named: Any) -> Any:
-    spec = shipped.spec
-    given, arguments = bind_call(spec, values, named)
-    inputs = as_theirs(spec, given, _dtype_of, lambda _, array: arrays.from_array(array, chunks=-1))
-    resolved = resolve_call(spec, inputs, arguments)
-    with about(spec.name):
-        input_axes, output_axes = independent_axes(resolved)
+class _Dask(Tracer):
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        super().__init__(vocabulary)
+        self._shipped: dict[OpSpec, Shipped] = {}
+
+    def outputs_of(self, spec: OpSpec, /, *values: Any, **named: Any) -> Sequence[Any]:
+        with about(spec.name):
+            given, arguments = bind(spec, *by_parameters(spec, values, named))
+        whole = partial(arrays.from_array, chunks=-1)
+        inputs = as_theirs(spec, given, _dtype_of, lambda _, array: whole(array))
+        resolved = resolve_call(spec, inputs, arguments)
+        with about(spec.name):
+            input_cuts, output_cuts = independent_axes(resolved)
+        pairs = ((x, cuts) for x, cuts in zip(inputs, input_cuts, strict=True) if x is not None)
+        if any(n > 1 and k not in cuts for x, cuts in pairs for k, n in enumerate(x.numblocks)):
+            with suppress(*REFUSALS):
+                if outputs := self._without_joining(resolved, inputs):
+                    return outputs
+        if spec not in self._shipped:
+            self._shipped[spec] = Shipped(spec, self.vocabulary)
+        return _by_blocks(self._shipped[spec], resolved, inputs, input_cuts, output_cuts)
+
+    def _without_joining(self, resolved: Resolved, inputs: Sequence[Any]) -> Sequence[Any] | None:
+        """Return the outputs of a reduction, or of what a formula or a body makes of some."""
+        spec, traits = resolved.spec, resolved.spec.traits
+        if (
+            resolved.found
+            or resolved.kernel is not spec.kernel
+            or not all(x.size for x in inputs if x is not None)
+        ):
+            return None
+        if traits.computes in REDUCTIONS:
+            return [across_chunks(self, resolved, inputs[0])]
+        if traits.formula:
+            tracer, (y,) = (
+                RuleTracer(self, resolved, narrow_dtype(resolved)),
+                resolved.named.values(),
+            )
+            result = tracer.evaluate(traits.formula, inputs)
+            return None if result is None else [tracer.tensor_of(result, y.dtype)]
+        if resolved.can_inline and reduces(resolved):
+            values = resolved.trace.replay(inputs, lambda step, operands: step.on(self, operands))
+            return [values[at] for at in resolved.trace.results]
+        return None
+
+
+def _by_blocks(
+    shipped: Shipped,
+    resolved: Resolved,
+    inputs: Sequence[Any],
+    input_axes: Sequence[Cuts],
+    output_axes: Sequence[Cuts],
+) -> list[Any]:
+    spec = resolved.spec
     shared = [f"shared {label}" for label in sorted(output_axes[0].values())]
     operands: list[Any] = []
     for index, (x, axes) in enumerate(zip(inputs, input_axes, strict=True)):
@@ -75,7 +127,7 @@ def _call(shipped: Shipped, /, *values: Any, **named: Any) -> Any:
         operands += [whole, _labels(x.ndim, axes, f"input {index}")]
     # Each block of this is a tuple of the outputs' blocks.
     results = arrays.blockwise(
-        _Task(shipped, arguments_for_pieces(resolved)),
+        Task(shipped, arguments_for_pieces(resolved)),
         shared,
         *operands,
         concatenate=True,
@@ -85,9 +137,7 @@ def _call(shipped: Shipped, /, *values: Any, **named: Any) -> Any:
         meta=np.empty((0,) * len(shared), object),
     )
     outputs = []
-    for index, (y, axes) in enumerate(
-        zip([*resolved.named.values()][spec.shown], output_axes, strict=False)
-    ):
+    for index, (y, axes) in enumerate(zip(resolved.named.values(), output_axes, strict=True)):
         labels = _labels(y.rank, axes, "output")
         new = {
             label: size if isinstance(size, int) else math.nan
@@ -98,20 +148,8 @@ def _call(shipped: Shipped, /, *values: Any, **named: Any) -> Any:
         outputs.append(
             arrays.blockwise(getitem, labels, results, shared, index, None, new_axes=new, meta=meta)
         )
-    return tuple(outputs) if spec.gives_tuple else outputs[0]
+    return outputs
 
 
 def _labels(rank: int, axes: dict[int, int], owner: str) -> list[str]:
     return [f"shared {axes[axis]}" if axis in axes else f"{owner} {axis}" for axis in range(rank)]
-
-
-@dataclass(frozen=True)
-class _Task:
-    shipped: Shipped
-    arguments: Arguments
-
-    def __call__(self, *blocks: Any) -> Sequence[Any]:
-        operands = [x if x is None else as_array(x) for x in blocks]
-        # Dask already runs a task for each core.
-        with on_one_thread():
-            return run_call(self.shipped.spec, operands, self.arguments)

@@ -1,17 +1,14 @@
-"""An op's PyTorch schema, and its arguments and tensors on either side of it."""
+"""An op's PyTorch schema, and its arguments on either side of it."""
 
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import torch
 
-from opreg.dtypes import Array, DType, as_dtype
-from opreg.errors import ArgumentTypeError
+from opreg.interop.torch.tensors import name_of
 from opreg.spec.arguments import NO_AXES, Argument
 from opreg.spec.binding import parameters
 from opreg.spec.model import OpSpec
-from opreg.spec.operands import as_array, refuse_device
 
 _TYPES = {
     **dict.fromkeys(("int", "axis"), "int"),
@@ -44,39 +41,25 @@ def gives_list(spec: OpSpec) -> bool:
     return len(spec.outputs) > 1 or spec.gives_tuple
 
 
-def encode(argument: Argument, value: Any) -> Any:
-    """Return a value, once checked, as the schema takes it. A size in a list may be symbolic."""
-    value = _number(value)
-    if argument.kind in ("pair", "ints", "pairs") and has_symbols(value):
-        pairs = (x if isinstance(x, Sequence) else (x, x) for x in value)
-        return [n for pair in pairs for n in pair] if argument.kind == "pairs" else list(value)
-    if isinstance(value, list | tuple):
-        value = [*map(_number, value)]
-    plain = argument.accept(_name_of(value) if isinstance(value, torch.dtype) else value)
-    if plain is None:
-        return None
-    match argument.kind:
-        case "dtype":
-            return getattr(torch, plain)
-        case "axes" if plain == NO_AXES:
-            return []
-        case "ints" | "pairs" | "reals" if isinstance(plain, int | float):
-            return [plain]
-        case "pairs":
-            return [n for pair in plain for n in pair]
-    return list(plain) if isinstance(plain, tuple) else plain
+def plain(argument: Argument | None, value: Any) -> Any:
+    """Return a value as opreg takes it. Only a size in a list of them stays symbolic."""
+    if not isinstance(value, list | tuple):
+        return name_of(value) if isinstance(value, torch.dtype) else number(value)
+    if argument and argument.kind in ("pair", "ints", "pairs") and has_symbols(value):
+        pairs = (tuple(x) if isinstance(x, Sequence) else (x, x) for x in value)
+        return tuple(pairs if argument.kind == "pairs" else value)
+    return [*map(number, value)]
 
 
-def _number(x: Any) -> Any:
+def number(x: Any) -> Any:
+    """Return a symbolic number's value, which the compiler then takes to be fixed."""
     return (
         int(x) if isinstance(x, torch.SymInt) else float(x) if isinstance(x, torch.SymFloat) else x
     )
 
 
 def decode(argument: Argument, value: Any) -> Any:
-    """Undo `encode`. As in PyTorch, a list of one stands for as many as are needed."""
-    if isinstance(value, torch.dtype):
-        return _name_of(value)
+    """Undo the schema's form. As in PyTorch, a list of one stands for as many as are needed."""
     if not isinstance(value, (list, tuple)):
         return value
     if argument.kind == "axes" and not value:
@@ -91,44 +74,3 @@ def has_symbols(value: Any, depth: int = 2) -> bool:
     if isinstance(value, list | tuple):
         return depth > 0 and any(has_symbols(item, depth - 1) for item in value)
     return isinstance(value, torch.SymInt)
-
-
-def _name_of(dtype: torch.dtype) -> str:
-    return str(dtype).removeprefix("torch.")
-
-
-def stand_in(x: Any) -> DType | int | float | None:
-    """Return a tensor's dtype, a plain number for a symbolic one, and None for anything else."""
-    if isinstance(x, torch.SymInt | torch.SymFloat):
-        return 1 if isinstance(x, torch.SymInt) else 1.0
-    return as_dtype(_name_of(x.dtype)) if isinstance(x, torch.Tensor) else None
-
-
-def to_numpy(x: torch.Tensor) -> Array:
-    """Return a view of a tensor's memory."""
-    if not x.is_cpu:
-        refuse_device(x.device)
-    if x.dtype is torch.bfloat16:
-        return as_array(x.detach())
-    try:
-        return x.numpy(force=True)
-    except TypeError as error:
-        raise ArgumentTypeError(f"cannot use this tensor: {error}") from error
-
-
-def from_numpy(array: Array) -> torch.Tensor:
-    """Return a tensor on an array's memory."""
-    if array.dtype.kind == "V":
-        return torch.from_numpy(array.view(np.int16)).view(torch.bfloat16)
-    return torch.from_numpy(array)
-
-
-def as_tensor(device: Any, x: Any, array: Array) -> torch.Tensor:
-    """Return a copy of the array, or a symbolic number in its dtype, in a way that is traced."""
-    dtype = getattr(torch, as_dtype(array.dtype).name)
-    if isinstance(x, torch.SymInt | torch.SymFloat):
-        # A float stays symbolic through a product, but not through `scalar_tensor`.
-        exact = torch.int64 if isinstance(x, torch.SymInt) else torch.float64
-        return torch.ones((), dtype=exact, device=device).mul(x).to(dtype)
-    values = array.astype(float) if array.dtype.kind == "V" else array
-    return torch.tensor(values.tolist(), dtype=dtype, device=device).reshape(array.shape)

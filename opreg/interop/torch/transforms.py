@@ -1,0 +1,171 @@
+"""An overload's kernels for autograd in both modes, `vmap` and autocast.
+
+They are in the dispatcher, as those of PyTorch's own ops are, and so compose as those do.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache
+from itertools import compress
+from typing import TYPE_CHECKING, Any
+
+import torch
+from torch._functorch.utils import enable_single_level_autograd_function
+from torch.autograd import forward_ad
+
+from opreg.dtypes import BY_NAME
+from opreg.errors import OpError
+from opreg.interop.forms import Form, form_of
+from opreg.interop.library import outputs_kept
+from opreg.interop.torch import schema
+from opreg.program.backward import inputs_read
+from opreg.shapes.symbolic import mapped
+from opreg.shapes.tensor_type import Tensor
+from opreg.spec.resolution import Resolved
+
+if TYPE_CHECKING:
+    from opreg.interop.torch.overload import Overload
+
+_C: Any = torch._C
+_dual: Any = forward_ad
+_AUTOCAST = _C.DispatchKeySet(_C.DispatchKey.AutocastCPU)
+
+
+def differentiable(overload: Overload, keys: Any, text: str, operands: Any, sizes: Any) -> Any:
+    """Run it, and record it for autograd if any operand needs that."""
+    has_tangent = _dual._current_level >= 0 and any(
+        _dual.unpack_dual(x).tangent is not None for x in operands
+    )
+    is_recording = torch.is_grad_enabled()
+
+    def run(tensors: Sequence[Any]) -> Any:
+        with _C._AutoDispatchBelowAutograd():
+            return overload.operator.redispatch(
+                keys & _C._after_autograd_keyset, text, tensors, sizes
+            )
+
+    if not (has_tangent or (is_recording and _C._any_requires_grad(*operands))):
+        return run(operands)
+    call = overload, overload.form(text, sizes), run, is_recording, has_tangent
+    with enable_single_level_autograd_function():
+        return [*Opreg.apply(call, *operands)]
+
+
+class Opreg(torch.autograd.function._SingleLevelFunction):
+    """One call, at one level of `torch.func`."""
+
+    @staticmethod
+    def forward(ctx: Any, call: Any, *operands: Any) -> Any:
+        """Keep only the tensors that a rule reads, so that the others may be changed or freed."""
+        overload, form, run, is_recording, has_tangent = call
+        # Autograd has turned these off, but the levels below this one need them.
+        with torch.set_grad_enabled(is_recording), _dual._set_fwd_grad_enabled(True):
+            outputs = tuple(run(operands))
+        ctx.overload, ctx.form = overload, form
+        ctx.set_materialize_grads(False)
+        if has_tangent:
+            ctx.save_for_forward(*operands, *outputs)
+        if is_recording and any(wanted := ctx.needs_input_grad[1:]):
+            resolved = overload.resolve(form, operands)
+            read = [True] * len(operands)
+            # On other sizes or scalars than these, a rule might read more.
+            if not form.traced and all(type(n) is int for x in operands for n in x.shape):
+                read = _read(overload, form, tuple(map(overload.type_of, operands)), wanted)
+            tensors, ctx.kept = (*operands, *outputs), [*read, *outputs_kept(resolved)]
+            ctx.types = [(x.shape, x.dtype) for x in tensors]
+            ctx.save_for_backward(*compress(tensors, ctx.kept))
+        return outputs
+
+    @staticmethod
+    def backward(ctx: Any, *seeds: Any) -> Any:
+        """A tensor that was not kept is read only for its type."""
+        saved, wanted = iter(ctx.saved_tensors), ctx.needs_input_grad[1:]
+        tensors = [
+            next(saved) if is_kept else torch.empty((), dtype=dtype).expand(shape)
+            for is_kept, (shape, dtype) in zip(ctx.kept[: len(wanted)], ctx.types, strict=False)
+        ]
+        outputs = [next(saved) if is_kept else None for is_kept in ctx.kept[len(wanted) :]]
+        return None, *ctx.overload.gradients(ctx.form, tensors, outputs, seeds, wanted)
+
+    @staticmethod
+    def jvp(ctx: Any, _: None, *tangents: Any) -> Any:
+        """The levels below this one differentiate the tangents in turn."""
+        with _dual._set_fwd_grad_enabled(True):
+            tensors = [_dual.unpack_dual(x).primal for x in ctx.saved_tensors]
+            operands, outputs = tensors[: len(tangents)], tensors[len(tangents) :]
+            form = _on_known_sizes(ctx.form)
+            derived, given, moved = ctx.overload.tangent_call(form, operands, outputs, tangents)
+            found = iter(ctx.overload.apply(derived, given) if derived else ())
+        return tuple(
+            next(found) if is_moved else torch.zeros_like(y) if y.is_floating_point() else None
+            for y, is_moved in zip(outputs, moved, strict=True)
+        )
+
+
+@lru_cache(maxsize=1024)
+def _read(overload: Overload, form: Form, types: Any, wanted: Any) -> list[bool]:
+    with suppress(OpError):  # which the backward pass raises, if there is one
+        dtypes = overload.gradient_dtypes(form, types, wanted)
+        return [*compress(inputs_read(form.resolve(types), form.vocabulary, dtypes), form.present)]
+    return [True] * len(types)
+
+
+def _on_known_sizes(form: Form) -> Form:
+    """A batch and a tangent are made for fixed arguments, so the compiler has to know these."""
+    root = form.root
+    if not any(map(schema.has_symbols, root.arguments.values())):
+        return form
+    arguments = {name: mapped(schema.number, value) for name, value in root.arguments.items()}
+    known = form_of(root.spec, root.vocabulary, arguments, root.present, root.traced)
+    for step in form.steps:
+        known = known.derived(*step)
+    return known
+
+
+def batched(overload: Overload, info: Any, dims: Any, text: str, operands: Any, sizes: Any) -> Any:
+    """Return the outputs under `vmap`, and the axis that has the batch in each."""
+    form, marks = overload.form(text, [*map(int, sizes)]), [dim is not None for dim in dims[1]]
+    tensors = [x if k is None else x.movedim(k, 0) for x, k in zip(operands, dims[1], strict=True)]
+    types = [Tensor((*map(int, x.shape),), x.dtype) for x in map(overload.type_of, tensors)]
+    if derived := overload.batched(form, types, marks):
+        outputs = [*overload.apply(derived, tensors)]
+    elif info.batch_size:
+        pairs = [*zip(tensors, marks, strict=True)]
+        items = ([x[at] if mark else x for x, mark in pairs] for at in range(info.batch_size))
+        outputs = [*map(torch.stack, zip(*(overload.apply(form, x) for x in items), strict=True))]
+    else:
+        made = overload.items(form, types, marks).named.values()
+        outputs = [torch.empty((0, *y.shape), dtype=getattr(torch, y.dtype.name)) for y in made]
+    return outputs, [0] * len(outputs)
+
+
+def autocast(overload: Overload, text: str, operands: Any, sizes: Any) -> Any:
+    """Run a product in autocast's dtype, and any other op whose floats differ in float32."""
+    form = overload.form(text, sizes)
+    with _C._ExcludeDispatchKeyGuard(_AUTOCAST):
+        places = [
+            at
+            for at, x in enumerate(operands[: form.count])
+            if x.is_floating_point() and x.dtype is not torch.float64
+        ]
+        if places and all(step[0] == "batch" for step in form.steps):
+            types = [*map(overload.type_of, operands)]
+            for at in places:
+                types[at] = Tensor(types[at].shape, BY_NAME["float32"])
+            is_mixed = len({operands[at].dtype for at in places}) > 1
+            dtype = torch.float32 if is_mixed else operands[places[0]].dtype
+            if _is_product(form.resolve(types)):
+                dtype = torch.get_autocast_dtype("cpu")
+            operands = [x.to(dtype) if at in places else x for at, x in enumerate(operands)]
+        return overload.operator(text, operands, sizes)
+
+
+def _is_product(resolved: Resolved) -> bool:
+    """Return whether it has weights to prepare, or is a body that only moves data around such."""
+    if not resolved.runs_body:
+        return bool(resolved.spec.traits.prepared)
+    steps = (step.resolved for step in resolved.trace.steps)
+    work = [step for step in steps if not (step.kernel and step.kernel.by_width)]
+    return len(work) == 1 and _is_product(work[0])
