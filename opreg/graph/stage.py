@@ -118,7 +118,7 @@ class Stage:
             for name in lists:
                 x = values[name]
                 given[name] = settled([*islice(left, x.size)], x.dtype).reshape(x.shape)
-            return self._plan({**values, **given})
+            return self._plan({**values, **given})  # type: ignore[no-any-return]
 
         return family.member(numbers, on_sizes)
 

@@ -13,14 +13,15 @@ from typing import Any
 import numpy as np
 
 from opreg.backends.interface import Arrays, Plan
-from opreg.backends.key import arguments_key, with_absent
+from opreg.backends.key import arguments_key, plan_key, with_absent
+from opreg.base.locking import cached_property
 from opreg.dtypes import NAMES, as_dtype, is_float
 from opreg.errors import ArgumentTypeError, OpError, about
 from opreg.program.backward import backward_for
 from opreg.program.batching import batched_outputs
 from opreg.program.derived import Formula, derived_op
 from opreg.program.gradient import like_output
-from opreg.program.planner import plan_for
+from opreg.program.planner import plan_for, plans
 from opreg.program.tangents import output_tangents
 from opreg.shapes.tensor_type import Tensor
 from opreg.spec.binding import Arguments, name_inputs
@@ -55,6 +56,10 @@ class Form:
     def __repr__(self) -> str:
         return " ".join([self.root.spec.name, *(step[0] for step in self.steps)])
 
+    @cached_property
+    def _key(self) -> bytes:
+        return arguments_key(self.arguments)
+
     def inputs(self, operands: Sequence[Any]) -> list[Any]:
         """Return an item for each input, which is None for one that is left out."""
         left = iter(operands)
@@ -62,7 +67,12 @@ class Form:
 
     def planned(self, arrays: Sequence[Any]) -> tuple[Plan, Arrays]:
         """Return the plan for operands that are NumPy's, and what to run it on."""
-        arguments, inputs = self.arguments, with_absent(self.inputs(arrays))
+        arguments = self.arguments
+        inputs = (
+            tuple(arrays[: self.count]) if all(self.present) else with_absent(self.inputs(arrays))
+        )
+        if not self.traced and (plan := plans.get(plan_key(self.spec, self._key, inputs))):
+            return plan, inputs
         for name, value in zip(self.traced, arrays[self.count :], strict=True):
             with about(self.spec.name):
                 arguments = arguments | {name: self.spec.arguments[name].accept(value)}

@@ -139,7 +139,7 @@ def _of_function(function: Any) -> Iterable[Any]:
         for value in map(function.__globals__.get, code.co_names):
             is_foreign = inspect.isfunction(value) and not hasattr(value, "_spec")
             is_foreign = is_foreign and str(value.__module__).partition(".")[0] != package
-            yield value.__qualname__ if is_foreign else value  # type: ignore[union-attr]
+            yield value.__qualname__ if is_foreign else value
 
 
 def _bytes_in(path: Path) -> bytes:

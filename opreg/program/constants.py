@@ -41,8 +41,9 @@ def evaluate_at_all_costs(call: Call) -> list[Any]:
         return results
     arrays: Any = [None if x is None else known_array(x) for x in call.inputs]
     inputs = [
-        x if x is None else np.array(x, y.dtype) for x, y in zip(arrays, call.inputs, strict=True)
-    ]  # type: ignore[union-attr]
+        None if y is None else np.array(x, y.dtype)
+        for x, y in zip(arrays, call.inputs, strict=True)
+    ]
     return _run(call.op, inputs, {name: as_ints(x) for name, x in call.arguments.items()})
 
 

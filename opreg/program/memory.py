@@ -1,7 +1,7 @@
 """Places a program's intermediates in one arena, where those never alive together may overlap."""
 
 from bisect import bisect_left, insort
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from opreg.base.workspace import ALIGNMENT
 from opreg.program.call import Call
@@ -38,7 +38,7 @@ def place_buffers(draft: Draft) -> Placement:
 
 
 def _bytes_of(value: Value) -> int:
-    return derived(max, 1, -(-value.size * value.dtype.itemsize // ALIGNMENT)) * ALIGNMENT
+    return derived(max, 1, -(-value.size * value.dtype.itemsize // ALIGNMENT)) * ALIGNMENT  # type: ignore[no-any-return]
 
 
 def _place(lives: dict[Value, list[int]]) -> dict[Value, int]:
@@ -62,7 +62,8 @@ def _stretched(starts: dict[Value, int]) -> tuple[dict[Value, int], int]:
     for value, start in starts.items():
         length = _bytes_of(value)
         ending.setdefault(start + likely(length), {})[repr((start, length))] = start, length
-    moved, top = {}, 0
+    moved: dict[Any, Any] = {}
+    top = 0
     for address in sorted(ending):
         ends = (moved[start] + length for start, length in ending[address].values())
         moved[address] = top = derived(max, top, top, *ends)

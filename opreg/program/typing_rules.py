@@ -59,7 +59,7 @@ def _resolve(spec: OpSpec, types: Any, arguments: Any, exact: str) -> tuple[Reso
 
 def _in_trial(spec: OpSpec, types: Any, arguments: Any, exact: str) -> tuple[Resolved, list[Any]]:
     memory, key = trial.get().memory, (spec, exact, *(x and (repr(x[0]), x[1]) for x in types))
-    return memory.get(key) or memory.setdefault(
+    return memory.get(key) or memory.setdefault(  # type: ignore[no-any-return]
         key, _resolve.__wrapped__(spec, types, arguments, exact)
     )
 

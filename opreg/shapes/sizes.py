@@ -141,7 +141,7 @@ def _power(a: Any, b: Any) -> Any:
 def _compare(a: Any, relation: str, b: Any) -> bool:
     if type(difference := _add(a, b, -1)) is int:
         return bool(_RELATIONS[relation](difference, 0))
-    return trial.get().check(a, relation, b)
+    return trial.get().check(a, relation, b)  # type: ignore[no-any-return]
 
 
 def derived(function: Callable[..., int], *operands: Any) -> Any:
@@ -164,7 +164,7 @@ def whole(value: Any) -> Any:
 
 def likely(size: Any) -> int:
     """Return a size as it is now, with no check: for a choice that is right either way."""
-    return trial.get().value(size) if type(size) is Size else size
+    return trial.get().value(size) if type(size) is Size else size  # type: ignore[no-any-return]
 
 
 def has_sizes(value: Any) -> bool:

@@ -195,7 +195,7 @@ class Argument(Model):
         if not INT64_MIN <= number <= INT64_MAX:
             raise ArgumentError(f"{self.name} must fit in int64, but it is {brief(number)}")
         self._check_range(number)
-        return whole(number)
+        return whole(number)  # type: ignore[no-any-return]
 
     def _integers(self, value: Any) -> tuple[int, ...]:
         return tuple(map(self._integer, self._items(value) if _is_list(value) else [value]))

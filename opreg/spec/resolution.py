@@ -310,7 +310,7 @@ def _output(scope: Scope, declared: Output, index: int, dtype: DType, derived: A
 
 def _as_dim(what: str, dim: Any) -> Dim:
     try:
-        return dim if is_symbolic(dim) else whole(dim)
+        return dim if is_symbolic(dim) else whole(dim)  # type: ignore[no-any-return]
     except TypeError:
         raise SpecError(f"{what} must be an integer, not {dim!r}") from None
 

@@ -52,7 +52,7 @@ def _claims(call: Call, y: Array, registry: Registry | None) -> Iterator[tuple[s
             yield f"numpy.{traits.computes}", np.reshape(function(*operands), y.shape)
     if traits.multiplies and (product := resolved.scope.evaluate(traits.multiplies)):
         *turned, factor = product
-        left, right = (x.mT if flag else x for x, flag in zip(call.inputs, turned, strict=True))  # type: ignore[union-attr]
+        left, right = (x.mT if flag else x for x, flag in zip(call.inputs, turned, strict=True))
         yield "numpy.matmul", np.reshape(left @ right * np.array(factor, y.dtype), y.shape)
     places = range(len(call.inputs))
     feeds = [[at for at in places if input_at(call.spec, at).name != n] for n in traits.prepared]

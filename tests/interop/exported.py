@@ -205,3 +205,12 @@ def generated(run, feeds, count):
 def prompted(inputs, ids):
     """Return a decoder's first feeds, with an empty cache."""
     return feeds_of([[ids], [[1] * len(ids)], *(x[:, :, :0] for x in inputs(1, 1)[2:])])
+
+
+def assert_exports_again(path, cases, folder):
+    """Import a model and save it, and have ONNX Runtime run both."""
+    opreg.interop.onnx.save(opreg.interop.onnx.load(path), again := folder / "again.onnx")
+    sessions = [onnxruntime.InferenceSession(str(file)) for file in (again, path)]
+    for feeds in cases:
+        for found, wanted in zip(*(each.run(None, feeds) for each in sessions), strict=True):
+            np.testing.assert_allclose(found, wanted, 1e-4, 1e-4, strict=True)

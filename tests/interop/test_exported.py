@@ -17,7 +17,9 @@ def test_a_network_from_either_of_pytorchs_exporters_matches_at_two_sizes(make, 
     torch.manual_seed(0)
     network, inputs = make()
     path = exported.export(network, inputs, tmp_path / "model.onnx", dynamo)
-    exported.assert_agree(path, [exported.feeds_of(inputs(*sizes)) for sizes in ((1, 7), (3, 4))])
+    cases = [exported.feeds_of(inputs(*sizes)) for sizes in ((1, 7), (3, 4))]
+    exported.assert_agree(path, cases)
+    exported.assert_exports_again(path, cases, tmp_path)
     if make is exported.decoder:
         feeds = exported.prompted(inputs, [7, 8, 9])
         ours, theirs = (exported.generated(run, feeds, 5) for run in exported.runners(path))

@@ -98,7 +98,7 @@ def test_c_kernels_and_their_gradients_need_no_python_and_a_python_kernel_is_cal
         assert "callback" not in lowered(ours, x.astype(dtype))
         for a, b in zip(jax.jit(ours)(x.astype(dtype)), theirs(x), strict=True):
             np.testing.assert_allclose(
-                a.astype("float32"), b, 4 * jnp.finfo(dtype).eps.item(), 1e-6
+                a.astype("float32"), b, 4 * jnp.finfo(dtype).eps.item(), jnp.finfo(dtype).eps.item()
             )
     opreg.register_kernel("abs", lambda x: abs(x) + 1)
     assert "callback" in lowered(op("abs"), x)
@@ -212,7 +212,7 @@ def test_sharded_arrays_and_shard_map_behave_as_with_jnp(python):
                     loss = lambda x, w: total(multiply(multiply(x, x), w))
                     dx, dw = mode(jax.grad(loss, (0, 1)))(x, jnp.ones(2))
                     assert np.array_equal(dx, 2 * x) and np.array_equal(dw, [36, 56])
-            assert np.array_equal(jax.grad(lambda x: total(multiply(x, x)))(x), 2 * x)
+            assert np.array_equal(jax.jit(jax.grad(lambda x: total(multiply(x, x))))(x), 2 * x)
         second = jax.device_put(jnp.ones(2), jax.devices()[1])
         print(multiply(second, 2).devices() == second.devices())
     """

@@ -9,6 +9,7 @@ from skimage import data
 import opreg
 from examples import networks
 from examples.classify import classify
+from tests.interop.exported import assert_exports_again
 
 
 def test_pretrained_resnet_18_knows_a_cat(tmp_path):
@@ -16,6 +17,9 @@ def test_pretrained_resnet_18_knows_a_cat(tmp_path):
     best, difference = classify(model, Image.fromarray(data.chelsea()))
     assert all("cat" in label for label in list(best)[:2])
     assert difference < 1e-3
+    (name,) = opreg.interop.onnx.load(model).inputs
+    images = np.random.default_rng(0).normal(size=(3, 3, 224, 224)).astype("float32")
+    assert_exports_again(model, [{name: images[:1]}, {name: images}], tmp_path)
 
 
 @pytest.mark.parametrize("network", [networks.mobilenet, networks.upscaler])

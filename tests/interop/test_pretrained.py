@@ -13,9 +13,10 @@ pytestmark = pytest.mark.pretrained
 BATCHES = [rank_sentences.SENTENCES, ["A short one."]]
 
 
-def test_minilm():
+def test_minilm(tmp_path):
     path = hf_hub_download(rank_sentences.MODEL, "onnx/model.onnx")
     exported.assert_agree(path, map(rank_sentences.tokenised, BATCHES))
+    exported.assert_exports_again(path, map(rank_sentences.tokenised, BATCHES), tmp_path)
 
 
 def test_quantised_minilm():

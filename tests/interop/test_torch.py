@@ -187,7 +187,8 @@ def losses():
     def loss(square, pool, softmax):
         return lambda x: pool(square(softmax(x) + x).reshape(1, 1, 4)).prod()
 
-    ours = loss(op(USER_OP), lambda x: op("pool")(x, "max", 2), op("softmax"))
+    pool = op("pool")
+    ours = loss(op(USER_OP), lambda x: pool(x, "max", 2), op("softmax"))
     return ours, loss(
         torch.square, lambda x: x[..., :-1].maximum(x[..., 1:]), lambda x: x.softmax(0)
     )
@@ -278,7 +279,7 @@ def test_out_is_written_and_tensors_stay_resizable():
 
 def test_an_in_place_call_makes_a_saved_tensor_stale():
     x, w = torch.tensor([-1.0, 2.0]), torch.ones(2, requires_grad=True)
-    call = opreg.DynamicCustomOp.builder("abs").add_inputs(x).call_in_place(True).build()
+    call = opreg.DynamicCustomOp.builder("abs").add_inputs(x).call_inplace().build()
     y = (x * w).sum()
     opreg.execute(call)
     with pytest.raises(RuntimeError, match="modified by an inplace operation"):
@@ -314,15 +315,15 @@ def test_an_export_binds_the_op_that_it_was_made_with(tmp_path, python):
         def forward(self, x):
             return scaled(x)
 
-    source = "import opreg; scaled = lambda n: opreg.define(lambda x: x * n, name='scaled', replace=True)"
-    exec(source, names := {"__name__": "__main__"})
+    source = "scaled = lambda n: opreg.define(lambda x: x * n, name='scaled', replace=True)"
+    exec(source, names := {"opreg": opreg})
     for factor in (2, 3):
         names["scaled"](factor)
         scaled = op("scaled")
     torch.export.save(torch.export.export(Scaled(), (torch.ones(1),)), tmp_path / "model.pt2")
     code = f"""
         {source}
-        import torch
+        import opreg, torch
         for factor in (3, 2):
             scaled(factor), opreg.interop.torch.op("scaled")
         print(torch.export.load("model.pt2").module()(torch.ones(1)).item())

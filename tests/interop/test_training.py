@@ -1,4 +1,4 @@
-"""A transformer block with a defined op and a C op trains as one in the framework's own ops does."""
+"""A transformer block with a defined op and a C op trains as one in the framework's ops does."""
 
 import json
 
@@ -39,7 +39,8 @@ from torch.utils.checkpoint import checkpoint
 
 def train(forward, wrap):
     tensors = [torch.tensor(w, requires_grad=True) for w in weights]
-    step = wrap(lambda x, y: ((checkpoint(forward, x, *tensors, use_reentrant=False) - y) ** 2).mean())
+    model = lambda x: checkpoint(forward, x, *tensors, use_reentrant=False)
+    step = wrap(lambda x, y: ((model(x) - y) ** 2).mean())
     descent = torch.optim.SGD(tensors, 0.05)
     for _ in range(5):
         descent.zero_grad()
@@ -47,10 +48,12 @@ def train(forward, wrap):
         descent.step()
         yield loss.item()
 
-norm, _ = map(opreg.interop.torch.op, ("rms_norm", "swiglu"))
-ours = block(torch, lambda x, gain: torch.ops.opreg.rms_norm(x, gain, 1e-6)[0], torch.ops.opreg.swiglu)
+opreg.interop.torch.op("rms_norm"), opreg.interop.torch.op("swiglu")
+named = torch.ops.opreg  # whose calls, unlike the functions', are cached whole
+ours = block(torch, lambda x, gain: named.rms_norm(x, gain, 1e-6)[0], named.swiglu)
 found = [*train(ours, lambda f: torch.compile(f, fullgraph=True))]
-print(json.dumps([found, [*train(block(torch, *plain(torch)), lambda f: f)], counters["aot_autograd"]]))
+wanted = [*train(block(torch, *plain(torch)), lambda f: f)]
+print(json.dumps([found, wanted, counters["aot_autograd"]]))
 """
 
 

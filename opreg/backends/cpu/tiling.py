@@ -145,7 +145,7 @@ def _per_item(tiles: int) -> int:
 def _row_length(views: Sequence[View], tile: int, long_row: int) -> int:
     """Return a length along which every view is in one piece, or else some start over; or 0."""
     if (piece := derived(math.gcd, *(view.shape[-1] for view in views))) >= long_row:
-        return piece
+        return piece  # type: ignore[no-any-return]
     length = 1
     for view in views:
         if view.period and (common := derived(math.lcm, length, view.period)) <= 2 * tile:

@@ -41,19 +41,19 @@ def op(name: str, *, registry: Registry | None = None) -> Callable[..., Any]:
 
 class _Jax(Library):
     def apply(self, form: Form, operands: Sequence[Any]) -> Sequence[Any]:
-        if not any(isinstance(x, jax.core.Tracer) for x in operands):
-            resolved = self.resolve(form, operands)
-            # Under `jit` a primitive is traced whatever its operands are.
-            if resolved.is_pure and (
-                resolved.found or not isinstance(jnp.zeros(()), jax.core.Tracer)
-            ):
-                return _at_once(*operands, form=form)
+        is_known = not any(isinstance(x, jax.core.Tracer) for x in operands)
+        # An impure call may be part of a jitted one, whatever its operands are.
+        if is_known and self.resolve(form, operands).is_pure:
+            return _at_once(*operands, form=form)
         if mesh := sharding.explicit_mesh(operands):
             return sharding.across(mesh, _bind, form, self.resolve(form, operands), operands)
         return _bind(form, *operands)
 
     def resolve(self, form: Form, operands: Sequence[Any]) -> Resolved:
         return form.resolve(running.widened(form, [*map(self.type_of, operands)]))
+
+    def type_of(self, x: Any) -> Tensor:
+        return super().type_of(x if hasattr(x, "shape") else jax.typeof(x))
 
     def items(self, form: Form, operands: Sequence[Any], marks: Sequence[bool]) -> Resolved:
         pairs = zip(operands, marks, strict=True)

@@ -24,6 +24,7 @@ from opreg.dtypes import as_dtype, is_among
 from opreg.errors import FormatError, KernelError
 from opreg.interop.forms import Form
 from opreg.interop.identity import identity
+from opreg.interop.jax.sharding import types_beside
 from opreg.interop.library import saved_among
 from opreg.program.planner import exact_plan
 from opreg.shapes.tensor_type import Tensor
@@ -74,10 +75,8 @@ def compiled(form: Form, resolved: Resolved, types: Sequence[Any], *operands: An
     if not form.traced and _shim():
         with suppress(NeedsPythonError):
             number = _recorded(form, operands, types)
-            scratch = types[0].update(
-                shape=(_tapes[number].scratch_bytes,),
-                dtype="uint8",
-                sharding=types[0].sharding.update(spec=jax.P(None)),
+            (scratch,) = types_beside(
+                types, [Tensor((_tapes[number].scratch_bytes,), as_dtype("uint8"))]
             )
             call = jax.ffi.ffi_call(
                 "opreg", [*types, scratch], has_side_effect=not resolved.is_pure
@@ -100,7 +99,7 @@ def _recorded(form: Form, operands: Sequence[Any], types: Sequence[Any]) -> int:
     number = int.from_bytes(digest.digest()) >> 1
     if number not in _tapes:
         inputs = with_absent(form.inputs(places))
-        layouts = tuple(x if x is ABSENT else Layout(x.shape, x.dtype) for x in inputs)
+        layouts: Any = tuple(x if x is ABSENT else Layout(x.shape, x.dtype) for x in inputs)
         plan = exact_plan(form.spec, layouts, form.arguments)
         plan.record(tape := Tape(plan.resolved), inputs, places[len(operands) :])
         ffi, lib = native().ffi, native().lib

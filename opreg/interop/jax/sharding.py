@@ -12,6 +12,9 @@ from opreg.interop.forms import Form, form_of
 from opreg.spec.independence import arguments_for_pieces, independent_axes
 from opreg.spec.resolution import Resolved
 
+_P: Any = jax.P
+_reshard: Any = jax.reshard
+
 
 def explicit_mesh(operands: Sequence[Any]) -> Any:
     """Return the mesh, if the operands' types say how they lie on one."""
@@ -28,14 +31,14 @@ def shared_mesh(arrays: Sequence[Any]) -> Any:
 def home_of(arrays: Sequence[Any]) -> Any:
     """Return where a result that was made on the host belongs, or None for anywhere."""
     if mesh := shared_mesh(arrays):
-        return NamedSharding(mesh, jax.P())
+        return NamedSharding(mesh, _P())
     placed = (x for x in arrays if getattr(x, "committed", False) and len(x.devices()) == 1)
     return next((device for x in placed for device in x.devices()), None)
 
 
 def across(
     mesh: Any, bind: Callable[..., Any], form: Form, resolved: Resolved, operands: Sequence[Any]
-) -> Any:
+) -> Sequence[Any]:
     """Return the outputs. An input is first gathered along each axis that cannot be cut."""
     input_cuts, output_cuts = independent_axes(resolved)
     cuts = [*compress(input_cuts, form.present), *[{}] * len(form.traced)]
@@ -51,13 +54,13 @@ def across(
         arguments |= dict.fromkeys(form.traced)
         form = form_of(form.spec, form.vocabulary, arguments, form.present, form.traced)
     given, made = (
-        tuple(jax.P(*(names.get(own.get(k)) for k in range(len(x.shape)))) for x, own in pairs)
+        tuple(_P(*(names.get(own.get(k)) for k in range(len(x.shape)))) for x, own in pairs)
         for pairs in (
             zip(operands, cuts, strict=True),
             zip(resolved.named.values(), output_cuts, strict=True),
         )
     )
-    return _mapped(mesh, bind, form, given, made)(*operands)
+    return [*_mapped(mesh, bind, form, given, made)(*operands)]
 
 
 def _parts(name: Any) -> tuple[Any, ...]:
@@ -66,14 +69,15 @@ def _parts(name: Any) -> tuple[Any, ...]:
 
 @lru_cache(maxsize=1024)
 def _mapped(mesh: Any, bind: Callable[..., Any], form: Form, given: Any, made: Any) -> Any:
-    free = frozenset(mesh.axis_names) - {*mesh.manual_axes}
+    # None at all stands for every one.
+    free = frozenset(mesh.axis_names if mesh.manual_axes else ()) - {*mesh.manual_axes}
     each = jax.shard_map(
         partial(bind, form), mesh=mesh, in_specs=given, out_specs=[*made], axis_names=free
     )
 
     def call(*operands: Any) -> Any:
         if mesh.explicit_axes:
-            operands = jax.reshard(operands, tuple(NamedSharding(mesh, spec) for spec in given))
+            operands = _reshard(operands, tuple(NamedSharding(mesh, spec) for spec in given))
         return each(*operands)
 
     return jax.jit(call)
@@ -101,7 +105,7 @@ def types_beside(operands: Sequence[Any], outputs: Iterable[Any]) -> list[Any]:
             shape=y.shape,
             dtype=jax.dtypes.canonicalize_dtype(y.dtype),
             weak_type=False,
-            sharding=like.sharding.update(spec=jax.P(*[None] * len(y.shape))),
+            sharding=like.sharding.update(spec=_P(*[None] * len(y.shape))),
         )
         for y in outputs
     ]

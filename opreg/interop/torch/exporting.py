@@ -26,7 +26,7 @@ def _translated(overload: Any, text: str, operands: Sequence[Any], sizes: Sequen
 
     from opreg.interop.onnx.export.lowering import lowered
     from opreg.interop.onnx.export.models import fill, model_of
-    from opreg.interop.onnx.export.writer import Writer
+    from opreg.interop.onnx.export.writer import Writer, unshaped
     from opreg.interop.onnx.protos import dtype_of
 
     writer, symbols = Writer(overload.vocabulary, lowered), Symbols()
@@ -45,7 +45,7 @@ def _translated(overload: Any, text: str, operands: Sequence[Any], sizes: Sequen
         dims.append(size if isinstance(size, int) else size_of(f"argument{at}"))
         if not isinstance(size, int):
             given[name := f"size{at}"] = size
-            inputs[name] = writer.source(name, Tensor(None, dtype_of(size.dtype.value)))  # type: ignore[arg-type]
+            inputs[name] = writer.source(name, unshaped(dtype_of(size.dtype.value)))
             # A size is read from a shape, so this gives it one to be read from.
             sized = writer.node("Reshape", inputs[name], [1], like=(1,))
             writer.node("Expand", writer.tensor(0), sized, like=(dims[-1],))

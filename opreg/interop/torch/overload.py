@@ -48,12 +48,14 @@ class Overload(Library):
         library.impl(name, self._run, "CompositeExplicitAutograd")
         library.impl(name, partial(transforms.differentiable, self), "Autograd", with_keyset=True)
         library.impl(name, partial(transforms.autocast, self), "AutocastCPU")
+        library.impl(name, partial(transforms.batched, self), "FuncTorchBatched")
         torch.library.register_fake(self.operator, self._fake, lib=library)
-        torch.library.register_vmap(self.operator, partial(transforms.batched, self), lib=library)
         exporting.register(self)
 
     def apply(self, form: Form, operands: Sequence[Any]) -> Sequence[Any]:
-        """Call it."""
+        """Call it; or go straight to its kernels, if the dispatcher has nothing else to do."""
+        if transforms.is_plain(operands):
+            return transforms.recorded(self, form, partial(tensors.run, form), operands)
         text, sizes = self._texts.get(form) or self._texts.setdefault(form, _written(form))
         outputs: Sequence[Any] = self.operator(text, operands, sizes)
         return outputs
@@ -87,8 +89,7 @@ class Overload(Library):
         return form
 
     def _run(self, text: str, operands: Sequence[Any], sizes: Sequence[int]) -> Any:
-        plan, inputs = self._known(text, *sizes).planned([*map(tensors.to_numpy, operands)])
-        return tensors.outputs_of(plan, inputs)
+        return tensors.run(self._known(text, *sizes), operands)
 
     def _fake(self, text: str, operands: Sequence[Any], sizes: Sequence[Any]) -> Any:
         for x in operands:

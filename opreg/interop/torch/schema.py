@@ -6,6 +6,7 @@ from typing import Any
 import torch
 
 from opreg.interop.torch.tensors import name_of
+from opreg.shapes.symbolic import Symbolic
 from opreg.spec.arguments import NO_AXES, Argument
 from opreg.spec.binding import parameters
 from opreg.spec.model import OpSpec
@@ -73,4 +74,4 @@ def has_symbols(value: Any, depth: int = 2) -> bool:
     """Return whether there is a symbolic size in a list, or in a list of pairs."""
     if isinstance(value, list | tuple):
         return depth > 0 and any(has_symbols(item, depth - 1) for item in value)
-    return isinstance(value, torch.SymInt)
+    return isinstance(value, torch.SymInt | Symbolic)

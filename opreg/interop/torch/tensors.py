@@ -1,17 +1,19 @@
 """PyTorch's tensors as NumPy's arrays and back, in ways that leave them free to be resized."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
 import numpy as np
 import torch
 
-from opreg.backends.interface import Arrays, Plan
 from opreg.dtypes import Array, DType, as_dtype
 from opreg.errors import ArgumentTypeError, OutOfMemoryError
+from opreg.interop.forms import Form
 from opreg.spec.operands import refuse_device
 
 _SYMBOLS = torch.SymInt | torch.SymFloat
+_CPU = torch.device("cpu")
 
 
 def name_of(dtype: torch.dtype) -> str:
@@ -61,23 +63,25 @@ def to_numpy(x: torch.Tensor) -> Array:
         raise ArgumentTypeError(f"cannot use a tensor of layout {x.layout}")
     if x.dtype is torch.bfloat16:
         return to_numpy(x.view(torch.int16)).view(_ours(x.dtype))
-    return np.from_dlpack(_Lent(x))  # type: ignore[arg-type]
+    return np.from_dlpack(_Lent(x))
 
 
-def outputs_of(plan: Plan, inputs: Arrays) -> list[torch.Tensor]:
-    """Run a plan into tensors that own their memory."""
-    types = plan.output_types().values()
-    found = plan.run(inputs) if any(type(n) is not int for y in types for n in y.shape) else None
+def run(form: Form, operands: Sequence[torch.Tensor]) -> list[torch.Tensor]:
+    """Return a form's outputs in tensors that own their memory."""
+    plan, inputs = form.planned([*map(to_numpy, operands)])
+    types: Any = plan.output_types().values()
+    found = None if all(type(n) is int for y in types for n in y.shape) else plan.run(inputs)
     try:
         outputs = [
-            torch.empty(y.shape, dtype=_theirs(y.dtype), device="cpu") for y in found or types
+            torch.empty(y.shape, dtype=_theirs(y.dtype), device=_CPU) for y in found or types
         ]
     except RuntimeError as error:
-        raise OutOfMemoryError(f"{plan.resolved.spec.name}: {error}") from None
+        raise OutOfMemoryError(f"{form.spec.name}: {error}") from None
     arrays = tuple(map(to_numpy, outputs))
-    for array, y in zip(arrays, found or (), strict=False):
-        np.copyto(array, y)
-    if not found:
+    if found:
+        for array, y in zip(arrays, found, strict=True):
+            np.copyto(array, y)
+    else:
         plan.run_into(inputs, arrays)
     return outputs
 

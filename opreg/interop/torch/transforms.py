@@ -7,8 +7,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import compress
+from operator import or_
 from typing import TYPE_CHECKING, Any
 
 import torch
@@ -20,6 +21,7 @@ from opreg.errors import OpError
 from opreg.interop.forms import Form, form_of
 from opreg.interop.library import outputs_kept
 from opreg.interop.torch import schema
+from opreg.interop.torch.tensors import dtype_of
 from opreg.program.backward import inputs_read
 from opreg.shapes.symbolic import mapped
 from opreg.shapes.tensor_type import Tensor
@@ -30,27 +32,52 @@ if TYPE_CHECKING:
 
 _C: Any = torch._C
 _dual: Any = forward_ad
-_AUTOCAST = _C.DispatchKeySet(_C.DispatchKey.AutocastCPU)
+
+
+def _keys(*names: str) -> Any:
+    return reduce(or_, (_C.DispatchKeySet(getattr(_C.DispatchKey, name)) for name in names))
+
+
+_AUTOCAST, _BATCHED = _keys("AutocastCPU"), _keys("FuncTorchBatched")
+_PLAIN_TYPES = torch.Tensor, torch.nn.Parameter
+_PLAIN_TENSOR = _keys("CPU", "ADInplaceOrView", "AutogradCPU", "AutocastCPU")
+_PLAIN_THREAD = _keys("BackendSelect", "ADInplaceOrView")
+
+
+def is_plain(operands: Sequence[Any]) -> bool:
+    """Return whether nothing but autograd has a say in a call: no mode, subclass or transform."""
+    for x in operands:
+        if type(x) not in _PLAIN_TYPES or _C._dispatch_keys(x) != _PLAIN_TENSOR:
+            return False
+    return (
+        _C._dispatch_tls_local_include_set() == _PLAIN_THREAD
+        and not _C._is_torch_function_mode_enabled()
+        and not torch.is_autocast_enabled("cpu")
+        and not _C._autograd._profiler_enabled()
+    )
 
 
 def differentiable(overload: Overload, keys: Any, text: str, operands: Any, sizes: Any) -> Any:
-    """Run it, and record it for autograd if any operand needs that."""
+    """Run the kernels that come after autograd's."""
+
+    def run(tensors: Sequence[Any]) -> Any:
+        with _C._AutoDispatchBelowAutograd():
+            below = keys & _C._after_autograd_keyset
+            return overload.operator.redispatch(below, text, tensors, sizes)
+
+    return recorded(overload, overload.form(text, sizes), run, operands)
+
+
+def recorded(overload: Overload, form: Form, run: Any, operands: Sequence[Any]) -> Sequence[Any]:
+    """Return what `run` gives, recorded for autograd if any operand needs that."""
     has_tangent = _dual._current_level >= 0 and any(
         _dual.unpack_dual(x).tangent is not None for x in operands
     )
     is_recording = torch.is_grad_enabled()
-
-    def run(tensors: Sequence[Any]) -> Any:
-        with _C._AutoDispatchBelowAutograd():
-            return overload.operator.redispatch(
-                keys & _C._after_autograd_keyset, text, tensors, sizes
-            )
-
     if not (has_tangent or (is_recording and _C._any_requires_grad(*operands))):
-        return run(operands)
-    call = overload, overload.form(text, sizes), run, is_recording, has_tangent
+        return run(operands)  # type: ignore[no-any-return]
     with enable_single_level_autograd_function():
-        return [*Opreg.apply(call, *operands)]
+        return [*Opreg.apply((overload, form, run, is_recording, has_tangent), *operands)]  # type: ignore[attr-defined]
 
 
 class Opreg(torch.autograd.function._SingleLevelFunction):
@@ -124,21 +151,33 @@ def _on_known_sizes(form: Form) -> Form:
     return known
 
 
-def batched(overload: Overload, info: Any, dims: Any, text: str, operands: Any, sizes: Any) -> Any:
-    """Return the outputs under `vmap`, and the axis that has the batch in each."""
-    form, marks = overload.form(text, [*map(int, sizes)]), [dim is not None for dim in dims[1]]
-    tensors = [x if k is None else x.movedim(k, 0) for x, k in zip(operands, dims[1], strict=True)]
-    types = [Tensor((*map(int, x.shape),), x.dtype) for x in map(overload.type_of, tensors)]
-    if derived := overload.batched(form, types, marks):
-        outputs = [*overload.apply(derived, tensors)]
-    elif info.batch_size:
-        pairs = [*zip(tensors, marks, strict=True)]
-        items = ([x[at] if mark else x for x, mark in pairs] for at in range(info.batch_size))
-        outputs = [*map(torch.stack, zip(*(overload.apply(form, x) for x in items), strict=True))]
-    else:
-        made = overload.items(form, types, marks).named.values()
-        outputs = [torch.empty((0, *y.shape), dtype=getattr(torch, y.dtype.name)) for y in made]
-    return outputs, [0] * len(outputs)
+def batched(overload: Overload, text: str, operands: Any, sizes: Any) -> Any:
+    """Take the batch of the innermost `vmap` out of the operands, and put it in the outputs."""
+    level = _C._functorch.current_level()
+    pairs = [_C._functorch._unwrap_batched(x, level) for x in operands]
+    with _C._ExcludeDispatchKeyGuard(_BATCHED):
+        if not any(marks := tuple([axis is not None for _, axis in pairs])):
+            return overload.operator(text, operands, sizes)
+        tensors = [x.movedim(axis, 0) if axis else x for x, axis in pairs]
+        outputs = _of_batch(overload, overload.form(text, [*map(int, sizes)]), tensors, marks)
+    return [_C._functorch._add_batch_dim(y, 0, level) for y in outputs]
+
+
+@lru_cache(maxsize=1024)
+def _as_one(overload: Overload, form: Form, types: Any, marks: Any) -> Form | None:
+    return overload.batched(form, types, marks)
+
+
+def _of_batch(overload: Overload, form: Form, tensors: Sequence[Any], marks: Any) -> Sequence[Any]:
+    types = tuple([Tensor((*map(int, x.shape),), dtype_of(x)) for x in tensors])
+    if derived := _as_one(overload, form, types, marks):
+        return overload.apply(derived, tensors)
+    pairs, size = [*zip(tensors, marks, strict=True)], types[marks.index(True)].shape[0]
+    items = ([x[at] if mark else x for x, mark in pairs] for at in range(size))
+    if size:
+        return [*map(torch.stack, zip(*(overload.apply(form, x) for x in items), strict=True))]
+    made = overload.items(form, types, marks).named.values()
+    return [torch.empty((0, *y.shape), dtype=getattr(torch, y.dtype.name)) for y in made]
 
 
 def autocast(overload: Overload, text: str, operands: Any, sizes: Any) -> Any:

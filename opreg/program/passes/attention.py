@@ -26,7 +26,8 @@ def fuse_attention(draft: Draft) -> None:
         if not (mixing := _product(call)) or mixing[0] or mixing[2] != 1:
             return None
         weights, values = call.reads()
-        test, zero, unsafe = [*operands(weights, "where"), None][:3]
+        chosen: Any = [*operands(weights, "where"), None]
+        test, zero, unsafe = chosen[:3]
         clears_nan = (
             unsafe is not None and operands(test, "isnan")[0] is unsafe and _scalar(zero) == 0
         )

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from opreg.dtypes import BY_NAME, INT64_MAX, is_float
+from opreg.interop.onnx.export.writer import unshaped
 from opreg.shapes.tensor_type import Tensor
 from opreg.spec.arguments import NO_AXES
 from opreg.spec.tracer import Value
@@ -54,7 +55,7 @@ def slice(
     if starts == ():
         return x
     if isinstance(is_index, tuple) and any(is_index):
-        each = zip(starts, ends, is_index, strict=True)
+        each: Any = zip(starts, ends, is_index, strict=True)
         ends = [
             (INT64_MAX if (at == -1) is True else at + 1) if one else end for at, end, one in each
         ]
@@ -95,6 +96,7 @@ def range(onnx: Any, start: Any, limit: Any, step: Any, made: Any) -> Any:
 
 
 def pad(
+    names: Any,
     onnx: Any,
     ops: Any,
     x: Any,
@@ -112,6 +114,8 @@ def pad(
             mirrored = ops.where(cells < 0, -1 - cells, ops.minimum(cells, 2 * size - 1 - cells))
             x = ops.gather(x, cells % size if mode == "wrap" else mirrored, axis)
         return x
+    if "pads" in names and not isinstance(paddings, Value):
+        paddings, axes = names["pads"], None  # ONNX Runtime moves a transpose past axes wrongly
     if isinstance(paddings, Value):
         ends = onnx.node("Transpose", onnx.tensor(paddings), like=None)
         ends = onnx.node("Reshape", ends, [-1], like=None)
@@ -224,7 +228,7 @@ def count_indices(
 
 
 def Where(onnx: Any, condition: Any, made: Any) -> Any:
-    found = onnx.node("NonZero", condition, like=Tensor(None, _INDEX))  # type: ignore[arg-type]
+    found = onnx.node("NonZero", condition, like=unshaped(_INDEX))
     return onnx.node("Transpose", found, like=made)
 
 

@@ -2,11 +2,11 @@
 
 from collections import ChainMap
 from collections.abc import Sequence
+from functools import partial
 from inspect import isfunction
 from typing import Any
 
 import onnx
-from onnx.defs import OpSchema
 
 from opreg.dtypes import BY_NAME
 from opreg.errors import OpError
@@ -57,6 +57,7 @@ def lowered(writer: Writer, call: Call, types: Sequence[Any]) -> Sequence[Value]
         call.resolved.scope if call.resolved else call.arguments,  # type: ignore[arg-type]
     )
     names.maps[0] |= {"names": names, "arguments": call.arguments}
+    names.maps[0]["by_body"] = partial(_by_body, writer, call, names)
     for way in (_by_rule, _by_claim, _by_trait, _by_body):
         try:
             if (outputs := way(writer, call, names)) is not None:
@@ -127,8 +128,9 @@ def _covers(claim: OnnxClaim, call: Call) -> bool:
     return takes and all(x is None for x in left_out)
 
 
-def _claimed(writer: Writer, schema: OpSchema, claim: OnnxClaim, call: Call, names: Any) -> Any:
-    spec, inputs = call.op, []
+def _claimed(writer: Writer, schema: Any, claim: OnnxClaim, call: Call, names: Any) -> Any:
+    spec = call.op
+    inputs: list[Any] = []
     for name in claim.inputs or [x.name for x in spec.inputs]:
         value = names[name]
         if name not in spec.arguments:

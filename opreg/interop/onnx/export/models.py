@@ -114,20 +114,20 @@ def model_of(
         )
         for name, x in arrays.items()
     ]
-    described = ([_described(name, x) for name, x in each.items()] for each in (inputs, outputs))
+    fed, made = ([_described(name, x) for name, x in each.items()] for each in (inputs, outputs))
     model = helper.make_model_gen_version(
-        helper.make_graph(nodes, "opreg", *described, tensors),  # type: ignore[arg-type]
+        helper.make_graph(nodes, "opreg", fed, made, tensors),
         opset_imports=[helper.make_opsetid("", OPSET)],
         producer_name="opreg",
         producer_version=opreg.__version__,
     )
     ours = [*map(deepcopy, model.graph.output)]
-    for y in model.graph.output:
-        y.type.tensor_type.ClearField("shape")
+    for info in model.graph.output:
+        info.type.tensor_type.ClearField("shape")
     with blaming_the_model():
         inferred = onnx.shape_inference.infer_shapes(model, check_type=True, strict_mode=True)
-    for y, own, theirs in zip(model.graph.output, ours, inferred.graph.output, strict=True):
-        y.CopyFrom(own if own.type.tensor_type.HasField("shape") else theirs)
+    for info, own, theirs in zip(model.graph.output, ours, inferred.graph.output, strict=True):
+        info.CopyFrom(own if own.type.tensor_type.HasField("shape") else theirs)
     return model, arrays
 
 

@@ -145,9 +145,17 @@ def _along(parameter: Any, x: Any, axis: int) -> Any:
 
 
 def layer_norm(
-    onnx: Any, ops: Any, x: Any, gain: Any, bias: Any, axes: Any, channel_axis: int, epsilon: float
+    onnx: Any,
+    ops: Any,
+    x: Any,
+    gain: Any,
+    bias: Any,
+    axes: Any,
+    channels_first: bool,
+    epsilon: float,
 ) -> Any:
-    if axes == (channel_axis,) == (x.rank - 1,) and epsilon > 0:
+    channel_axis = 1 if channels_first else (x.rank or 0) - 1
+    if axes == (channel_axis,) == ((x.rank or 0) - 1,) and epsilon > 0:
         return onnx.node("LayerNormalization", x, gain, bias, axis=-1, epsilon=float(epsilon))
     centred = x - x.mean(axes, True)
     variance = (centred * centred).mean(axes, True) + epsilon

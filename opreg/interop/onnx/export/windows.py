@@ -1,6 +1,7 @@
 """How the built-in kernels that work on images are written."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from opreg.program.gradient import input_gradients
 from opreg.spec.resolution import resolve
 
-_TO_OIYX = {
+_TO_OIYX: dict[str, Callable[[int], list[int]]] = {
     "YXIO": lambda n: [n - 1, n - 2, *range(n - 2)],
     "OYXI": lambda n: [0, n - 1, *range(1, n - 1)],
 }
@@ -23,7 +24,7 @@ def _back(ops: Any, y: Any, data_format: str) -> Any:
 
 
 def _order(w: Any, weights_format: str) -> list[int]:
-    return _TO_OIYX.get(weights_format, range)(w.rank)  # type: ignore[operator, no-any-return]
+    return _TO_OIYX[weights_format](w.rank) if weights_format in _TO_OIYX else [*range(w.rank)]
 
 
 def _ends(pads: Any) -> list[Any]:
@@ -68,7 +69,7 @@ def conv(
     data_format: str,
     weights_format: str,
 ) -> Any:
-    images, weights = _first(ops, x, data_format), ops.permute(w, [*_order(w, weights_format)])
+    images, weights = _first(ops, x, data_format), ops.permute(w, _order(w, weights_format))
     y = _convolved(
         onnx, images, weights, bias, pads, counts, strides=stride, dilations=dilation, group=groups
     )
@@ -87,7 +88,7 @@ def depthwise_conv2d(
     data_format: str,
     weights_format: str,
 ) -> Any:
-    weights = ops.permute(ops.permute(w, [*_order(w, weights_format)]), [1, 0, 2, 3])
+    weights = ops.permute(ops.permute(w, _order(w, weights_format)), [1, 0, 2, 3])
     weights, vector = (
         weights.reshape(-1, 1, *weights.shape[2:]),
         None if bias is None else bias.reshape(-1),
@@ -112,7 +113,7 @@ def conv_transpose(
     data_format: str,
     weights_format: str,
 ) -> Any:
-    given = _first(ops, x, data_format), ops.permute(w, [*_order(w, weights_format)])
+    given = _first(ops, x, data_format), ops.permute(w, _order(w, weights_format))
     settings = {"strides": stride, "dilations": dilation, "group": groups}
     if _is_plain(pads):
         y = onnx.node(
@@ -391,3 +392,9 @@ def upsampling2d_bp(
 ) -> Any:
     blocks = _first(ops, g, data_format).reshape(N, C, H, factors[0], W, factors[1])
     return _back(ops, blocks.sum([3, 5]), data_format)
+
+
+def resize(x: Any, mode: str, made: Any, by_body: Any) -> Any:
+    """Runtimes blend along only the last two axes."""
+    is_usual = made.shape is None or repr(x.shape[:-2]) == repr(made.shape[:-2])
+    return None if mode == "nearest" or (is_usual and x.rank in (2, 4, None)) else by_body()

@@ -35,6 +35,11 @@ def code_of(dtype: DType) -> int:
     return helper.np_dtype_to_tensor_dtype(dtype)
 
 
+def unshaped(dtype: DType) -> Tensor:
+    """Return the type of a value whose rank is not known."""
+    return Tensor(None, dtype)  # type: ignore[arg-type]
+
+
 class Writer(Program):
     """`lower` is given each call of an op with its outputs' types, and writes it as nodes.
 
@@ -79,10 +84,8 @@ class Writer(Program):
                 return self.written(call, [*call.resolved.named.values()])
             except (UndecidedError, UnknownSizeError):
                 call.resolved = None
-        unknown = [None if x is None else Tensor(None, x.dtype) for x in inputs]  # type: ignore[arg-type]
-        return self.written(
-            call, [Tensor(None, dtype) for dtype in infer_dtypes(spec, unknown, arguments)]
-        )  # type: ignore[arg-type]
+        unknown = [None if x is None else unshaped(x.dtype) for x in inputs]
+        return self.written(call, [*map(unshaped, infer_dtypes(spec, unknown, arguments))])
 
     def written(self, call: Call, types: Sequence[Tensor]) -> Sequence[Value]:
         """Write a call on its own values, and return its outputs in these types."""
@@ -160,11 +163,11 @@ class Writer(Program):
         `like` is the output's type or only its shape, by default the first input's; or a list of
         types. An input of a dtype that the op does not take is widened, and the result cast back.
         """
-        given = [x if x is None or isinstance(x, Value) else self.tensor(x) for x in inputs]
+        given: Any = [x if x is None or isinstance(x, Value) else self.tensor(x) for x in inputs]
         while given and given[-1] is None:
             given.pop()
         first, schema = given[0], onnx.defs.get_schema(op, OPSET)
-        types = like if isinstance(like, list) else [first if like is ... else like]
+        types: Any = like if isinstance(like, list) else [first if like is ... else like]
         types = [t if hasattr(t, "dtype") else Tensor(t, first.dtype) for t in types]
         wide: dict[str, DType] = {}
         for at, x in enumerate(given):
@@ -198,11 +201,11 @@ class Writer(Program):
         types = [*map(self.type_of, states), *(Tensor(x.shape[1:], x.dtype) for x in rows)]
         inputs = self._values([], types)
         outputs = [self.node("Identity", y) for y in [*step(*inputs)] * 2]
-        described = (
+        fed, made = (
             [helper.make_tensor_value_info(self.names[x], code_of(x.dtype), None) for x in each]
             for each in (inputs, outputs)
         )
-        body, self.nodes = helper.make_graph(self.nodes, "step", *described), nodes
+        body, self.nodes = helper.make_graph(self.nodes, "step", fed, made), nodes
         # No size may be read from what exists only in a step.
         del self.calls[calls:]
         like = [*states, *(Tensor((rows[0].shape[0], *x.shape), x.dtype) for x in states)]
