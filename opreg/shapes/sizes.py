@@ -9,14 +9,20 @@ from __future__ import annotations
 
 import math
 import operator
+import sys
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar, copy_context
 from hashlib import blake2b
+from types import FrameType
 from typing import Any, TypeAlias, TypeVar
+
+from opreg.base.paths import specs_folder
 
 # A coefficient for each product of atoms.
 _Terms: TypeAlias = dict[tuple["Atom", ...], int]
 _Result = TypeVar("_Result")
+# Where the built-in ops' rules are.
+_OURS = f"{specs_folder()}/"
 _RELATIONS = {"==": operator.eq, "<": operator.lt}
 
 
@@ -207,8 +213,22 @@ def _comparison(name: str, on_sizes: Callable[[Any, Any], bool]) -> Callable[[Si
     return compare
 
 
+def _asker() -> FrameType:
+    return sys._getframe(2)
+
+
+def _is_ours(frame: FrameType) -> bool:
+    return frame.f_code.co_filename.startswith(_OURS) or frame.f_globals.get(
+        "__name__", ""
+    ).startswith("opreg.")
+
+
 class Size:
-    """It passes for an int, and its `repr` is the Python that works it out."""
+    """It passes for an int, and its `repr` is the Python that works it out.
+
+    A user's code may not make a key, a text or an array of one, which could outlast the trial or
+    tell it from an int. That ends the trial, and each call is then planned for its own sizes.
+    """
 
     __slots__ = ("_text", "terms")
 
@@ -220,6 +240,9 @@ class Size:
         return int
 
     def __repr__(self) -> str:
+        # A rule's messages are made even if they are not raised.
+        if not _asker().f_globals.get("__name__", "").startswith("opreg"):
+            raise NotImplementedError
         if not self._text:
             products = ("*".join([str(n), *atoms]) for atoms, n in sorted(self.terms.items()))
             self._text = f"({' + '.join(products)})"
@@ -230,6 +253,8 @@ class Size:
         return value
 
     def __getattr__(self, name: str) -> Any:
+        if name == "__array__" and not _is_ours(_asker()):
+            raise NotImplementedError
         getattr(0, name)
         return getattr(int(self), name)
 
@@ -237,6 +262,8 @@ class Size:
         return float(int(self))
 
     def __hash__(self) -> int:
+        if not _is_ours(_asker()):
+            raise NotImplementedError
         return hash(int(self))
 
     def __bool__(self) -> bool:

@@ -114,6 +114,11 @@ def test_small_powers(dtype, exponent):
     np.testing.assert_array_equal(y, ops.Pow(x, np.full_like(x, exponent)))
 
 
+def test_a_small_negative_power_may_be_subnormal():
+    np.testing.assert_allclose(ops.Pow(np.float32([2e19, 1e20]), -2), [2.5e-39, 1e-40], 1e-4)
+    np.testing.assert_allclose(ops.Pow([1e206], -1.5), [1e-309])
+
+
 def test_many_arrays_are_told_apart_by_every_part_of_their_layout():
     arrays = [counted((3, 3), "float32") for _ in range(12)]
     for last in (

@@ -1,5 +1,6 @@
 """A plan that is filled in from a template gives the bits of one made for its own shapes."""
 
+import functools
 import operator
 import random
 from contextvars import copy_context
@@ -204,3 +205,18 @@ def test_a_feed_that_does_not_fit_is_refused_by_name():
         graph.run({"x": normal(2, length, 8), "shape": [2 * length, 16]})
     with pytest.raises(ShapeError, match=r"node reshape.*\[41, 16\]"):
         graph.run({"x": normal(2, 20, 8), "shape": [41, 16]})
+
+
+@pytest.mark.parametrize(
+    "factor",
+    [
+        functools.cache(lambda n: n // 2),
+        lambda n: {"8": 5}.get(str(n), 1),
+        lambda n: len(f"{(n,)}"),
+        lambda n: np.array([n]).itemsize + (np.array([n]).dtype == object),
+    ],
+)
+def test_a_body_that_could_tell_a_size_from_an_int_gets_only_ints(factor, scratch_registry):
+    scaled = opreg.define(lambda x: x * factor(x.shape[0]), name="scaled")
+    for n in range(2, 20):
+        assert scaled(np.ones(n)).tolist() == [factor(n)] * n

@@ -6,9 +6,13 @@ static elem Pow_element(elem x, elem y, const Pow_args *args) {
         return opreg_pow(x, y);
     const elem size = opreg_abs(y), whole = opreg_floor(size), square = x * x;
     const elem odd = opreg_select_(whole != 2 * opreg_floor(whole / 2), x, 1);
+    /* A power of -0 or of -inf has no sign, and is not NaN. */
+    const elem radicand = opreg_select_(x == -INFINITY, INFINITY, x);
+    if (y < -1) /* in two steps, as the positive power may overflow where this is subnormal */
+        return y == -2 ? 1 / x / x : opreg_abs(1 / x / opreg_sqrt(radicand));
     elem power = opreg_select_(whole >= 2, square, 1) * opreg_select_(whole == 4, square, odd);
-    if (whole != size) /* a power of -0 or of -inf has no sign, and is not NaN */
-        power = opreg_abs(power * opreg_sqrt(opreg_select_(x == -INFINITY, INFINITY, x)));
+    if (whole != size)
+        power = opreg_abs(power * opreg_sqrt(radicand));
     return y < 0 ? 1 / power : power;
 }
 #else
