@@ -5544,6 +5544,10 @@ def pool_bp(
     Requires:
         3 <= x.rank <= 5: x must have a rank from 3 to 5
 
+    Gradients:
+        x: norm_curvature(ops, grad.dx, x, g, pnorm, [kernel_size, stride, padding, dilation, padding_mode, ceil_mode], data_format) if pooling_type == 'pnorm' else 0
+        g: at_peaks(ops, grad.dx, x, counts, kernel_size, stride, pads, dilation, data_format) if pooling_type == 'max' else norm_slope(ops, grad.dx, x, pnorm, [kernel_size, stride, padding, dilation, padding_mode, ceil_mode], data_format) if pooling_type == 'pnorm' else pool(grad.dx, pooling_type, kernel_size, stride, padding, dilation, padding_mode, ceil_mode, count_padding, pnorm, data_format)
+
     Independent axes:
         x: [0, 1 if data_format == 'NCHW' else -1]
         g: [0, 1 if data_format == 'NCHW' else -1]
@@ -6791,6 +6795,7 @@ def global_pool(
         mask: other_axes(x.rank, axes)
 
     Traits:
+        formula: pooled(ops, x, pooling_type, axes, keep_dims) if mask is None else None
         channels_last.axes: moved_last(x.rank, axes) if mask is None else None
 
     Tolerance:
@@ -7518,6 +7523,11 @@ def sum_to(
 
     Gradients:
         x: broadcast_to(grad.y, x.shape)
+
+    Independent axes:
+        x: kept_from_end(x.rank, axes)
+        like: kept_from_end(x.rank, axes)
+        y: kept_from_end(x.rank, axes)
 
     Traits:
         computes: sum

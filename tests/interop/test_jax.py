@@ -195,7 +195,7 @@ def test_sharded_arrays_and_shard_map_behave_as_with_jnp(python):
         import jax, jax.numpy as jnp, numpy as np, opreg
         from jax.sharding import AxisType, NamedSharding, PartitionSpec as P
 
-        multiply, total = map(opreg.interop.jax.op, ("multiply", "reduce_sum"))
+        multiply, total, exp = map(opreg.interop.jax.op, ("multiply", "reduce_sum", "exp"))
         for kind in (AxisType.Auto, AxisType.Explicit):
             mesh = jax.make_mesh((2,), ("i",), axis_types=(kind,))
             x = jax.device_put(jnp.arange(8.0).reshape(4, 2) - 1, NamedSharding(mesh, P("i")))
@@ -203,6 +203,8 @@ def test_sharded_arrays_and_shard_map_behave_as_with_jnp(python):
             with jax.set_mesh(mesh):
                 assert multiply(x, 2).sharding.is_equivalent_to(x.sharding, 2)
                 assert total(x, 1).sharding.spec == P("i")
+                slopes = jax.grad(lambda x: exp(x).sum())(x)
+                assert np.allclose(slopes, np.exp(x)) and not slopes.sharding.is_fully_replicated
                 each = lambda x, w: jax.lax.psum(multiply(x, w).sum(), "i")
                 shared = jax.shard_map(each, in_specs=(P("i"), P()), out_specs=P())
                 for mode in (lambda f: f, jax.jit):

@@ -11,7 +11,8 @@ import opreg
 from opreg import ops
 from opreg.interop.onnx import load, save
 from opreg.interop.onnx.export import models
-from opreg.spec.binding import name_inputs
+from opreg.spec.binding import bind, name_inputs
+from opreg.testing import Call
 from tests.support import ALL_OPS, ROOT, USER_OP, example_calls
 
 PAGE = (ROOT / "docs/onnx.md").read_text()
@@ -134,3 +135,31 @@ def test_weights_that_are_too_large_for_one_file_go_beside_it(tmp_path, monkeypa
     save(graph, tmp_path / "model.onnx")
     assert (tmp_path / "model.onnx.data").stat().st_size == a.nbytes + b.nbytes
     np.testing.assert_allclose(run(tmp_path / "model.onnx", {"x": a})[0], a @ a @ b, 1e-9)
+
+
+EDGES = np.float32([0, -0.0, 1, -1, 5, np.inf, -np.inf])
+SQUARE = np.float32([[1, 2], [3, 4]])
+
+
+@pytest.mark.parametrize(
+    ("name", "inputs", "arguments"),
+    [
+        ("matmul", [SQUARE, SQUARE[0]], {"transpose_x": True}),
+        ("floordiv", [np.int8([-128, 127, 6]), np.int8([3, -3, -3])], {}),
+        ("floordiv", [EDGES[:5, None], EDGES], {}),
+        ("tf_atan2", [EDGES[:5, None], EDGES], {}),
+        ("erfc", [np.float32([-3, 0.5, 1.9, 2.1, 4, 9])], {}),
+        (
+            "resize",
+            [SQUARE],
+            {"sizes": [2, 4], "mode": "linear", "coordinates": "tf_half_pixel_for_nn"},
+        ),
+        ("global_pool", [SQUARE[None], SQUARE[None] > 3], {"pooling_type": "avg"}),
+        ("global_pool", [SQUARE[None], SQUARE[None] > 2], {"pooling_type": "max"}),
+    ],
+)
+def test_awkward_values_and_arguments(name, inputs, arguments, tmp_path):
+    spec = opreg.default_registry[name]
+    graph, feeds = graph_of(call := Call(spec, *bind(spec, inputs, arguments)), False)
+    save(graph, tmp_path / "model.onnx")
+    np.testing.assert_allclose(run(tmp_path / "model.onnx", feeds), call.run(), 2e-5)

@@ -82,3 +82,16 @@ def test_bfloat16_passes_through_and_refusals_are_opregs():
         tf.function(lambda x: op("abs")(x), autograph=False).get_concrete_function(
             tf.TensorSpec(None)
         )
+
+
+def test_a_gradient_that_an_op_lacks_is_refused_and_a_rank_is_never_a_guess():
+    slope, x = tf.Variable(0.5), tf.Variable([-2.0])
+    with tf.GradientTape(persistent=True) as tape:
+        y, stopped = op("lrelu")(x, slope) + slope, op("lrelu")(x, tf.stop_gradient(slope))
+    assert tape.gradient(stopped, x).numpy().tolist() == [0.5]
+    with pytest.raises(LookupError, match="lrelu has no gradient for slope"):
+        tape.gradient(y, slope)
+    rank = tf.function(
+        lambda x: tf.rank(op("squeeze")(x)), input_signature=[tf.TensorSpec([None, 4])]
+    )
+    assert [rank(tf.ones((n, 4))) for n in (1, 2)] == [1, 2]

@@ -199,6 +199,8 @@ def test_torch_func_differentiates_to_any_order_in_either_mode():
     forward, back = torch.func.jacfwd, torch.func.jacrev
     for first, second in ((forward, forward), (forward, back), (back, forward), (back, back)):
         torch.testing.assert_close(first(second(ours))(x), torch.func.hessian(theirs)(x))
+    of_old = torch.autograd.functional.hessian(ours, x, vectorize=True)
+    torch.testing.assert_close(of_old, torch.func.hessian(theirs)(x))
     batch = torch.stack([x, -x])
     each = [torch.vmap(torch.func.grad(f)) for f in (ours, theirs)]
     torch.testing.assert_close(
@@ -257,6 +259,7 @@ def test_autocast_runs_products_in_its_dtype_and_promotes_the_rest():
             op("xw_plus_b")(x, w, w[0]),
         )
         wanted = x @ w, x * w[0], x.tanh()
+        assert op("multiply")(x, w[0, 0]).dtype == (x * w[0, 0]).dtype
         image = op("conv2d")(x[None, None], w[:1, :1, None, None])
     torch.testing.assert_close(found[:3], wanted)
     assert (found[3].tolist(), image.dtype) == ([[4] * 3] * 2, torch.bfloat16)

@@ -53,7 +53,10 @@ class _Jax(Library):
         return form.resolve(running.widened(form, [*map(self.type_of, operands)]))
 
     def type_of(self, x: Any) -> Tensor:
-        return super().type_of(x if hasattr(x, "shape") else jax.typeof(x))
+        described = super().type_of(x if hasattr(x, "shape") else jax.typeof(x))
+        if any(map(jax.export.is_symbolic_dim, described.shape)):
+            raise ShapeError("a kernel is planned for its sizes, so none can be symbolic in JAX")
+        return described
 
     def items(self, form: Form, operands: Sequence[Any], marks: Sequence[bool]) -> Resolved:
         pairs = zip(operands, marks, strict=True)
@@ -64,7 +67,7 @@ class _Jax(Library):
             return None
         # A callback would fetch the data from any device, so a traced call goes by the default one.
         is_traced = isinstance(x, jax.core.Tracer)
-        for device in [jax.config.values["jax_default_device"]] if is_traced else x.devices():
+        for device in [jax.default_device.value] if is_traced else x.devices():
             if (platform := getattr(device, "platform", device) or jax.default_backend()) != "cpu":
                 refuse_device(platform)
         dtype = as_dtype(x.dtype)
@@ -89,9 +92,13 @@ def _bind(form: Form, *operands: Any) -> Sequence[Any]:
 def _at_once(*operands: Any, form: Form) -> Sequence[Any]:
     resolved = _JAX.resolve(form, operands)
     if not resolved.found and (mesh := sharding.shared_mesh(operands)):
-        return sharding.across(mesh, _bind, form, resolved, operands)
+        outputs = sharding.across(mesh, _bind, form, resolved, operands)
+        return (
+            outputs if mesh.explicit_axes else [sharding.spread_like(y, operands) for y in outputs]
+        )
     arrays = running.in_jax_dtypes(form, resolved, operands).run(operands)
-    return [jax.device_put(y, sharding.home_of(operands)) for y in arrays]
+    home = sharding.home_of(operands)
+    return [jax.device_put(y, home) for y in arrays]
 
 
 def _types(*operands: Any, form: Form) -> Any:
@@ -114,7 +121,9 @@ def _lowered(context: Any, *operands: Any, form: Form) -> Any:
 
 def _forward(operands: Any, tangents: Any, *, form: Form) -> Any:
     outputs = _call.bind(*operands, form=form)
-    given = [None if type(t) is ad.Zero or t.dtype == jax.float0 else t for t in tangents]
+    given = [
+        None if type(t) is ad.Zero or jax.typeof(t).dtype == jax.float0 else t for t in tangents
+    ]
     results: list[Any] = [ad.Zero(jax.typeof(y).to_tangent_aval()) for y in outputs]
     if all(tangent is None for tangent in given):
         return outputs, results

@@ -42,7 +42,7 @@ def widened(form: Form, types: Sequence[Tensor]) -> list[Tensor]:
     """Return the types in which an op gets its operands: without x64, int32 stands for int64."""
     wide = list(types)
     places = (at for at, is_there in enumerate(form.present) if is_there)
-    for index, at in enumerate(() if jax.config.values["jax_enable_x64"] else places):
+    for index, at in enumerate(() if jax.enable_x64.value else places):
         dtype, allowed = types[index].dtype, input_dtypes(form.spec, input_at(form.spec, at))
         if dtype in ("int32", "uint32") and not is_among(dtype, allowed):
             wider = as_dtype(f"{dtype.kind}8")

@@ -1,6 +1,8 @@
 """Keeps arrays where they are: each device does its own piece, along the independent axes."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import lru_cache, partial
 from itertools import compress
 from typing import Any
@@ -8,8 +10,10 @@ from typing import Any
 import jax
 from jax.sharding import NamedSharding
 
+from opreg.errors import OpError
 from opreg.interop.forms import Form, form_of
-from opreg.spec.independence import arguments_for_pieces, independent_axes
+from opreg.shapes.tensor_type import Tensor
+from opreg.spec.independence import Cuts, arguments_for_pieces, independent_axes
 from opreg.spec.resolution import Resolved
 
 _P: Any = jax.P
@@ -53,6 +57,9 @@ def across(
     if (arguments := arguments_for_pieces(resolved)) != resolved.scope.given:
         arguments |= dict.fromkeys(form.traced)
         form = form_of(form.spec, form.vocabulary, arguments, form.present, form.traced)
+    counts = {label: math.prod(map(mesh.shape.get, _parts(name))) for label, name in names.items()}
+    if not _takes_pieces(form, resolved, [*compress(input_cuts, form.present)], counts):
+        names = {}
     given, made = (
         tuple(_P(*(names.get(own.get(k)) for k in range(len(x.shape)))) for x, own in pairs)
         for pairs in (
@@ -61,6 +68,24 @@ def across(
         )
     )
     return [*_mapped(mesh, bind, form, given, made)(*operands)]
+
+
+def _takes_pieces(form: Form, resolved: Resolved, cuts: Sequence[Cuts], counts: Any) -> bool:
+    """A gradient may check the shape of an input that it never reads, and so has no cuts for."""
+    pieces = [
+        Tensor(tuple(n // counts.get(own.get(k), 1) for k, n in enumerate(x.shape)), x.dtype)
+        for x, own in zip(filter(None, resolved.inputs), cuts, strict=True)
+    ]
+    with suppress(OpError):
+        return form.resolve(pieces).is_pure
+    return False
+
+
+def spread_like(y: Any, arrays: Sequence[Any]) -> Any:
+    """Return a result that every device has whole, cut as an operand of its shape is."""
+    cut = (x for x in arrays if shared_mesh([x]) and not x.sharding.is_fully_replicated)
+    like = next((x.sharding for x in cut if x.shape == y.shape), None)
+    return jax.device_put(y, like) if like and y.sharding.is_fully_replicated else y
 
 
 def _parts(name: Any) -> tuple[Any, ...]:

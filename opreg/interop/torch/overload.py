@@ -49,6 +49,7 @@ class Overload(Library):
         library.impl(name, partial(transforms.differentiable, self), "Autograd", with_keyset=True)
         library.impl(name, partial(transforms.autocast, self), "AutocastCPU")
         library.impl(name, partial(transforms.batched, self), "FuncTorchBatched")
+        library.impl(name, partial(transforms.batched_of_old, self), "Batched")
         torch.library.register_fake(self.operator, self._fake, lib=library)
         exporting.register(self)
 

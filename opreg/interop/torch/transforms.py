@@ -163,6 +163,20 @@ def batched(overload: Overload, text: str, operands: Any, sizes: Any) -> Any:
     return [_C._functorch._add_batch_dim(y, 0, level) for y in outputs]
 
 
+def batched_of_old(overload: Overload, text: str, operands: Any, sizes: Any) -> Any:
+    """Do the same for the earlier `vmap`, which `torch.autograd` still has for batches of seeds."""
+    level = _C._vmapmode_decrement_nesting() + 1
+    try:
+        # An operand that has no batch gets an empty one.
+        tensors = [torch._remove_batch_dim(x, level, 0, 0) for x in operands]
+        marks = tuple([len(x) > 0 or not any(map(len, tensors)) for x in tensors])
+        given = [x if mark else own for x, mark, own in zip(tensors, marks, operands, strict=True)]
+        outputs = _of_batch(overload, overload.form(text, sizes), given, marks)
+    finally:
+        _C._vmapmode_increment_nesting()
+    return [torch._add_batch_dim(y, 0, level) for y in outputs]
+
+
 @lru_cache(maxsize=1024)
 def _as_one(overload: Overload, form: Form, types: Any, marks: Any) -> Form | None:
     return overload.batched(form, types, marks)
@@ -193,8 +207,10 @@ def autocast(overload: Overload, text: str, operands: Any, sizes: Any) -> Any:
             types = [*map(overload.type_of, operands)]
             for at in places:
                 types[at] = Tensor(types[at].shape, BY_NAME["float32"])
-            is_mixed = len({operands[at].dtype for at in places}) > 1
-            dtype = torch.float32 if is_mixed else operands[places[0]].dtype
+            # As in PyTorch, a tensor of rank 0 yields to any other.
+            leading = [at for at in places if operands[at].ndim] or places
+            dtype, *others = {operands[at].dtype for at in leading}
+            dtype = torch.float32 if others else dtype
             if _is_product(form.resolve(types)):
                 dtype = torch.get_autocast_dtype("cpu")
             operands = [x.to(dtype) if at in places else x for at, x in enumerate(operands)]

@@ -87,7 +87,11 @@ def gelu(ops: Any, x: Any, approximate: str) -> Any:
 
 
 def erfc(ops: Any, x: Any) -> Any:
-    return 1 - ops.erf(x)
+    """From 2 on, where the difference would lose its digits, it is a continued fraction."""
+    far = fraction = ops.maximum(x, 2)
+    for n in range(24, 0, -1):
+        fraction = far + n / 2 / fraction
+    return ops.where(x > 2, ops.exp(-far * far) / fraction / math.sqrt(math.pi), 1 - ops.erf(x))
 
 
 def Log1p(ops: Any, x: Any) -> Any:
@@ -116,21 +120,29 @@ def lgamma(ops: Any, x: Any) -> Any:
 
 
 def tf_atan2(ops: Any, x: Any, y: Any) -> Any:
-    angle = ops.arctan(x / y)
-    behind = ops.where(x < 0, angle - math.pi, angle + math.pi)
-    return ops.where(y > 0, angle, ops.where(y < 0, behind, ops.sign(x) * (math.pi / 2)))
+    """A reciprocal shows the sign of a zero."""
+    angle = ops.where(x == 0, x, ops.arctan(x / y))
+    behind = ops.where((x < 0) | (1 / x < 0), angle - math.pi, angle + math.pi)
+    return ops.where((y < 0) | (1 / y < 0), behind, angle)
+
+
+def _truncated(onnx: Any, x: Any, y: Any, made: Any) -> tuple[Any, Any]:
+    """Return what division toward zero leaves, and where the floor is one less than that."""
+    rest = onnx.node("Mod", x, y, like=made, fmod=1) if is_float(x.dtype) else x - x / y * y
+    return rest, (rest != 0) & ((rest < 0) ^ (y < 0))
 
 
 def floormod(onnx: Any, ops: Any, x: Any, y: Any, made: Any) -> Any:
     if not is_float(x.dtype):
         return onnx.node("Mod", x, y, like=made)
-    rest = onnx.node("Mod", x, y, like=made, fmod=1)
-    return ops.where((rest != 0) & ((rest < 0) ^ (y < 0)), rest + y, rest)
+    rest, is_over = _truncated(onnx, x, y, made)
+    return ops.where(is_over, rest + y, rest)
 
 
-def floordiv(ops: Any, x: Any, y: Any) -> Any:
-    whole = (x - x % y) / y
-    return ops.rint(whole) if is_float(x.dtype) else whole
+def floordiv(onnx: Any, ops: Any, x: Any, y: Any, made: Any) -> Any:
+    rest, is_over = _truncated(onnx, x, y, made)
+    whole = ops.where(y == 0, x / y, ops.rint((x - rest) / y)) if is_float(x.dtype) else x / y
+    return whole - is_over.astype(x.dtype)
 
 
 def _shifted(onnx: Any, x: Any, y: Any, made: Any, direction: str) -> Any:

@@ -10,7 +10,15 @@ import onnx
 
 from opreg.dtypes import BY_NAME
 from opreg.errors import OpError
-from opreg.interop.onnx.export import elements, indexing, recurrences, reductions, windows
+from opreg.interop.onnx.export import (
+    blocks,
+    convolutions,
+    elements,
+    indexing,
+    recurrences,
+    reductions,
+    windows,
+)
 from opreg.interop.onnx.export.writer import OPSET, Writer
 from opreg.program.call import Call
 from opreg.program.rules import RuleTracer
@@ -26,7 +34,7 @@ from opreg.spec.tracer import Value
 # type of the first output, or `all_made`. One that returns None leaves the call to the other ways.
 RULES = {
     name: PythonRule(function)
-    for module in (elements, indexing, recurrences, reductions, windows)
+    for module in (blocks, convolutions, elements, indexing, recurrences, reductions, windows)
     for name, function in vars(module).items()
     if isfunction(function) and function.__module__ == module.__name__ and name[0] != "_"
 }

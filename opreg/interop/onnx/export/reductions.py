@@ -218,6 +218,11 @@ def matmul(
     shape = made.shape
     if transpose_z and len(shape) > 1:
         shape = (*shape[:-2], shape[-1], shape[-2])
-    z = onnx.node("MatMul", turned(x, transpose_x), turned(y, transpose_y), like=shape)
+    left, right = turned(x, transpose_x), turned(y, transpose_y)
+    if y.rank == 1 and x.rank != 1:  # ONNX Runtime fuses a transpose with that product wrongly
+        z = onnx.node("MatMul", left, right.reshape(-1, 1), like=made.shape and (*made.shape, 1))
+        z = onnx.ops.squeeze(z, [-1])
+    else:
+        z = onnx.node("MatMul", left, right, like=shape)
     z = turned(z, transpose_z and min(x.rank, y.rank) > 1)
     return z if (alpha == 1) is True else z * onnx.tensor(alpha, z.dtype)
