@@ -3,12 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from importlib.metadata import version
 from itertools import compress, count
 from typing import Any
 
 import torch
 
-import opreg
 from opreg.backends.key import exact, is_plain
 from opreg.base.locking import registry_lock
 from opreg.errors import ArgumentError, ArgumentTypeError, DTypeError, ShapeError, about
@@ -69,7 +69,7 @@ class _Operator:
         for key in ("CompositeImplicitAutograd", "FuncTorchBatchedDecomposition"):
             library.impl(name, self._by_schema, key)
         # What is cached for a graph that names it would otherwise outlive an edit.
-        meaning = opreg.__version__ if overload.key == "built_in" else f"{name}.{overload.key}"
+        meaning = version("opreg") if overload.key == "built_in" else f"{name}.{overload.key}"
         if (tag := f" opreg:{meaning}") not in torch.compiler.config.cache_key_tag:
             torch.compiler.config.cache_key_tag += tag
 

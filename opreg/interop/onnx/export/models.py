@@ -3,13 +3,13 @@
 import os
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import onnx
 from onnx import helper, numpy_helper
 
-import opreg
 from opreg.base.files import checked_path, write_atomically
 from opreg.base.float_mode import in_standard_mode
 from opreg.errors import ArgumentError, ArgumentTypeError, FormatError, brief
@@ -119,7 +119,7 @@ def model_of(
         helper.make_graph(nodes, "opreg", fed, made, tensors),
         opset_imports=[helper.make_opsetid("", OPSET)],
         producer_name="opreg",
-        producer_version=opreg.__version__,
+        producer_version=version("opreg"),
     )
     ours = [*map(deepcopy, model.graph.output)]
     for info in model.graph.output:
