@@ -12,7 +12,9 @@ from typing import Any
 
 import numpy as np
 
+from opreg.backends.cpu.extras import anchor
 from opreg.backends.cpu.ingredients import source_files
+from opreg.backends.cpu.library import refuse_edited
 from opreg.base.locking import registry_lock
 from opreg.errors import KernelError
 from opreg.shapes.expression import Expression
@@ -115,6 +117,12 @@ class Content:
         for name, field in type(model).model_fields.items():
             if name not in _WITHOUT_EFFECT and (value := getattr(model, name)) != field.default:
                 yield name, (*value.items(),) if isinstance(value, dict) else value
+        for kernel in (model.kernel, *model.platform_kernels) if isinstance(model, OpSpec) else ():
+            try:
+                if kernel and kernel.has_c:
+                    refuse_edited(model, anchor(kernel))  # type: ignore[arg-type]
+            except KernelError:  # it runs what its files no longer hold
+                self.held.append(kernel)
         if isinstance(model, Kernel):
             self.held += [model.python] * bool(model.python)
             for file in filter(None, (model.file, *model.extra_sources)):

@@ -163,3 +163,10 @@ def test_awkward_values_and_arguments(name, inputs, arguments, tmp_path):
     graph, feeds = graph_of(call := Call(spec, *bind(spec, inputs, arguments)), False)
     save(graph, tmp_path / "model.onnx")
     np.testing.assert_allclose(run(tmp_path / "model.onnx", feeds), call.run(), 2e-5)
+
+
+def test_one_step_stands_for_each_axis_where_the_rank_is_not_known(tmp_path):
+    graph = opreg.Graph()
+    graph.output("y", ops.slice(graph.placeholder("x", None), [1], 9, steps=2))
+    save(graph, tmp_path / "model.onnx")
+    assert run(tmp_path / "model.onnx", {"x": np.float32([0, 1, 2, 3])})[0].tolist() == [1, 3]

@@ -4,6 +4,7 @@ import inspect
 import pickle
 
 import numpy as np
+import onnxruntime
 import pytest
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
@@ -351,3 +352,17 @@ def test_torch_onnx_export_writes_standard_ops():
     assert {node.domain for node in program.model_proto.graph.node} == {""}
     x = torch.rand(5, 2, 4, 4)
     torch.testing.assert_close(program(x), model(x))
+
+
+def test_so_does_the_tracing_exporter(tmp_path):
+    class Layers(torch.nn.Module):
+        def forward(self, x):
+            blocks = depth(x.tanh(), 2, "NCHW")
+            return pool(pad(blocks, 1, mode="edge"), "avg") + 1, *top(blocks, 2)
+
+    depth, pool, top, pad = map(op, ("space_to_depth", "global_pool", "top_k", "pad"))
+    free = {"input_names": ["x"], "dynamic_axes": {"x": {0: "N"}}}
+    path, x = str(tmp_path / "model.onnx"), torch.rand(5, 2, 4, 4)
+    torch.onnx.export(Layers(), (x[:2],), path, dynamo=False, **free)
+    found = onnxruntime.InferenceSession(path).run(None, {"x": x.numpy()})
+    torch.testing.assert_close((*map(torch.tensor, found),), Layers()(x))

@@ -54,7 +54,13 @@ def slice(
 ) -> Any:
     if starts == ():
         return x
-    if isinstance(is_index, tuple) and any(is_index):
+    if isinstance(starts, tuple):  # one integer stands for as many
+        ends, axes, steps, is_index = (
+            (v,) * len(starts) if isinstance(v, int) else v for v in (ends, axes, steps, is_index)
+        )
+    elif isinstance(steps, int) and steps == 1:
+        steps = None
+    if is_index and any(is_index):
         each: Any = zip(starts, ends, is_index, strict=True)
         ends = [
             (INT64_MAX if (at == -1) is True else at + 1) if one else end for at, end, one in each
@@ -67,9 +73,7 @@ def slice(
             INT64_MAX if step < 0 and (at < -x.shape[k]) is True else end
             for at, end, k, step in each
         ]
-    lists = (
-        None if isinstance(v, int | None) else onnx.tensor(v) for v in (starts, ends, axes, steps)
-    )
+    lists = (None if v is None else onnx.tensor(v) for v in (starts, ends, axes, steps))
     return onnx.node("Slice", x, *lists, like=made)
 
 
