@@ -17,6 +17,7 @@ from opreg.shapes.symbolic import Symbols, sympy
 from opreg.shapes.tensor_type import Tensor
 from opreg.spec.binding import name_inputs
 
+_exporter: Any = torch.onnx
 # By the name that a schema starts with.
 _overloads: dict[str, Any] = {}
 # The tracing exporter's word for each type of attribute.
@@ -27,7 +28,7 @@ def register(overload: Any) -> None:
     """Add it to the exporters' tables, which they read before a model runs."""
     name = f"opreg::{overload.spec.name}"
     _overloads[f"{name}.{overload.key}"] = overload
-    torch.onnx.register_custom_op_symbolic(name, _traced, 9)
+    _exporter.register_custom_op_symbolic(name, _traced, 9)
     if find_spec("onnxscript"):
         from torch.onnx._internal.exporter._torchlib._torchlib_registry import onnx_impl
 
@@ -97,11 +98,10 @@ def _translated(overload: Any, text: str, operands: Sequence[Any], sizes: Sequen
 def _traced(graph: Any, text: Any, listed: Any, sizes: Any) -> Any:
     """For the exporter of `dynamo=False`, whose lists and texts are values too."""
     from onnx import helper, numpy_helper
-    from torch.onnx import JitScalarType
 
     overload = _overloads[graph.original_node.schema().partition("(")[0]]
     operands, name = [*listed.node().inputs()], overload.spec.name
-    codes = (int(JitScalarType.from_value(x).onnx_type()) for x in operands)
+    codes = (int(_exporter.JitScalarType.from_value(x).onnx_type()) for x in operands)
     types = [*zip((x.type().varyingSizes() for x in operands), codes, strict=True)]
     if any(dims is None for dims, _ in types):
         raise FormatError(f"{name}: this exporter lost the rank of an input; use dynamo=True")
