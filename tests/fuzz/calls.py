@@ -204,6 +204,7 @@ def twin_can_follow(call, outputs):
 
 
 def run_again(dice, call, results):
+    """Return the results of a run into awkward outputs, and the bits that they must have."""
     inputs, outs = list(call.inputs), [np.empty_like(y) for y in results]
     if dice.random() < 0.3:
         outs = [scattered(dice, y, repeating=False) for y in outs]
@@ -219,7 +220,8 @@ def run_again(dice, call, results):
                 inputs[at] = outs[place] = inputs[at].copy()
         outs[-1] = dice.choice([outs[-1], None])
     call = replace(call, inputs=tuple(inputs))
-    return call.run(tuple(outs) if call.spec.gives_tuple else outs[0])
+    wanted = call.run() if call._resolved.follows_strides else results
+    return zip(call.run(tuple(outs) if call.spec.gives_tuple else outs[0]), wanted, strict=True)
 
 
 def outcome(dice, folder, specs=SPECS):
@@ -254,7 +256,7 @@ def outcome(dice, folder, specs=SPECS):
             raise AssertionError(f"the twin has a result\n{call}") from error
         return "refused its data"
     assert not isinstance(expected, Exception), f"the twin raised {expected!r}\n{call}"
-    problems = [difference("y", second, y) for y, second in zip(results, again, strict=True)]
+    problems = [difference("y", second, y) for second, y in again]
     for problem in (*problems, expected and expected.difference(results)):
         assert not problem, f"{problem}\n{call}"
     return "ran" if expected is None else "matched the twin"
