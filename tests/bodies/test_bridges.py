@@ -93,10 +93,10 @@ def test_jax_transforms_it(transform):
         np.testing.assert_allclose(a, b, 1e-10, strict=True)
 
 
-@pytest.mark.parametrize(("axis", "chunks"), [(-1, ((2, 2, 2), (4,))), (0, ((6,), (2, 2)))])
-def test_dask_keeps_the_chunks_of_the_axes_that_the_body_does_not_reduce(axis, chunks):
+@pytest.mark.parametrize("axis", [-1, 0])
+def test_dask_keeps_the_chunks_even_of_an_axis_that_the_body_reduces(axis):
     results = dask_op("squash")(da.from_array(X, 2), da.from_array(GAIN, 2), axis=axis)
-    assert results[0].chunks == chunks
+    assert results[0].chunks == ((2, 2, 2), (2, 2))
     for lazy, wanted in zip(results, formula(np, X, GAIN, axis), strict=True):
         np.testing.assert_allclose(lazy.compute(scheduler="sync"), wanted, 1e-12, strict=True)
 

@@ -15,6 +15,7 @@ from opreg.backends.cpu import merging
 from opreg.cli.main import main
 from opreg.errors import KernelError, SpecError
 from opreg.spec import Kernel
+from opreg.spec.vocabulary import Vocabulary
 from tests.support import SCALE_KERNEL, SCALE_SPEC
 
 # The factor has a digit from each: a header, an extra source, an archive and a shared library.
@@ -276,7 +277,7 @@ def test_a_worker_needs_none_of_its_files(tmp_path, python, library):
     if library:
         opreg.build_library(project.spec, library := project.root / library)
     (spec,) = opreg.load(project.spec, library=library)
-    (tmp_path / "task").write_bytes(pickle.dumps(shipping.Shipped(spec)))
+    (tmp_path / "task").write_bytes(pickle.dumps(shipping.Shipped(spec, Vocabulary.of(None))))
     shutil.rmtree(project.root)
     code = "opreg.register(pickle.load(open('task', 'rb')).spec); print(opreg.ops.scale([1.0]))"
     assert python(f"import opreg, pickle; {code}") == "[4321.]"
