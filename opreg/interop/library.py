@@ -109,10 +109,8 @@ class Library(ABC):
         if not any(moved):
             return None, [], moved
         kept = outputs_kept(resolved)
-        derived, read = (
-            form.derived("tangent", marks[: form.count], kept, moved),
-            compress(outputs, kept),
-        )
+        derived = form.derived("tangent", marks[: form.count], kept, moved)
+        read = compress(outputs, kept)
         inputs, scalars = operands[: form.count], operands[form.count :]
         return derived, [*inputs, *read, *compress(tangents, marks), *scalars], moved
 
@@ -136,7 +134,7 @@ class Library(ABC):
     def items(self, form: Form, operands: Sequence[Any], marks: Sequence[bool]) -> Resolved:
         """Check the call of one item in a batch."""
         types = zip(map(self.type_of, operands), marks, strict=True)
-        return form.resolve([Tensor(x.shape[mark:], x.dtype) for x, mark in types])
+        return self.resolve(form, [Tensor(x.shape[mark:], x.dtype) for x, mark in types])
 
 
 def outputs_kept(resolved: Resolved) -> tuple[bool, ...]:

@@ -43,8 +43,8 @@ class _Jax(Library):
     def apply(self, form: Form, operands: Sequence[Any]) -> Sequence[Any]:
         is_known = not any(isinstance(x, jax.core.Tracer) for x in operands)
         # An impure call may be part of a jitted one, whatever its operands are.
-        if is_known and self.resolve(form, operands).is_pure:
-            return _at_once(*operands, form=form)
+        if is_known and (resolved := self.resolve(form, operands)).is_pure:
+            return _at_once(form, resolved, operands)
         if mesh := sharding.explicit_mesh(operands):
             return sharding.across(mesh, _bind, form, self.resolve(form, operands), operands)
         return _bind(form, *operands)
@@ -57,10 +57,6 @@ class _Jax(Library):
         if any(map(jax.export.is_symbolic_dim, described.shape)):
             raise ShapeError("a kernel is planned for its sizes, so none can be symbolic in JAX")
         return described
-
-    def items(self, form: Form, operands: Sequence[Any], marks: Sequence[bool]) -> Resolved:
-        pairs = zip(operands, marks, strict=True)
-        return self.resolve(form, [Tensor(x.shape[mark:], x.dtype) for x, mark in pairs])
 
     def stand_in(self, x: Any) -> DType | int | float | None:
         if not isinstance(x, jax.Array):
@@ -89,8 +85,7 @@ def _bind(form: Form, *operands: Any) -> Sequence[Any]:
     return outputs
 
 
-def _at_once(*operands: Any, form: Form) -> Sequence[Any]:
-    resolved = _JAX.resolve(form, operands)
+def _at_once(form: Form, resolved: Resolved, operands: Sequence[Any]) -> Sequence[Any]:
     if not resolved.found and (mesh := sharding.shared_mesh(operands)):
         outputs = sharding.across(mesh, _bind, form, resolved, operands)
         return (
@@ -189,7 +184,7 @@ def _expanded(*operands: Any, form: Form, **_: Any) -> Sequence[Any]:
     return _JAX.apply(form, operands)
 
 
-_call.def_impl(_at_once)
+_call.def_impl(lambda *operands, form: _at_once(form, _JAX.resolve(form, operands), operands))
 _call.def_effectful_abstract_eval(_types)
 mlir.register_lowering(_call, _lowered)
 ad.primitive_jvps[_call] = _forward

@@ -23,6 +23,7 @@ from opreg.spec.tracer import as_result
 from opreg.spec.vocabulary import Vocabulary
 
 _MOST_SPELLINGS = 256
+_VERSION = version("opreg")
 
 _overloads: dict[tuple[str, str], Overload] = {}
 # An operator keeps its registry alive.
@@ -69,7 +70,7 @@ class _Operator:
         for key in ("CompositeImplicitAutograd", "FuncTorchBatchedDecomposition"):
             library.impl(name, self._by_schema, key)
         # What is cached for a graph that names it would otherwise outlive an edit.
-        meaning = version("opreg") if overload.key == "built_in" else f"{name}.{overload.key}"
+        meaning = _VERSION if overload.key == "built_in" else f"{name}.{overload.key}"
         if (tag := f" opreg:{meaning}") not in torch.compiler.config.cache_key_tag:
             torch.compiler.config.cache_key_tag += tag
 

@@ -115,7 +115,7 @@ class Overload(Library):
 
         empty = operands[0].new_empty if operands else torch.empty
         return [
-            empty([*map(size, y.shape)], dtype=getattr(torch, y.dtype.name))
+            empty([*map(size, y.shape)], dtype=tensors.torch_dtype(y.dtype))
             for y in resolved.named.values()
         ]
 

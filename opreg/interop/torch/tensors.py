@@ -27,7 +27,8 @@ def _ours(dtype: torch.dtype) -> DType:
 
 
 @cache
-def _theirs(dtype: DType) -> torch.dtype:
+def torch_dtype(dtype: DType) -> torch.dtype:
+    """Return PyTorch's dtype for one of ours."""
     return getattr(torch, dtype.name)  # type: ignore[no-any-return]
 
 
@@ -73,7 +74,7 @@ def run(form: Form, operands: Sequence[torch.Tensor]) -> list[torch.Tensor]:
     found = None if all(type(n) is int for y in types for n in y.shape) else plan.run(inputs)
     try:
         outputs = [
-            torch.empty(y.shape, dtype=_theirs(y.dtype), device=_CPU) for y in found or types
+            torch.empty(y.shape, dtype=torch_dtype(y.dtype), device=_CPU) for y in found or types
         ]
     except RuntimeError as error:
         raise OutOfMemoryError(f"{form.spec.name}: {error}") from None
@@ -95,7 +96,7 @@ def of_symbol(device: Any, x: Any) -> torch.Tensor:
 
 def as_tensor(device: Any, x: Any, array: Array) -> torch.Tensor:
     """Return a copy of the array, or a symbolic number in its dtype, in a way that is traced."""
-    dtype = _theirs(as_dtype(array.dtype))
+    dtype = torch_dtype(as_dtype(array.dtype))
     if isinstance(x, _SYMBOLS):
         return of_symbol(device, x).to(dtype)
     values = array.astype(float) if array.dtype.kind == "V" else array

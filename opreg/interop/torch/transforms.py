@@ -21,7 +21,7 @@ from opreg.errors import OpError
 from opreg.interop.forms import Form, form_of
 from opreg.interop.library import outputs_kept
 from opreg.interop.torch import schema
-from opreg.interop.torch.tensors import dtype_of
+from opreg.interop.torch.tensors import dtype_of, torch_dtype
 from opreg.program.backward import inputs_read
 from opreg.shapes.symbolic import mapped
 from opreg.shapes.tensor_type import Tensor
@@ -191,7 +191,7 @@ def _of_batch(overload: Overload, form: Form, tensors: Sequence[Any], marks: Any
     if size:
         return [*map(torch.stack, zip(*(overload.apply(form, x) for x in items), strict=True))]
     made = overload.items(form, types, marks).named.values()
-    return [torch.empty((0, *y.shape), dtype=getattr(torch, y.dtype.name)) for y in made]
+    return [torch.empty((0, *y.shape), dtype=torch_dtype(y.dtype)) for y in made]
 
 
 def autocast(overload: Overload, text: str, operands: Any, sizes: Any) -> Any:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from opreg.dtypes import BY_NAME
+from opreg.shapes.functions import reduce
 from opreg.shapes.tensor_type import Tensor
 from opreg.spec.arguments import NO_AXES
 from opreg.spec.tracer import Value
@@ -56,10 +57,6 @@ def sum_to(x: Any, axes: Any, made: Any) -> Any:
     return x.sum(axes, True).reshape(made.shape)
 
 
-def _kept(x: Any, axes: Any) -> list[Any]:
-    return [1 if axis in axes else size for axis, size in enumerate(x.shape)]
-
-
 def _pooled(ops: Any, x: Any, mask: Any, kind: str, p: int, axes: Any) -> tuple[Any, Any, Any]:
     """Return x with nothing in the masked cells, how many others each slice has, and its value."""
     there = ops.broadcast_to(np.True_ if mask is None else mask.astype("bool"), x.shape)
@@ -84,7 +81,7 @@ def global_pool_bp(
     ops: Any, x: Any, g: Any, mask: Any, pooling_type: str, pnorm: int, axes: Any
 ) -> Any:
     cells, count, y = _pooled(ops, x, mask, pooling_type, pnorm, axes)
-    dx = g.reshape(_kept(x, axes))
+    dx = g.reshape(reduce(x.shape, axes, True))
     if pooling_type == "max":
         dx = ops.where(ops.ismax(cells, axes) > 0, dx, 0)
     elif pooling_type == "pnorm":
@@ -95,7 +92,7 @@ def global_pool_bp(
 
 
 def reduce_norm1_bp(ops: Any, x: Any, g: Any, axes: Any) -> Any:
-    return g.reshape(_kept(x, axes)) * ops.sign(x)
+    return g.reshape(reduce(x.shape, axes, True)) * ops.sign(x)
 
 
 def reduce_norm2_bp(ops: Any, x: Any, g: Any, axes: Any) -> Any:
@@ -132,7 +129,7 @@ def argmin(onnx: Any, x: Any, axes: Any, made: Any) -> Any:
 def ismax(onnx: Any, ops: Any, x: Any, axes: Any) -> Any:
     shape = [size if axis in axes else 1 for axis, size in enumerate(x.shape)]
     places = ops.range(math.prod(shape), dtype="int64").reshape(shape)
-    return places == _place(onnx, "ArgMax", x, axes, _kept(x, axes))
+    return places == _place(onnx, "ArgMax", x, axes, reduce(x.shape, axes, True))
 
 
 def softmax_bp(ops: Any, x: Any, g: Any, axis: int) -> Any:
